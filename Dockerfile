@@ -13,7 +13,7 @@ RUN pip install --no-cache-dir 'uv>=0.8' \
         --constraints /engine/constraints.txt '/engine[course]' scipy \
     && tr -d '\r' < /engine/docker-entry.sh > /usr/local/bin/docker-entry.sh \
     && rm -r /engine \
-    && python -m autograder.sandbox.jail
+    && python -m autograder.isolation.jail
 
 WORKDIR /course
 ENTRYPOINT ["sh", "/usr/local/bin/docker-entry.sh"]

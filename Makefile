@@ -14,7 +14,7 @@ test-slow: .venv/installed
 
 lint: .venv/installed
 	$(BIN)/ruff check .
-	$(BIN)/ruff format --check --exclude assignments .
+	$(BIN)/ruff format --check --exclude ./assignments .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 

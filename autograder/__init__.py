@@ -6,16 +6,16 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from autograder.checks.compare import assert_close
-    from autograder.checks.inputs import tenths
-    from autograder.checks.mistakes import mistake
+    from autograder.kit.checks.compare import assert_close
+    from autograder.kit.checks.inputs import tenths
+    from autograder.kit.checks.mistakes import mistake
 
 __all__ = ["assert_close", "mistake", "tenths"]
 
 _HOMES = {
-    "assert_close": "autograder.checks.compare",
-    "mistake": "autograder.checks.mistakes",
-    "tenths": "autograder.checks.inputs",
+    "assert_close": "autograder.kit.checks.compare",
+    "mistake": "autograder.kit.checks.mistakes",
+    "tenths": "autograder.kit.checks.inputs",
 }
 
 

@@ -7,10 +7,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from autograder.checks.solution import Solution
 from autograder.course.loading import load_course
-from autograder.demo.simulate import simulate_uploads
-from autograder.files import write_tree
+from autograder.grading.solution import Solution
+from autograder.kit.files import write_tree
+from autograder.workflows.demo.simulate import simulate_uploads
 
 REPOSITORY = Path(__file__).parents[1]
 

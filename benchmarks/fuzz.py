@@ -56,7 +56,7 @@ def on_text(parse: Callable[[str], object], samples: list[str]) -> Target:
 def wire() -> Target:
     import numpy as np
 
-    from autograder.sandbox.wire import LENGTH, Malformed, decode, encode
+    from autograder.kit.protocol.wire import LENGTH, Malformed, decode, encode
 
     def parse(data: bytes) -> None:
         """The length is put right, else nearly every mutation would be refused at the door."""
@@ -76,14 +76,14 @@ def wire() -> Target:
 
 
 def statements() -> Target:
-    from autograder.sandbox.statements import split
+    from autograder.kit.statements import split
 
     return on_text(split, CODE)
 
 
 def markers() -> Target:
-    from autograder.checks.stub import make_stub
-    from autograder.errors import UserError
+    from autograder.kit.errors import UserError
+    from autograder.languages.python.starter import make_stub
 
     def parse(text: str) -> None:
         with contextlib.suppress(UserError):
@@ -93,8 +93,8 @@ def markers() -> Target:
 
 
 def names() -> Target:
-    from autograder.interop import blackboard, brightspace, canvas, moodle
-    from autograder.submissions.choose import is_named_for
+    from autograder.integrations.lms import blackboard, brightspace, canvas, moodle
+    from autograder.languages.python.finding import is_named_for
 
     def parse(text: str) -> None:
         for lms in (blackboard, brightspace, canvas, moodle):
@@ -106,9 +106,9 @@ def names() -> Target:
 
 def _upload(name: str, content: bytes) -> None:
     """What the coordinator does with a student's file."""
-    from autograder.checks.questions import unmarked
     from autograder.course.settings import Question
-    from autograder.submissions.choose import Wanted, choose_work
+    from autograder.languages.python.finding import Wanted, choose_work
+    from autograder.languages.python.written_answers import unmarked
     from autograder.submissions.entries import Unusable
 
     with contextlib.suppress(Unusable):

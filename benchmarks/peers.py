@@ -17,8 +17,8 @@ from textwrap import indent
 
 import workload as work
 
-from autograder.files import write_tree
-from autograder.release.notebook import cell, notebook_bytes
+from autograder.assignments.student_notebook import cell, notebook_bytes
+from autograder.kit.files import write_tree
 
 JOBS = 2
 BIN = Path(sys.executable).parent

@@ -56,7 +56,7 @@ class Folder:
 @pytest.fixture(scope="session")
 def new_course(tmp_path_factory):
     """Return a function that makes a course with `autograder init`. Its one assignment is `interest`."""
-    from autograder.release.scaffold import start_course
+    from autograder.assignments.scaffold import start_course
 
     def make():
         folder = Folder(tmp_path_factory.mktemp("course"))

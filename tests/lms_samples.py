@@ -5,7 +5,7 @@ import io
 from dataclasses import dataclass
 from datetime import datetime
 
-from autograder.files import zip_bytes
+from autograder.kit.files import zip_bytes
 
 LMSS = ("canvas", "moodle", "brightspace", "blackboard")
 

@@ -11,7 +11,7 @@ import sys
 import typer
 
 from autograder.cli import decisions, demo, gradebook, gradescope, grading, nbgrader, server, teaching
-from autograder.errors import UserError, printable
+from autograder.kit.errors import UserError, printable
 
 app = typer.Typer(
     help="Release, check and grade programming exercises. Run it in a course's folder.",

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from autograder.workflows.desk import Desk
+    from autograder.workflows.staff_decisions import StaffDecisions
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="An assignment.")]
 Ids = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Assignments; all of them if none is named.")]
@@ -23,14 +23,14 @@ Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write this 
 
 
 @contextlib.contextmanager
-def open_desk(by: str = "", *, write: bool = False, folder: Path = Path()) -> Iterator[Desk]:
+def open_staff(by: str = "", *, write: bool = False, folder: Path = Path()) -> Iterator[StaffDecisions]:
     from autograder.gradebook.store import open_gradebook
-    from autograder.workflows.desk import Desk
-    from autograder.workflows.material import open_course
+    from autograder.workflows.courses import open_course
+    from autograder.workflows.staff_decisions import StaffDecisions
 
     course = open_course(folder)
     with open_gradebook(course.grades, create=write) as gradebook:
-        yield Desk(course, gradebook, by or (_login() if write else ""))
+        yield StaffDecisions(course, gradebook, by or (_login() if write else ""))
 
 
 def _login() -> str:

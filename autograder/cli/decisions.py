@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.common import By, Id, Output, Reason, Remove, Who, open_desk
+from autograder.cli.common import By, Id, Output, Reason, Remove, Who, open_staff
 from autograder.cli.terminal import deliver_table, say
 from autograder.course.numbers import points_from
-from autograder.errors import UserError, count
-from autograder.results import format_points
+from autograder.kit.errors import UserError, count
+from autograder.kit.results import format_points
 
 if TYPE_CHECKING:
     from autograder.marks.records import Mark
@@ -27,7 +27,7 @@ def extend(
 ) -> None:
     """Give a student a later due date."""
     _require_one(until, remove, "the new due date or a number of days")
-    with open_desk(by, write=True) as desk:
+    with open_staff(by, write=True) as desk:
         say_mark(
             desk.extend(
                 desk.course.assignment(assignment_id), desk.student(student, may_be_new=True), until or None, reason
@@ -37,7 +37,7 @@ def extend(
 
 def excuse(assignment_id: Id, student: Who, reason: Reason = "", remove: Remove = False, by: By = "") -> None:
     """Leave an assignment out of a student's grade."""
-    with open_desk(by, write=True) as desk:
+    with open_staff(by, write=True) as desk:
         say_mark(
             desk.excuse(
                 desk.course.assignment(assignment_id), desk.student(student, may_be_new=True), not remove, reason
@@ -57,7 +57,7 @@ def override(
 ) -> None:
     """Set a score by hand."""
     _require_one(points, remove, "the points")
-    with open_desk(by, write=True) as desk:
+    with open_staff(by, write=True) as desk:
         assignment, value = desk.course.assignment(assignment_id), None if remove else points_from(points)
         say_mark(desk.override(assignment, desk.student(student), value, reason, check, extra_credit))
 
@@ -67,7 +67,7 @@ def time(
 ) -> None:
     """Say when work was handed in, where the LMS does not."""
     _require_one(when, remove, "the time")
-    with open_desk(by, write=True) as desk:
+    with open_staff(by, write=True) as desk:
         say_mark(desk.set_time(desk.course.assignment(assignment_id), desk.student(student), when or None))
 
 
@@ -81,13 +81,13 @@ def choose(
 ) -> None:
     """Choose which of a student's attempts counts."""
     _require_one(number is not None, remove, "the attempt's number")
-    with open_desk(by, write=True) as desk:
+    with open_staff(by, write=True) as desk:
         say_mark(desk.choose_attempt(desk.course.assignment(assignment_id), desk.student(student), number, reason))
 
 
 def match(label: Annotated[str, typer.Argument(help="As `grade` lists it.")], student: Who, by: By = "") -> None:
     """Say whose an upload is. This is remembered."""
-    with open_desk(by, write=True) as desk:
+    with open_staff(by, write=True) as desk:
         owner = desk.student(student)
         desk.match(label, owner)
         say(f"Uploads of {label} are now {owner}'s.")
@@ -95,7 +95,7 @@ def match(label: Annotated[str, typer.Argument(help="As `grade` lists it.")], st
 
 def publish(assignment_id: Id, remove: Remove = False, by: By = "") -> None:
     """Let students see all their results, with failing examples."""
-    with open_desk(by, write=True) as desk:
+    with open_staff(by, write=True) as desk:
         assignment = desk.course.assignment(assignment_id)
         desk.publish(assignment, not remove)
         say(f"{assignment.id} is {'no longer ' if remove else ''}published. The feedback pages were written again.")
@@ -107,7 +107,7 @@ def sheet(assignment_id: Id, output: Output = None) -> None:
     """Write a sheet of the answers to mark, as CSV or .xlsx."""
     from autograder.workflows.marking import marking_sheet
 
-    with open_desk() as desk:
+    with open_staff() as desk:
         if output and output.exists():
             raise UserError(f"{output} exists, and may hold marks that are not stored yet. Choose another name.")
         deliver_table("Answers", marking_sheet(desk.term, desk.course.assignment(assignment_id)), output)
@@ -127,7 +127,7 @@ def mark(
 
     if bool(sheet) == bool(points) or (sheet and student):
         raise UserError("Give either STUDENT QUESTION POINTS, or --sheet FILE.")
-    with open_desk(by, write=True) as desk:
+    with open_staff(by, write=True) as desk:
         assignment = desk.course.assignment(assignment_id)
         entries = (
             read_marking_sheet(desk, assignment, sheet)

@@ -8,18 +8,18 @@ from pathlib import Path
 
 import typer
 
-from autograder.cli.common import open_desk
+from autograder.cli.common import open_staff
 from autograder.cli.teaching import release
 from autograder.cli.terminal import say, say_table, short_path
-from autograder.results import format_points
+from autograder.kit.results import format_points
 
 
 def demo(context: typer.Context) -> None:
     """Release the course and run a small term with a simulated class, in demo/."""
     from autograder.course.loading import load_course
-    from autograder.demo.folder import make_demo_course, term_in_commands
-    from autograder.demo.simulate import CLASS_SIZE
-    from autograder.sandbox.confinement import why_unavailable
+    from autograder.isolation.confinement import why_unavailable
+    from autograder.workflows.demo.folder import make_demo_course, term_in_commands
+    from autograder.workflows.demo.simulate import CLASS_SIZE
 
     release()
     course = make_demo_course(load_course(Path()))
@@ -37,7 +37,7 @@ def _show_marks(folder: Path) -> None:
     from autograder.marks.final import Finals
     from autograder.reports.feedback import feedback_path
 
-    with open_desk(folder=folder) as desk:
+    with open_staff(folder=folder) as desk:
         term, assignments = desk.term, desk.course.assignments
         finals = Finals(term)
         rows = [["student", *(assignment.id for assignment in assignments), "final"]]

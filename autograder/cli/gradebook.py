@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.common import Id, Ids, Output, Who, open_desk
+from autograder.cli.common import Id, Ids, Output, Who, open_staff
 from autograder.cli.decisions import say_mark
 from autograder.cli.terminal import deliver, deliver_table, say, short_path
-from autograder.errors import UserError, count
-from autograder.results import STATUS_WORDS, format_points
+from autograder.kit.errors import UserError, count
+from autograder.kit.results import STATUS_WORDS, format_points
 
 if TYPE_CHECKING:
     from autograder.course.model import Course
@@ -35,7 +35,7 @@ def export(
 
     if kind == Format.csv and output and output.suffix.lower() == ".xlsx":
         kind = Format.xlsx
-    with open_desk() as desk:
+    with open_staff() as desk:
         _spare_inputs(desk.course, output, template)
         given = _read(template)
         content, remarks = export_as(desk.term, desk.course.select(ids), kind, per_check=per_check, template=given)
@@ -48,12 +48,12 @@ def final(
     output: Output = None,
 ) -> None:
     """Print the final grades as CSV, or write them as .xlsx or for an LMS."""
-    from autograder.reports.export import finals_table
+    from autograder.reports.tables import finals_table
     from autograder.workflows.exports import export_finals
 
     if template and not lms:
         raise UserError("A template goes with an LMS's --format.")
-    with open_desk() as desk:
+    with open_staff() as desk:
         _spare_inputs(desk.course, output, template)
         if lms:
             return _hand_over(*export_finals(desk.term, lms, _read(template)), output)
@@ -67,16 +67,16 @@ def explain(student: Who) -> None:
     """Work out a student's final grade, line by line."""
     from autograder.marks.final import Finals
 
-    with open_desk() as desk:
+    with open_staff() as desk:
         student = desk.student(student)
         say("\n".join([f"{student} {desk.term.name_of(student)}".strip(), *Finals(desk.term).of(student).lines]))
 
 
 def show(assignment_id: Id, student: Who) -> None:
     """Show why a student got a mark, hidden checks included."""
-    from autograder.checks.lines import explanation, place
+    from autograder.kit.checks.plain_text import explanation, place
 
-    with open_desk() as desk:
+    with open_staff() as desk:
         term, assignment = desk.term, desk.course.assignment(assignment_id)
         mark, sheet = term.mark(assignment, desk.student(student)), term.sheet(assignment)
         result, source = term.result(mark), term.source(mark)
@@ -105,7 +105,7 @@ def show(assignment_id: Id, student: Who) -> None:
 
 def log(student: Who = "") -> None:
     """List every decision, with who, when and why."""
-    with open_desk() as desk:
+    with open_staff() as desk:
         for decision in desk.gradebook.decisions.log(desk.student(student) if student else None):
             when, what = desk.course.format_time(decision.moment), decision.in_words(desk.course.format_time)
             say(f"{when}  {decision.who}  {what}  {decision.reason}".strip())
@@ -115,7 +115,7 @@ def feedback(assignment_id: Id) -> None:
     """Write the feedback pages again, as things stand now."""
     from autograder.reports.feedback import feedback_folder, write_feedback
 
-    with open_desk() as desk:
+    with open_staff() as desk:
         assignment = desk.course.assignment(assignment_id)
         written = write_feedback(desk.term, assignment)
     say(f"Wrote {count(written, 'page')} in {short_path(feedback_folder(desk.course, assignment))}.")
@@ -125,7 +125,7 @@ def report(assignment_id: Id) -> None:
     """Write a report on how the class did."""
     from autograder.workflows.exports import class_report_of
 
-    with open_desk(write=True) as desk:
+    with open_staff(write=True) as desk:
         assignment = desk.course.assignment(assignment_id)
         deliver(class_report_of(desk.term, assignment), desk.course.grades / "reports" / f"{assignment.id}.html")
 
@@ -134,7 +134,7 @@ def similarity(assignment_id: Id) -> None:
     """Write a report of submissions that are alike."""
     from autograder.workflows.exports import similarity_report_of
 
-    with open_desk(write=True) as desk:
+    with open_staff(write=True) as desk:
         assignment = desk.course.assignment(assignment_id)
         path = desk.course.grades / "reports" / f"{assignment.id}-similarity.html"
         deliver(similarity_report_of(desk.term, assignment), path)

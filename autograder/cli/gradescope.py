@@ -10,7 +10,7 @@ import typer
 from autograder.cli.common import Id
 from autograder.cli.teaching import verified_bundles
 from autograder.cli.terminal import say, short_path
-from autograder.results import format_points
+from autograder.kit.results import format_points
 
 
 def gradescope(
@@ -23,10 +23,10 @@ def gradescope(
     minutes: Annotated[float, typer.Option(min=0.1, max=40, help="Its time-out, as set on Gradescope.")] = 10,
 ) -> None:
     """Verify, then write the zip for a Gradescope programming assignment."""
-    from autograder.checks.solution import Solution
     from autograder.course.loading import load_course
-    from autograder.files import write_whole
-    from autograder.interop.gradescope import autograder_zip
+    from autograder.grading.solution import Solution
+    from autograder.integrations.gradescope.autograder_zip import autograder_zip
+    from autograder.kit.files import write_whole
 
     course = load_course(Path())
     assignment = course.assignment(assignment_id)

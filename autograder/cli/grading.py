@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.common import By, Id, open_desk
+from autograder.cli.common import By, Id, open_staff
 from autograder.cli.terminal import progress, say, short_path
-from autograder.errors import count
-from autograder.results import format_points
+from autograder.kit.errors import count
+from autograder.kit.results import format_points
 
 if TYPE_CHECKING:
     from autograder.course.model import Assignment
-    from autograder.workflows.grading import Means, Summary
+    from autograder.workflows.grading import GradingOptions, Summary
 
 Jobs = Annotated[int | None, typer.Option(min=1, help="How many at a time. Default: one for each core.")]
 Unconfined = Annotated[bool, typer.Option("--unconfined", help="Let students' code do all that you can.")]
@@ -43,11 +43,11 @@ def grade(
     by: By = "",
 ) -> None:
     """Grade submissions, store the results and write feedback."""
-    from autograder.reports.export import results_json
+    from autograder.reports.tables import results_json
     from autograder.workflows.grading import grade_path
 
     started = time.monotonic()
-    with open_desk(by, write=True) as desk:
+    with open_staff(by, write=True) as desk:
         assignment, moment = desk.course.assignment(assignment_id), desk.moment(submitted) if submitted else None
         how = means(assignment, jobs, unconfined, scheduler)
         summary = grade_path(
@@ -63,7 +63,7 @@ def regrade(assignment_id: Id, jobs: Jobs = None, unconfined: Unconfined = False
     """Grade the stored submissions again, and show whose marks change."""
     from autograder.workflows.grading import regrade as regrade_stored
 
-    with open_desk(write=True) as desk:
+    with open_staff(write=True) as desk:
         assignment = desk.course.assignment(assignment_id)
         how = means(assignment, jobs, unconfined, scheduler)
         number, changes = regrade_stored(desk.course, desk.gradebook, assignment, how)
@@ -75,13 +75,13 @@ def regrade(assignment_id: Id, jobs: Jobs = None, unconfined: Unconfined = False
     say(f"Regraded {count(number, 'submission')}; {count(len(changes), 'mark')} changed. Old results are kept.")
 
 
-def means(assignment: Assignment, jobs: int | None, unconfined: bool, scheduler: str | None = None) -> Means:
-    from autograder.workflows.grading import Means
+def means(assignment: Assignment, jobs: int | None, unconfined: bool, scheduler: str | None = None) -> GradingOptions:
+    from autograder.workflows.grading import GradingOptions
 
-    local = Means(jobs, not unconfined, partial(progress, f"Grading {assignment.id}"))
+    local = GradingOptions(jobs, not unconfined, partial(progress, f"Grading {assignment.id}"))
     if scheduler is None:
         return local
-    from autograder.grading.cluster import hire
+    from autograder.integrations.dask.cluster import hire
 
     return replace(local, hire=partial(hire, scheduler, jobs, local.confined))
 

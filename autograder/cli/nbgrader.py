@@ -10,16 +10,16 @@ import typer
 from autograder.cli.common import Ids
 from autograder.cli.teaching import verified_bundles
 from autograder.cli.terminal import say
-from autograder.errors import UserError, count
+from autograder.kit.errors import UserError, count
 
 
 def to_nbgrader(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="An nbgrader course, or a new folder.")], ids: Ids = None
 ) -> None:
     """Write the course as an nbgrader source/ folder."""
+    from autograder.assignments.verify import nbgrader_masters
     from autograder.course.loading import load_course
-    from autograder.files import write_tree
-    from autograder.release.verify import nbgrader_masters
+    from autograder.kit.files import write_tree
 
     course = load_course(Path())
     assignments = course.select(ids)

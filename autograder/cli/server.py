@@ -9,10 +9,10 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.common import By, Output, Who, open_desk
+from autograder.cli.common import By, Output, Who, open_staff
 from autograder.cli.grading import Jobs, Unconfined
 from autograder.cli.terminal import deliver_table, say
-from autograder.errors import UserError
+from autograder.kit.errors import UserError
 
 Staff = Annotated[bool, typer.Option("--staff", help="The names are of staff.")]
 _ADDRESS = "http://127.0.0.1:8000"
@@ -34,10 +34,10 @@ def serve(
         raise UserError(
             f'The server needs {error.name}. Install the extra: pip install "/path/to/the/clone[web]"'
         ) from None
-    from autograder.checks.submit import is_plain_loopback
-    from autograder.grading.safety import require_confinement
+    from autograder.grading.secrets import require_confinement
+    from autograder.kit.student.submit import is_plain_loopback
     from autograder.web.state import Site
-    from autograder.workflows.material import read_solution
+    from autograder.workflows.courses import read_solution
 
     site = Site(Path(), jobs, not unconfined)
     course, _ = site.current()
@@ -67,15 +67,15 @@ def links(
     by: By = "",
 ) -> None:
     """Issue personal links, as a sheet for a mail merge. A new link replaces the old."""
-    from autograder.checks.submit import is_plain_loopback
     from autograder.gradebook.access import Access
+    from autograder.kit.student.submit import is_plain_loopback
 
     is_address = re.fullmatch(r"https?://([\w.-]+|\[::1\])(:\d+)?/*", url)
     if not (is_address and (url.startswith("https:") or is_plain_loopback(url))):
         raise UserError("--url is the server's address, with https and without a path: https://grader.example.edu")
     if output and output.exists():
         raise UserError(f"{output} exists, and the links in it cannot be made again. Choose another name.")
-    with open_desk(by, write=True) as desk, desk.gradebook.transaction():
+    with open_staff(by, write=True) as desk, desk.gradebook.transaction():
         access, roster = Access(desk.gradebook.db), desk.term.roster
         if not (names if staff else roster):
             raise UserError(
@@ -105,7 +105,7 @@ def revoke(name: Who, staff: Staff = False, by: By = "") -> None:
     """Stop a personal link from working, and sign its owner out."""
     from autograder.gradebook.access import Access
 
-    with open_desk(by, write=True) as desk:
+    with open_staff(by, write=True) as desk:
         access = Access(desk.gradebook.db)
         if not (
             access.revoke(name, staff, desk.who) or (not staff and access.revoke(desk.student(name), False, desk.who))
@@ -117,7 +117,7 @@ def revoke(name: Who, staff: Staff = False, by: By = "") -> None:
 def backup(file: Path) -> None:
     """Copy the gradebook, submissions included, to one file. The server may keep running."""
     from autograder.gradebook.backup import back_up
-    from autograder.workflows.material import open_course
+    from autograder.workflows.courses import open_course
 
     back_up(open_course(Path()).grades, file)
     say(f"Wrote {file}.")
@@ -126,7 +126,7 @@ def backup(file: Path) -> None:
 def restore(file: Path) -> None:
     """Bring a backup back, in a course that has no gradebook."""
     from autograder.gradebook.backup import restore as restore_into
-    from autograder.workflows.material import open_course
+    from autograder.workflows.courses import open_course
 
     restore_into(file, open_course(Path()).grades)
     say("Restored. To write the feedback pages again: autograder feedback ID")

@@ -9,7 +9,7 @@ import typer
 
 from autograder.cli.common import Ids
 from autograder.cli.terminal import say
-from autograder.errors import UserError, count
+from autograder.kit.errors import UserError, count
 
 if TYPE_CHECKING:
     from autograder.course.model import Course
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Start a course, with one small example."""
-    from autograder.release.scaffold import start_course
+    from autograder.assignments.scaffold import start_course
 
     start_course(folder)
     say(f"Started a course in {folder}. Go there and try: autograder demo")
@@ -40,7 +40,7 @@ def verify(
 
 
 def _report_mutants(course: Course, ids: list[str] | None) -> None:
-    from autograder.release.verify import mutate
+    from autograder.assignments.verify import mutate
 
     assignments = course.select(ids)
     all_tried = all_caught = 0
@@ -58,8 +58,8 @@ def _report_mutants(course: Course, ids: list[str] | None) -> None:
 
 def release(ids: Ids = None) -> None:
     """Verify, then write the bundles to hand out, and the course site."""
+    from autograder.assignments.writing import publish_bundles, publish_site
     from autograder.course.loading import load_course
-    from autograder.release.publish import publish_bundles, publish_site
     from autograder.reports.site import build_site
 
     course = load_course(Path())
@@ -74,7 +74,7 @@ def release(ids: Ids = None) -> None:
 def verified_bundles(
     course: Course, ids: list[str] | None, consequence: str = "", again: bool = False
 ) -> dict[str, dict[str, bytes]]:
-    from autograder.release.verify import verify as verify_each
+    from autograder.assignments.verify import verify as verify_each
 
     assignments = course.select(ids)
     bundles = {}

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import typer
 
-from autograder.errors import UserError, printable
+from autograder.kit.errors import UserError, printable
 
 
 def say(text: str = "", colour: str | None = None, *, aside: bool = False) -> None:
@@ -53,7 +53,7 @@ def progress(label: str, total: int) -> Iterator[Callable[[], None]]:
 
 def deliver(content: bytes, output: Path | None) -> None:
     """To the file, or else to standard output."""
-    from autograder.files import write_whole
+    from autograder.kit.files import write_whole
 
     if output and output.is_dir():
         raise UserError(f"{output} is a folder. Name a file.")
@@ -72,11 +72,11 @@ def deliver(content: bytes, output: Path | None) -> None:
 
 def deliver_table(title: str, rows: list[list[str | float | None]], output: Path | None) -> None:
     if output and output.suffix.lower() == ".xlsx":
-        from autograder.interop.workbook import workbook
+        from autograder.reports.workbook import workbook
 
         deliver(workbook({title: rows}), output)
     else:
-        from autograder.reports.export import to_csv
+        from autograder.reports.tables import to_csv
 
         # Excel needs the mark to know UTF-8.
         deliver(to_csv(rows).encode("utf-8-sig" if output else "utf-8"), output)

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from autograder.course.model import Course
 from autograder.course.tables import read_text
-from autograder.errors import UserError, did_you_mean
+from autograder.kit.errors import UserError, did_you_mean
 
 Place = tuple[str | int, ...]
 

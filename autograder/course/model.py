@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
 from autograder.course.dates import parse_moment
 from autograder.course.inherited import Inherited
 from autograder.course.settings import Final, Late, Question, Settings
-from autograder.errors import UserError, did_you_mean
+from autograder.kit.errors import UserError, did_you_mean
 
 _TAKEN_IDS = ("autograder", "conftest", "explore", "handin", "mistakes")
 

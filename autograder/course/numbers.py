@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from autograder.errors import UserError
+from autograder.kit.errors import UserError
 
 
 def parse_points(text: str) -> float:

@@ -13,9 +13,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from autograder.course.translated import in_english
-from autograder.errors import UserError
-from autograder.files import decode_text
+from autograder.course.lms_headers import in_english
+from autograder.kit.errors import UserError
+from autograder.kit.files import decode_text
 
 MAX_TABLE_MB = 50
 _HEADER_WITHIN = 30

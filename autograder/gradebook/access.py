@@ -15,7 +15,7 @@ _SESSIONS_FOR_EACH_LINK = 20
 
 
 @dataclass(frozen=True)
-class Person:
+class Login:
     # A student's id, or the name of a member of staff.
     id: str
     is_staff: bool
@@ -46,15 +46,15 @@ class Access:
         """Revoked ones too: those get a new link only when they are named."""
         return {person for (person,) in self._db.execute("SELECT person FROM links WHERE NOT is_staff")}
 
-    def by_link(self, token: str) -> Person | None:
+    def by_link(self, token: str) -> Login | None:
         return self._person("token = ?", _hashed(token))
 
-    def by_session(self, token: str) -> Person | None:
+    def by_session(self, token: str) -> Login | None:
         return self._person(
             "id = (SELECT link FROM sessions WHERE token = ? AND expires_at > ?)", _hashed(token), now()
         )
 
-    def start_session(self, person: Person) -> str:
+    def start_session(self, person: Login) -> str:
         token, expiry = secrets.token_urlsafe(32), datetime.now(UTC) + timedelta(days=SESSION_DAYS)
         with transaction(self._db):
             oldest = "SELECT token FROM sessions WHERE link = ? ORDER BY expires_at DESC LIMIT -1 OFFSET ?"
@@ -65,10 +65,10 @@ class Access:
     def end_session(self, token: str) -> None:
         self._db.execute("DELETE FROM sessions WHERE token = ?", (_hashed(token),))
 
-    def _person(self, condition: str, *values: str) -> Person | None:
+    def _person(self, condition: str, *values: str) -> Login | None:
         query = f"SELECT person, is_staff, id FROM links WHERE revoked_at IS NULL AND {condition}"
         row = self._db.execute(query, values).fetchone()
-        return Person(row[0], bool(row[1]), row[2]) if row else None
+        return Login(row[0], bool(row[1]), row[2]) if row else None
 
 
 def _hashed(token: str) -> str:

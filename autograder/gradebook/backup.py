@@ -7,8 +7,8 @@ import os
 import sqlite3
 from pathlib import Path
 
-from autograder.errors import UserError
 from autograder.gradebook.database import FILE, connect, make_folder
+from autograder.kit.errors import UserError
 
 
 def back_up(grades: Path, target: Path) -> None:

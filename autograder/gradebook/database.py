@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from autograder.errors import UserError
+from autograder.kit.errors import UserError
 
 FILE = "gradebook.sqlite"
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))

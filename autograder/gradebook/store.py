@@ -13,10 +13,10 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.files import digest_of
 from autograder.gradebook.database import connect, now, transaction
 from autograder.gradebook.decisions import Decisions
-from autograder.results import Result
+from autograder.kit.files import digest_of
+from autograder.kit.results import Result
 
 
 class Arrival(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -6,13 +6,13 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from autograder.checks.solution import Solution
-from autograder.files import digest_of
 from autograder.gradebook.store import Gradebook, Submission
-from autograder.grading import jobs
+from autograder.grading import requests
 from autograder.grading.environment import environment_hash
 from autograder.grading.pool import Worker, WorkerFault, in_parallel
-from autograder.results import Result
+from autograder.grading.solution import Solution
+from autograder.kit.files import digest_of
+from autograder.kit.results import Result
 from autograder.submissions.entries import Unusable
 
 
@@ -39,7 +39,7 @@ class Batch:
         try:
             for worker in self._workers:
                 worker.start()
-            self.max_score = self._workers[0].ask(jobs.max_score)
+            self.max_score = self._workers[0].ask(requests.max_score)
         except BaseException:
             self.__exit__()
             raise
@@ -58,12 +58,12 @@ class Batch:
             worker.abandon()
 
     def warm(self) -> None:
-        self._workers[0].ask(jobs.warm)
+        self._workers[0].ask(requests.warm)
 
     def preview(self, submission: Submission) -> Graded | None:
         """The public checks alone. It is not a result, and is never stored."""
         with contextlib.suppress(WorkerFault):
-            if found := self._workers[0].ask(jobs.preview, submission.files):
+            if found := self._workers[0].ask(requests.preview, submission.files):
                 result = Result(submission.student, "graded", 0, found.checks, found.notes, file=found.file)
                 return Graded(submission, result, found.source)
         return None
@@ -100,7 +100,7 @@ class Batch:
         if submission.problem:
             return Graded(submission, result)
         try:
-            found = worker.ask(jobs.examine, submission.files)
+            found = worker.ask(requests.examine, submission.files)
         except WorkerFault as fault:
             return Graded(submission, replace(result, reason=f"A fault of the grader: {fault}.", our_fault=True))
         if isinstance(found, Unusable):

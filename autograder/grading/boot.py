@@ -10,7 +10,8 @@ import pickle
 import socket
 import sys
 
-from autograder.sandbox import child, forkserver
+from autograder.isolation import fork_server
+from autograder.kit.untrusted import child
 
 
 def main() -> None:
@@ -24,7 +25,7 @@ def main() -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
             ours.close()
             theirs.close()
-            forkserver.serve()
+            fork_server.serve()
         finally:
             os._exit(1)
     theirs.close()
@@ -34,6 +35,6 @@ def main() -> None:
     sys.path += [place for place in path if place not in sys.path]
 
     from autograder.grading import worker
-    from autograder.sandbox.forks import Server
+    from autograder.isolation.forker import Server
 
     worker.main({libraries: Server(ours, server)})

@@ -6,7 +6,7 @@ import functools
 import sys
 from pathlib import Path
 
-from autograder.files import digest_of, read_tree
+from autograder.kit.files import digest_of, read_tree
 
 
 @functools.cache

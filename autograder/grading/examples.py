@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from autograder.checks.answers import same_summary, summarise
-from autograder.checks.attempt import Call
-from autograder.checks.check import Check
-from autograder.checks.display import show, show_call
-from autograder.checks.suite import Outcome
-from autograder.results import Evidence
-from autograder.sandbox import wire
-from autograder.sandbox.replies import Reply
-from autograder.sandbox.session import Sandbox
-from autograder.sandbox.watch import Stopped
-from autograder.sandbox.work import Work
+from autograder.grading.suite import Outcome
+from autograder.kit.checks.check import Check
+from autograder.kit.checks.check_run import Call
+from autograder.kit.checks.display import show, show_call
+from autograder.kit.checks.summaries import same_summary, summarise
+from autograder.kit.programs.program import Program
+from autograder.kit.programs.watch import Stopped
+from autograder.kit.protocol import wire
+from autograder.kit.protocol.replies import Reply
+from autograder.kit.results import Evidence
+from autograder.kit.work import Work
 
 if TYPE_CHECKING:
     from autograder.grading.grader import Grader
@@ -43,7 +43,7 @@ class Examples:
         whole = {check: example for check, example in examples.items() if not _is_cut_off(example)}
         return whole or dict(list(examples.items())[:1])
 
-    def _example(self, sandbox: Sandbox, check: Check, graded_calls: set[int], shown: set[str]) -> Evidence | None:
+    def _example(self, sandbox: Program, check: Check, graded_calls: set[int], shown: set[str]) -> Evidence | None:
         if check.function in shown:
             return None
         for seed in self._seeds:

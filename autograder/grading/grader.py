@@ -7,21 +7,21 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
-from autograder.checks.answers import hash_of, matching_hints
-from autograder.checks.attempt import Call
-from autograder.checks.check import Check
-from autograder.checks.mistakes import with_mistake
-from autograder.checks.questions import unmarked
-from autograder.checks.suite import Outcome, Suite
-from autograder.checks.verdict import as_our_fault
-from autograder.errors import UserError
 from autograder.grading.examples import Examples
-from autograder.grading.jobs import Findings, wanted_by
-from autograder.results import CheckResult, Note, total
-from autograder.sandbox.process import Launcher, SandboxFault
-from autograder.sandbox.session import Sandbox
-from autograder.sandbox.work import Work
-from autograder.submissions.choose import choose_work
+from autograder.grading.requests import Findings, wanted_by
+from autograder.grading.suite import Outcome, Suite
+from autograder.kit.checks.check import Check
+from autograder.kit.checks.check_run import Call
+from autograder.kit.checks.mistakes import with_mistake
+from autograder.kit.checks.summaries import hash_of, matching_hints
+from autograder.kit.checks.verdict import as_our_fault
+from autograder.kit.errors import UserError
+from autograder.kit.programs.launcher import Launcher, SandboxFault
+from autograder.kit.programs.program import Program
+from autograder.kit.results import CheckResult, Note, total
+from autograder.kit.work import Work
+from autograder.languages.python.finding import choose_work
+from autograder.languages.python.written_answers import unmarked
 
 
 @dataclass(frozen=True)
@@ -88,8 +88,8 @@ class Grader:
                 results[check] = replace(results[check], example=example)
         return tuple(results.values()), run.notes
 
-    def sandbox(self, work: Work) -> Sandbox:
-        return Sandbox(self._launcher, work, self.solution.setting)
+    def sandbox(self, work: Work) -> Program:
+        return Program(self._launcher, work, self.solution.setting)
 
     def run(
         self, work: Work, checks: list[Check] | None = None, seed: int | str | None = None, *, until_loss: bool = False

@@ -14,11 +14,11 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from autograder.checks.solution import Solution
-from autograder.errors import UserError
-from autograder.grading.scratch_root import scratch_root
-from autograder.sandbox.confinement import uses_separate_user
-from autograder.sandbox.process import REPEATABLE_ENVIRONMENT, python_command
+from autograder.grading.solution import Solution
+from autograder.isolation.confinement import uses_separate_user
+from autograder.isolation.scratch_root import scratch_root
+from autograder.kit.errors import UserError
+from autograder.kit.programs.launcher import REPEATABLE_ENVIRONMENT, python_command
 
 Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
@@ -99,7 +99,7 @@ class Worker:
         environment = os.environ | REPEATABLE_ENVIRONMENT
         if not self._confined or uses_separate_user():
             return python_command("autograder.grading.worker"), environment, b""
-        from autograder.sandbox.forks import server_environment
+        from autograder.isolation.forker import server_environment
 
         command = [*python_command("autograder.grading.boot"), *self.solution.setting.libraries]
         path = [place for place in os.environ.get("PYTHONPATH", "").split(os.pathsep) if place]

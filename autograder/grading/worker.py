@@ -13,16 +13,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from autograder.checks.solution import Solution
-from autograder.errors import UserError
-from autograder.grading.cells.master import Master
-from autograder.grading.jobs import Examiner
-from autograder.sandbox.process import Launcher, SandboxFault, take_streams
-from autograder.sandbox.scratch import remove_folder
-from autograder.sandbox.spawn import Spawner
+from autograder.grading.requests import Examiner
+from autograder.grading.solution import Solution
+from autograder.integrations.nbgrader.cells.master import Master
+from autograder.kit.errors import UserError
+from autograder.kit.programs.launcher import Launcher, SandboxFault, take_streams
+from autograder.kit.programs.scratch import remove_folder
+from autograder.kit.programs.spawner import Spawner
 
 if TYPE_CHECKING:
-    from autograder.sandbox.forks import Server
+    from autograder.isolation.forker import Server
 
 
 def main(servers: dict[tuple[str, ...], Server] | None = None) -> None:
@@ -77,12 +77,12 @@ def _end(scratch_root: Path) -> None:
 
 def _open_examiner(solution: Solution, launcher: Launcher, serve: Callable[[Examiner], None]) -> None:
     if isinstance(solution, Master):  # It has no use for pytest.
-        from autograder.grading.cells.upload import NotebookExaminer
+        from autograder.integrations.nbgrader.cells.upload import NotebookExaminer
 
         serve(NotebookExaminer(solution, launcher))
         return
-    from autograder.checks.suite import open_suite
     from autograder.grading.grader import Grader
+    from autograder.grading.suite import open_suite
 
     open_suite(solution, lambda suite: serve(Grader(suite, launcher)))
 
@@ -92,7 +92,7 @@ def _launcher(
 ) -> Launcher:
     if not confined:
         return Spawner(scratch_root)
-    from autograder.sandbox.forks import Forker
+    from autograder.isolation.forker import Forker
 
     forker = Forker(scratch_root, servers)
     forker.warm(solution.setting.libraries)  # It imports while pytest collects.

@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 
 from autograder.gradebook.store import Attempt
-from autograder.marks.sheet import NEVER, Sheet
-from autograder.results import total
+from autograder.kit.results import total
+from autograder.marks.book import NEVER, Book
 
 
-def attempt_that_counts(sheet: Sheet, student: str, slip_days_left: int) -> Attempt | None:
+def attempt_that_counts(sheet: Book, student: str, slip_days_left: int) -> Attempt | None:
     attempts = sheet.attempts.get(student, [])
     if len(attempts) < 2:
         return attempts[0] if attempts else None
@@ -31,7 +31,7 @@ def attempt_that_counts(sheet: Sheet, student: str, slip_days_left: int) -> Atte
     return in_time[0] if rule == "first" else in_time[-1]
 
 
-def made_with_hindsight(sheet: Sheet, student: str) -> list[Attempt]:
+def made_with_hindsight(sheet: Book, student: str) -> list[Attempt]:
     """Late uploads to our server, after it had shown the hidden results of an earlier one."""
     attempts = sheet.attempts.get(student, [])
     first = next((index for index, attempt in enumerate(attempts) if attempt.status == "graded"), len(attempts))
@@ -43,7 +43,7 @@ def made_with_hindsight(sheet: Sheet, student: str) -> list[Attempt]:
     ]
 
 
-def _is_put_right(sheet: Sheet, attempt: Attempt, attempts: list[Attempt]) -> bool:
+def _is_put_right(sheet: Book, attempt: Attempt, attempts: list[Attempt]) -> bool:
     """Whether it could not be graded, and a TA has since given the right files in its place."""
     return attempt.status == "needs_attention" and any(
         other.arrival.is_correction
@@ -54,7 +54,7 @@ def _is_put_right(sheet: Sheet, attempt: Attempt, attempts: list[Attempt]) -> bo
     )
 
 
-def _most_it_can_earn(sheet: Sheet, attempt: Attempt) -> float:
+def _most_it_can_earn(sheet: Book, attempt: Attempt) -> float:
     """One that we have yet to grade may be the best. Marks are left out, so that marking never changes the choice."""
     if attempt.result_id is None:
         return math.inf
@@ -66,7 +66,7 @@ def _most_it_can_earn(sheet: Sheet, attempt: Attempt) -> float:
     return total(check.max_score if check.status == "awaiting_mark" else check.score for check in result.checks)
 
 
-def order_is_unknown(sheet: Sheet, student: str) -> bool:
+def order_is_unknown(sheet: Book, student: str) -> bool:
     """Whether different work came both through our server and through an LMS that gives no times."""
     attempts = sheet.attempts.get(student, [])
     if len(attempts) < 2 or student in sheet.choices or (sheet.assignment.attempts or sheet.course.attempts) == "best":

@@ -9,12 +9,12 @@ from decimal import Decimal
 from fractions import Fraction
 
 from autograder.course.model import Assignment
-from autograder.course.roster import Student
 from autograder.course.scales import exact, lowest, on_scale, round_half_up
 from autograder.course.settings import Category
-from autograder.marks.outside import read_outside
+from autograder.kit.results import format_points
+from autograder.marks.exams import read_outside
 from autograder.marks.term import Term
-from autograder.results import format_points
+from autograder.people.roster import Student
 
 
 @dataclass

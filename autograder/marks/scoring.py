@@ -9,15 +9,15 @@ from functools import partial
 
 from autograder.course.lateness import Deadline, Lateness
 from autograder.course.scales import exact
-from autograder.errors import count
 from autograder.gradebook.store import Attempt
+from autograder.kit.errors import count
+from autograder.kit.results import format_points
+from autograder.marks.book import Book
 from autograder.marks.counting import attempt_that_counts, made_with_hindsight, order_is_unknown
 from autograder.marks.records import Mark, State
-from autograder.marks.sheet import Sheet
-from autograder.results import format_points
 
 
-def mark_of(sheet: Sheet, student: str, slip_days_left: int = 0) -> Mark:
+def mark_of(sheet: Book, student: str, slip_days_left: int = 0) -> Mark:
     attempts, deadline = sheet.attempts.get(student, []), sheet.deadline(student)
     attempt = attempt_that_counts(sheet, student, slip_days_left)
     most = (attempt and attempt.max_score) or sheet.max_score
@@ -67,7 +67,7 @@ def mark_of(sheet: Sheet, student: str, slip_days_left: int = 0) -> Mark:
 
 
 def _opening_steps(
-    sheet: Sheet, student: str, attempts: list[Attempt], attempt: Attempt | None, deadline: Deadline
+    sheet: Book, student: str, attempts: list[Attempt], attempt: Attempt | None, deadline: Deadline
 ) -> list[str]:
     steps = []
     if student in sheet.extensions and deadline.due:
@@ -80,7 +80,7 @@ def _opening_steps(
 
 
 def _earned(
-    sheet: Sheet, student: str, attempt: Attempt | None, most: float, steps: list[str]
+    sheet: Book, student: str, attempt: Attempt | None, most: float, steps: list[str]
 ) -> tuple[float | None, State, str]:
     overrides = sheet.overrides.get(student, {})
     if not (overrides or sheet.doubt_about_owner(student, attempt)):
@@ -107,7 +107,7 @@ def _earned(
     return result.score, "graded", ""
 
 
-def _lateness(sheet: Sheet, attempt: Attempt, deadline: Deadline, slip_days_left: int) -> Lateness | None:
+def _lateness(sheet: Book, attempt: Attempt, deadline: Deadline, slip_days_left: int) -> Lateness | None:
     """None if the time is unknown and matters. It lies between the LMS's due date and our first sight of it."""
     if (moment := sheet.time_of(attempt)) or not attempt.arrival.lateness:
         return deadline.assess(moment, slip_days_left)
@@ -117,7 +117,7 @@ def _lateness(sheet: Sheet, attempt: Attempt, deadline: Deadline, slip_days_left
     return best if replace(best, units=0) == replace(worst, units=0) else None
 
 
-def _ask_for_time(sheet: Sheet, student: str, attempt: Attempt | None) -> str:
+def _ask_for_time(sheet: Book, student: str, attempt: Attempt | None) -> str:
     fix = f'autograder time {sheet.assignment.id} {shlex.quote(student)} "YYYY-MM-DD HH:MM"'
     if attempt and attempt.arrival.lateness == "late":
         return f"It is flagged late, and the penalty depends on the time. Give it: {fix}"
@@ -139,7 +139,7 @@ def _penalty(lateness: Lateness, deadline: Deadline, earned: float, most: float,
     return penalty
 
 
-def _is_for_late_plugin(sheet: Sheet, attempt: Attempt | None, deadline: Deadline) -> bool:
+def _is_for_late_plugin(sheet: Book, attempt: Attempt | None, deadline: Deadline) -> bool:
     if not (attempt and sheet.course.inherited and sheet.course.inherited.has_late_plugin and deadline.due):
         return False
     moment = sheet.time_of(attempt)

@@ -7,12 +7,12 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from autograder.course.model import Assignment, Course
-from autograder.course.roster import Student, read_roster
 from autograder.gradebook.store import Gradebook
+from autograder.kit.results import Result
+from autograder.marks.book import Book
 from autograder.marks.records import Mark
 from autograder.marks.scoring import mark_of
-from autograder.marks.sheet import Sheet
-from autograder.results import Result
+from autograder.people.roster import Student, read_roster
 
 
 class Term:
@@ -26,10 +26,10 @@ class Term:
         self.matches = {
             label: match.value for label, match in gradebook.decisions.standing("match").get("", {}).items()
         }
-        self._sheets: dict[str, Sheet] = {}
+        self._sheets: dict[str, Book] = {}
         self._marks: dict[str, dict[str, Mark]] = {}
 
-    def sheet(self, assignment: Assignment) -> Sheet:
+    def sheet(self, assignment: Assignment) -> Book:
         if assignment.id not in self._sheets:
             if self._only is None:
                 attempts = self.gradebook.attempts(assignment.id)
@@ -37,7 +37,7 @@ class Term:
                 labels = {label for label, owner in self.matches.items() if owner == self._only}
                 labels |= {self._only, *self.gradebook.unsettled_labels(assignment.id)}
                 attempts = [attempt for label in labels for attempt in self.gradebook.attempts(assignment.id, label)]
-            self._sheets[assignment.id] = Sheet(self.course, assignment, self.gradebook, attempts, self.matches)
+            self._sheets[assignment.id] = Book(self.course, assignment, self.gradebook, attempts, self.matches)
         return self._sheets[assignment.id]
 
     def marks(self, assignment: Assignment) -> dict[str, Mark]:

@@ -8,8 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from autograder.kit.results import CheckResult, Result
 from autograder.reports.pages import render
-from autograder.results import CheckResult, Result
 
 _BANDS = 10
 

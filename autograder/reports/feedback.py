@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course.model import Assignment, Course
-from autograder.files import safe_file_name, write_whole
+from autograder.kit.files import safe_file_name, write_whole
+from autograder.kit.results import Result
 from autograder.marks.records import Mark
 from autograder.marks.term import Term
 from autograder.reports.pages import render
-from autograder.results import Result
 
 
 def feedback_folder(course: Course, assignment: Assignment) -> Path:

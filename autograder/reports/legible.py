@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from autograder.errors import printable
+from autograder.kit.errors import printable
 
 # Word processors and phones put these in ordinary text: other spaces, soft hyphens and joiners.
 _HARMLESS = re.compile("([\xa0\xad\u2000-\u200d\u202f\u3000])")

@@ -6,9 +6,9 @@ import functools
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from autograder.errors import printable
+from autograder.kit.errors import printable
+from autograder.kit.results import STATUS_WORDS, format_points
 from autograder.reports.legible import legible
-from autograder.results import STATUS_WORDS, format_points
 
 if TYPE_CHECKING:
     import jinja2

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from autograder.errors import shorten
+from autograder.kit.errors import shorten
 from autograder.reports.fingerprint import split_lines
 from autograder.reports.pages import render
 from autograder.reports.similarity import LOWEST_SCORE, compare

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from autograder.course.model import Course
-from autograder.files import read_tree, zip_bytes
+from autograder.kit.files import read_tree, zip_bytes
 from autograder.reports.markdown import handout_html
 from autograder.reports.pages import render
 from autograder.reports.released import open_assignments, released_folder

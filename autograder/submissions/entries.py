@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from autograder.errors import printable
-from autograder.files import is_junk
+from autograder.kit.errors import printable
+from autograder.kit.files import is_junk
 
 MAX_UPLOAD_MB = 50
 MAX_FILES = 2000

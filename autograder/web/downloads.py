@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from autograder.course.model import Assignment, Course
-from autograder.errors import UserError
-from autograder.files import safe_file_name
 from autograder.gradebook.store import open_gradebook
-from autograder.workflows.grading import Means, grade_path
+from autograder.kit.errors import UserError
+from autograder.kit.files import safe_file_name
+from autograder.workflows.grading import GradingOptions, grade_path
 
 Upload = tuple[str, BinaryIO]
 
@@ -60,7 +60,7 @@ class Downloads:
         def run() -> None:
             try:
                 with folder, open_gradebook(course.grades, create=True) as gradebook:
-                    means = Means(self._jobs, self._confined, job.progress)
+                    means = GradingOptions(self._jobs, self._confined, job.progress)
                     job.strays = grade_path(course, gradebook, assignment, path, means, who=who, worksheet=sheet).strays
             except (UserError, OSError) as error:
                 job.error = str(error).replace(f"{path.parent}/", "")

@@ -7,7 +7,7 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from autograder.errors import printable
+from autograder.kit.errors import printable
 
 _LONGEST_COLOURED = 100_000
 

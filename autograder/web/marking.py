@@ -10,7 +10,7 @@ from fastapi import APIRouter, HTTPException
 from fastapi.responses import Response
 
 from autograder.course.numbers import points_from
-from autograder.errors import UserError
+from autograder.kit.errors import UserError
 from autograder.web.highlight import highlighted
 from autograder.web.pages import go_to
 from autograder.web.visit import Posted, StaffVisit, Visit

@@ -8,9 +8,9 @@ from fastapi import APIRouter, HTTPException
 from fastapi.responses import Response
 
 from autograder.course.numbers import points_from
-from autograder.errors import UserError
-from autograder.files import safe_file_name, zip_bytes
 from autograder.gradebook.database import StorageError
+from autograder.kit.errors import UserError
+from autograder.kit.files import safe_file_name, zip_bytes
 from autograder.web.highlight import highlighted
 from autograder.web.pages import attachment, go_to
 from autograder.web.visit import Fields, Posted, StaffVisit, Visit

@@ -14,9 +14,9 @@ from fastapi.responses import JSONResponse, Response
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from autograder.errors import UserError
 from autograder.gradebook.database import StorageError
 from autograder.gradebook.store import open_gradebook
+from autograder.kit.errors import UserError
 from autograder.web.pages import go_to, page
 from autograder.web.visit import Refusal, Visit
 from autograder.workflows.handing_in import TooOften

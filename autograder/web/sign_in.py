@@ -7,8 +7,8 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request
 from fastapi.responses import Response
 
-from autograder.checks.submit import is_plain_loopback
 from autograder.gradebook.access import SESSION_DAYS, Access
+from autograder.kit.student.submit import is_plain_loopback
 from autograder.web.pages import go_to, page
 from autograder.web.visit import COOKIE, FORM_BYTES, AnyVisit, OpenGradebook, Posted, limited, require_same_site
 

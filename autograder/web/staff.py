@@ -11,9 +11,9 @@ from typing import Any
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import HTMLResponse, Response
 
-from autograder.errors import UserError
+from autograder.kit.errors import UserError
 from autograder.marks.records import Mark
-from autograder.reports.export import finals_table, to_csv
+from autograder.reports.tables import finals_table, to_csv
 from autograder.web.pages import STATE_WORDS, attachment, go_to
 from autograder.web.refusals import refused_on
 from autograder.web.visit import Posted, StaffVisit, too_large

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from autograder.course.loading import load_course
 from autograder.course.model import Course
-from autograder.course.roster import Student, read_roster
-from autograder.errors import UserError
+from autograder.kit.errors import UserError
+from autograder.people.roster import Student, read_roster
 from autograder.web.downloads import Downloads
 from autograder.workflows.queue import Queue
 

@@ -10,15 +10,15 @@ from fastapi import APIRouter, Depends, HTTPException
 from fastapi.responses import Response
 
 from autograder.course.model import Assignment
-from autograder.errors import UserError, count
-from autograder.files import read_tree, zip_bytes
 from autograder.gradebook.store import Attempt
+from autograder.kit.errors import UserError, count
+from autograder.kit.files import read_tree, zip_bytes
+from autograder.kit.results import Result
 from autograder.marks.counting import made_with_hindsight
 from autograder.marks.final import Finals, as_percent
 from autograder.reports.feedback import student_view
 from autograder.reports.markdown import handout_html
 from autograder.reports.released import open_assignments, released_folder
-from autograder.results import Result
 from autograder.web.pages import attachment, go_to
 from autograder.web.refusals import refused_on
 from autograder.web.visit import AnyVisit, Posted, StudentVisit, Visit, limited, too_large

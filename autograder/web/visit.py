@@ -15,13 +15,13 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.types import Message
 
 from autograder.course.model import Assignment
-from autograder.gradebook.access import Access, Person
+from autograder.gradebook.access import Access, Login
 from autograder.gradebook.store import Gradebook, open_gradebook
 from autograder.marks.term import Term
 from autograder.reports.released import open_assignments
 from autograder.web.pages import page
 from autograder.web.state import Site
-from autograder.workflows.desk import Desk
+from autograder.workflows.staff_decisions import StaffDecisions
 
 COOKIE = "session"
 MAX_DOWNLOAD_MB = 2000
@@ -42,7 +42,7 @@ class Visit:
     request: Request
     site: Site
     gradebook: Gradebook
-    person: Person
+    person: Login
     refusal: Refusal | None = None
 
     def __post_init__(self) -> None:
@@ -54,8 +54,8 @@ class Visit:
         return Term(self.course, self.gradebook, self.roster, only=None if self.person.is_staff else self.person.id)
 
     @cached_property
-    def desk(self) -> Desk:
-        return Desk(self.course, self.gradebook, self.person.id, self.term)
+    def desk(self) -> StaffDecisions:
+        return StaffDecisions(self.course, self.gradebook, self.person.id, self.term)
 
     @property
     def csrf(self) -> str:

@@ -6,12 +6,12 @@ import json
 
 from autograder.course.model import Assignment
 from autograder.course.scales import number_on_scale
-from autograder.errors import UserError
+from autograder.kit.errors import UserError
 from autograder.marks.final import Finals
 from autograder.marks.records import Mark
 from autograder.marks.term import Term
-from autograder.reports.export import finals_table, marks_table, results_json, to_csv
-from autograder.workflows.material import read_solution
+from autograder.reports.tables import finals_table, marks_table, results_json, to_csv
+from autograder.workflows.courses import read_solution
 
 LMS_FORMATS = ("canvas", "moodle", "brightspace", "blackboard")
 
@@ -34,7 +34,7 @@ def export(
         return json.dumps({"course": term.course.title, "assignments": parts}).encode() + b"\n", []
     graded = [assignment for assignment in assignments if term.sheet(assignment).attempts]
     if kind == "xlsx":
-        from autograder.interop.workbook import workbook
+        from autograder.reports.workbook import workbook
 
         sheets = {"Marks": marks_table(term, assignments), "Final grades": finals_table(term)}
         return workbook(sheets | {a.id: marks_table(term, [a], per_check=True) for a in graded if per_check}), []
@@ -42,7 +42,7 @@ def export(
         raise UserError("Nothing has been graded yet, so there is nothing to export.")
     if kind == "feedback":
         return _feedback(term, _only_one(graded, "A zip of feedback"))
-    from autograder.interop.exports import export_grades
+    from autograder.integrations.lms.grade_files import export_grades
 
     if kind == "moodle" and not template:
         worksheets = [term.gradebook.decisions.standing("worksheet", assignment.id) for assignment in graded]
@@ -56,7 +56,7 @@ def export(
 
 def export_finals(term: Term, lms: str, template: tuple[str, bytes] | None) -> tuple[bytes, list[str]]:
     """As one more column of the LMS's gradebook. A letter goes as the percentage that earned it."""
-    from autograder.interop.exports import export_grades
+    from autograder.integrations.lms.grade_files import export_grades
 
     settings, finals, marks = term.course.final, Finals(term), {}
     column = Assignment(id="final", title=settings.lms_column)
@@ -83,7 +83,7 @@ def class_report_of(term: Term, assignment: Assignment) -> bytes:
 
 
 def similarity_report_of(term: Term, assignment: Assignment) -> bytes:
-    from autograder.grading.jobs import wanted_by
+    from autograder.grading.requests import wanted_by
     from autograder.reports.similarity_report import similarity_report
 
     sources = {student: source for student, mark in term.marks(assignment).items() if (source := term.source(mark))}
@@ -92,7 +92,7 @@ def similarity_report_of(term: Term, assignment: Assignment) -> bytes:
 
 
 def _feedback(term: Term, assignment: Assignment) -> tuple[bytes, list[str]]:
-    from autograder.interop.feedback_zip import feedback_zip
+    from autograder.integrations.lms.feedback_zip import feedback_zip
     from autograder.reports.feedback import feedback_page
 
     marks = [mark for mark in term.marks(assignment).values() if mark.attempt]

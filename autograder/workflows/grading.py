@@ -11,24 +11,24 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.checks.solution import Solution
 from autograder.course.model import Assignment, Course
-from autograder.errors import UserError
 from autograder.gradebook.store import Arrival, Gradebook, Submission
 from autograder.grading.batch import Batch
-from autograder.grading.cells.master import Master
 from autograder.grading.pool import Worker, core_count, local_workers
-from autograder.grading.safety import require_confinement
-from autograder.interop.downloads import read_download
-from autograder.interop.nbgrader.submitted import split_submitted
+from autograder.grading.secrets import require_confinement
+from autograder.grading.solution import Solution
+from autograder.integrations.lms.downloads import read_download
+from autograder.integrations.nbgrader.cells.master import Master
+from autograder.integrations.nbgrader.submitted import split_submitted
+from autograder.kit.errors import UserError
+from autograder.kit.results import Result, format_points
+from autograder.marks.book import Book
 from autograder.marks.records import Mark
-from autograder.marks.sheet import Sheet
 from autograder.marks.term import Term
 from autograder.reports.feedback import update_feedback
-from autograder.results import Result, format_points
-from autograder.submissions.batch import Upload, open_batch, split_by_folder
 from autograder.submissions.entries import Reader, Unusable
-from autograder.workflows.material import read_solution
+from autograder.submissions.uploads import Upload, open_batch, split_by_folder
+from autograder.workflows.courses import read_solution
 
 # Given how many there are to grade, it yields a function to call after each.
 Progress = Callable[[int], contextlib.AbstractContextManager[Callable[[], None]]]
@@ -36,7 +36,7 @@ _ENOUGH_TO_TELL = 3
 
 
 @dataclass(frozen=True)
-class Means:
+class GradingOptions:
     """How to run a batch."""
 
     jobs: int | None = None
@@ -71,7 +71,7 @@ def grade_path(
     gradebook: Gradebook,
     assignment: Assignment,
     path: Path,
-    means: Means,
+    means: GradingOptions,
     *,
     who: str,
     worksheet: Path | None = None,
@@ -111,7 +111,9 @@ def grade_path(
     return Summary(term, max_score, download.lms if download else "", [marks[s] for s in students], absent, strays)
 
 
-def regrade(course: Course, gradebook: Gradebook, assignment: Assignment, means: Means) -> tuple[int, list[Change]]:
+def regrade(
+    course: Course, gradebook: Gradebook, assignment: Assignment, means: GradingOptions
+) -> tuple[int, list[Change]]:
     """Every stored attempt, since a new date can make another one count. Returns how many, and whose marks changed."""
     before = Term(course, gradebook)
     old_marks, attempts = before.marks(assignment), gradebook.attempts(assignment.id)
@@ -145,7 +147,7 @@ def _grade(
     solution: Solution,
     submissions: Iterable[Submission],
     number: int,
-    means: Means,
+    means: GradingOptions,
     secrets: list[Path],
     again: bool,
 ) -> float:
@@ -161,7 +163,7 @@ def _grade(
 
 
 @contextlib.contextmanager
-def _hire_here(solution: Solution, number: int, means: Means, secrets: list[Path]) -> Iterator[list[Worker]]:
+def _hire_here(solution: Solution, number: int, means: GradingOptions, secrets: list[Path]) -> Iterator[list[Worker]]:
     if means.confined:
         require_confinement(solution, secrets)
     yield local_workers(solution, means.confined, max(1, min(means.jobs or core_count(), number)))
@@ -184,7 +186,7 @@ def _refuse_another_assignments(uploads: list[Upload], course: Course, assignmen
             )
 
 
-def _read(upload: Upload, sheet: Sheet, term: Term, submitted_at: datetime | None) -> Submission:
+def _read(upload: Upload, sheet: Book, term: Term, submitted_at: datetime | None) -> Submission:
     student = term.matches.get(upload.student, upload.student)
     moment = upload.submitted_at or submitted_at
     late_after = sheet.usual_deadline.due if upload.lateness == "late" else None

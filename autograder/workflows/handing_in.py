@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from autograder.course.model import Assignment, Course
-from autograder.errors import UserError, count, printable
 from autograder.gradebook.decisions import Decision
 from autograder.gradebook.store import Arrival, Attempt, Gradebook, Submission
+from autograder.kit.errors import UserError, count, printable
+from autograder.kit.results import Result
 from autograder.marks.term import Term
-from autograder.results import Result
 
 LONGEST_MESSAGE = 2000
 

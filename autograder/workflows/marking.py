@@ -10,13 +10,13 @@ from pathlib import Path
 from autograder.course.model import Assignment
 from autograder.course.numbers import parse_points
 from autograder.course.tables import key_of, read_table
-from autograder.errors import UserError
+from autograder.kit.errors import UserError
+from autograder.kit.results import CheckResult, format_points
 from autograder.marks.term import Term
-from autograder.reports.export import Cell
 from autograder.reports.legible import legible
-from autograder.results import CheckResult, format_points
-from autograder.workflows.desk import Desk
-from autograder.workflows.material import rubrics_of
+from autograder.reports.tables import Cell
+from autograder.workflows.courses import rubrics_of
+from autograder.workflows.staff_decisions import StaffDecisions
 
 _HEADER = ("student", "question", "answer", "rubric", "max", "points", "comment", "version")
 _LONGEST_CELL = 30_000
@@ -112,7 +112,9 @@ def answers(term: Term, assignment: Assignment) -> Iterator[Answer]:
                     yield Answer(student, mark.attempt.id, check, version, marker, comment)
 
 
-def give_marks(desk: Desk, assignment: Assignment, entries: list[Entry], *, name_students: bool = True) -> int:
+def give_marks(
+    desk: StaffDecisions, assignment: Assignment, entries: list[Entry], *, name_students: bool = True
+) -> int:
     """All of them or none. Returns how many changed anything."""
     changed, problems = [], []
     with desk.gradebook.transaction():
@@ -136,7 +138,7 @@ def give_marks(desk: Desk, assignment: Assignment, entries: list[Entry], *, name
     return len(changed)
 
 
-def _give(desk: Desk, assignment: Assignment, entry: Entry, answer: Answer, what: str) -> bool:
+def _give(desk: StaffDecisions, assignment: Assignment, entry: Entry, answer: Answer, what: str) -> bool:
     check, comment = answer.check, answer.comment if entry.comment is None else entry.comment
     if (check.score, check.comment) == (entry.points, comment):
         return False
@@ -188,7 +190,7 @@ def marking_sheet(term: Term, assignment: Assignment) -> list[list[Cell]]:
     return rows
 
 
-def read_marking_sheet(desk: Desk, assignment: Assignment, path: Path) -> list[Entry]:
+def read_marking_sheet(desk: StaffDecisions, assignment: Assignment, path: Path) -> list[Entry]:
     """Rows without points are passed over."""
     needed = ("student", "question", "points")
     table = read_table(path, lambda keys: set(needed) <= set(keys), "the columns student, question and points")
@@ -232,7 +234,7 @@ def _as_typed(cell: str) -> str:
     return re.sub(r"^'(?=[=+@-])", "", cell)
 
 
-def _why_not(desk: Desk, assignment: Assignment, entry: Entry) -> str:
+def _why_not(desk: StaffDecisions, assignment: Assignment, entry: Entry) -> str:
     mark = desk.term.mark(assignment, entry.student)
     if not desk.check_of(mark, entry.question).by_hand:
         return f"`{entry.question}` is an automatic check. To change its score, use an override."

@@ -10,16 +10,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from autograder.course.model import Assignment, Course
-from autograder.course.roster import Student
-from autograder.errors import UserError
 from autograder.gradebook.store import Gradebook, Submission, open_gradebook
 from autograder.grading.batch import Batch, Graded, checks_hash_of
 from autograder.grading.pool import Worker, core_count
-from autograder.grading.safety import require_confinement
+from autograder.grading.secrets import require_confinement
+from autograder.kit.errors import UserError
+from autograder.kit.results import Result
 from autograder.marks.term import Term
+from autograder.people.roster import Student
 from autograder.reports.feedback import update_feedback
-from autograder.results import Result
-from autograder.workflows.material import read_solution
+from autograder.workflows.courses import read_solution
 
 # Work that takes longer gives up its lane, and goes on beside the others.
 _SLOW_SECONDS = 1.0

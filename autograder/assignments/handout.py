@@ -1,0 +1,69 @@
+"""Renders an assignment's handout and figures, with numbers from the reference."""
+
+from __future__ import annotations
+
+import traceback
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from autograder.course.lateness import Deadline
+from autograder.course.model import Course
+from autograder.grading.solution import Solution
+from autograder.kit.checks.check import Check
+from autograder.kit.checks.display import without_torch
+from autograder.kit.checks.fixtures import import_file
+from autograder.kit.errors import UserError
+from autograder.kit.results import format_points, total
+
+TEMPLATES = Path(__file__).parent / "templates"
+INSTRUCTIONS = "## Check your work and hand it in"
+
+
+def render_handout(course: Course, solution: Solution, checks: list[Check]) -> dict[str, bytes]:
+    """README.md and the figures."""
+    environment = jinja2.Environment(undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
+    environment.filters |= {"num": _num, "points": format_points}
+    assignment = solution.assignment
+    # Not the whole course: its seed is a secret.
+    names = {
+        "reference": import_file(solution.path),
+        "np": np,
+        "assignment": assignment,
+        "course": {"title": course.title},
+    }
+
+    def render(name: str) -> str:
+        try:
+            return environment.from_string(solution.text(name)).render(names)
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            line = getattr(error, "lineno", None) or next((f.lineno for f in frames if f.filename == "<template>"), 1)
+            raise UserError(f"solutions/{solution.id}/{name}, line {line}: {type(error).__name__}: {error}") from None
+
+    body = render("README.md") if "README.md" in solution.files else f"# {assignment.title}\n"
+    cutoff = Deadline.of(course, assignment).cutoff
+    instructions = environment.from_string((TEMPLATES / "instructions.md").read_text("utf-8")).render(
+        heading=INSTRUCTIONS,
+        assignment=assignment,
+        due=course.format_time(assignment.due) if assignment.due else None,
+        cutoff=course.format_time(cutoff) if cutoff else None,
+        points=total(check.points for check in checks),
+        late=assignment.late or course.late,
+        slip_days=course.slip_days,
+        public_points=total(check.points for check in checks if check.public),
+    )
+    files = {"README.md": f"{body.rstrip()}\n\n{instructions}".encode()}
+    for name, content in solution.files.items():
+        if name.startswith("figures/"):
+            files[name] = render(name).encode() if name.endswith(".svg") else content
+    return files
+
+
+def _num(value: Any, digits: int = 3) -> str:
+    value = without_torch(value)
+    if np.ndim(value):
+        return f"[{', '.join(_num(item, digits) for item in value)}]"
+    return f"{round(float(value), digits) + 0.0:.{digits}f}"

@@ -1,0 +1,133 @@
+"""`verify --mutate`: makes small changes to the reference, and finds those that the checks let through."""
+
+from __future__ import annotations
+
+import ast
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from autograder.grading.grader import Grader
+from autograder.kit.work import Work
+from autograder.languages.python.starter import find_regions
+
+
+def _both_ways(*pairs: tuple[str, str]) -> dict[str, str]:
+    return {**dict(pairs), **{second: first for first, second in pairs}}
+
+
+_OPERATORS = _both_ways(("Add", "Sub"), ("Mult", "Div"), ("And", "Or"), ("BitAnd", "BitOr"))
+_OPERATORS |= {"FloorDiv": "Mult", "Mod": "FloorDiv", "Pow": "Mult", "MatMult": "Mult"}
+_OPERATORS |= _both_ways(("Lt", "LtE"), ("Gt", "GtE"), ("Eq", "NotEq"), ("In", "NotIn"), ("Is", "IsNot"))
+_CALLS = _both_ways(("max", "min"), ("argmax", "argmin"), ("maximum", "minimum"), ("sin", "cos"), ("any", "all"))
+_CALLS |= _both_ways(("zeros", "ones"), ("zeros_like", "ones_like"), ("tril", "triu")) | {"mean": "sum", "log": "log2"}
+_DROPPABLE_CALLS = {"sqrt", "exp", "log", "abs", "relu", "tanh", "sorted", "reversed"}
+_DROPPABLE_METHODS = {"lower", "strip", "copy", "clone", "detach"}
+
+
+@dataclass(frozen=True)
+class Mutant:
+    line: int
+    before: str
+    after: str
+    source: str
+
+    @property
+    def change(self) -> str:
+        return f"{self.before}  ->  {self.after}"
+
+
+def mutation_test(grader: Grader) -> tuple[int, list[Mutant]]:
+    """How many mutants were tried, and those that kept full marks."""
+    tried, survivors = 0, []
+    checks = grader.suite.checks
+    for mutant in mutants(grader.solution.work.source):
+        tried += 1
+        if not grader.run(Work(grader.solution.id, mutant.source), checks, until_loss=True).lost:
+            survivors.append(mutant)
+    return tried, survivors
+
+
+def mutants(source: str) -> Iterator[Mutant]:
+    """Only the solution regions are changed: students are given the rest."""
+    tree = ast.parse(source)
+    regions = find_regions(source, "")
+    for parent, field, index, node in sorted(_places(tree), key=lambda place: (place[3].lineno, place[3].col_offset)):
+        if any(region.begin < node.lineno < region.end for region in regions):
+            for variant in _variants(node):
+                _put(parent, field, index, variant)
+                yield Mutant(node.lineno, _first_line(node), _first_line(variant), ast.unparse(tree))
+            _put(parent, field, index, node)
+
+
+def _places(parent: ast.AST) -> Iterator[tuple[ast.AST, str, int | None, ast.expr | ast.stmt]]:
+    """Type hints and the wording of errors change no answer, so they are left out."""
+    for field, value in ast.iter_fields(parent):
+        if field not in ("annotation", "returns", "exc", "msg"):
+            children = enumerate(value) if isinstance(value, list) else [(None, value)]
+            for index, child in children:
+                if isinstance(child, (ast.expr, ast.stmt)):
+                    yield parent, field, index, child
+                if isinstance(child, ast.AST):
+                    yield from _places(child)
+
+
+def _variants(node: ast.expr | ast.stmt) -> Iterator[ast.AST]:
+    if isinstance(node, (ast.BinOp, ast.AugAssign, ast.BoolOp)) and type(node.op).__name__ in _OPERATORS:
+        yield _with(node, op=_swapped(node.op))
+    if isinstance(node, ast.BinOp) and isinstance(node.op, (ast.Add, ast.Sub, ast.Mult, ast.Div)):
+        yield node.left
+    elif isinstance(node, ast.Compare):
+        for index, operator in enumerate(node.ops):
+            yield _with(node, ops=[*node.ops[:index], _swapped(operator), *node.ops[index + 1 :]])
+    elif isinstance(node, ast.UnaryOp) and not isinstance(node.operand, ast.Constant):
+        yield node.operand
+    elif isinstance(node, ast.Constant) and isinstance(node.value, bool):
+        yield ast.Constant(not node.value)
+    elif isinstance(node, ast.Constant) and isinstance(node.value, (int, float)):
+        yield ast.Constant(node.value + 1 if isinstance(node.value, int) or not node.value else node.value * 2)
+    elif isinstance(node, ast.Attribute) and node.attr in ("T", "mT"):
+        yield node.value
+    elif isinstance(node, ast.Call):
+        yield from _call_variants(node)
+    elif isinstance(node, (ast.If, ast.IfExp)):
+        yield _with(node, test=ast.UnaryOp(ast.Not(), node.test))
+    elif isinstance(node, (ast.AugAssign, ast.Raise, ast.Break, ast.Continue)) or (
+        isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
+    ):
+        yield ast.Pass()
+
+
+def _call_variants(call: ast.Call) -> Iterator[ast.AST]:
+    function = call.func
+    name = function.attr if isinstance(function, ast.Attribute) else getattr(function, "id", "")
+    if name in _CALLS:
+        yield _with(
+            call, func=_with(function, **{"attr" if isinstance(function, ast.Attribute) else "id": _CALLS[name]})
+        )
+    if name in _DROPPABLE_CALLS and call.args:
+        yield call.args[0]
+    elif name in _DROPPABLE_CALLS | _DROPPABLE_METHODS and isinstance(function, ast.Attribute):
+        yield function.value
+
+
+def _swapped(operator: ast.AST) -> ast.AST:
+    swapped: ast.AST = getattr(ast, _OPERATORS[type(operator).__name__])()
+    return swapped
+
+
+def _with(node: ast.AST, **fields: object) -> ast.AST:
+    changed = copy.copy(node)
+    vars(changed).update(fields)
+    return changed
+
+
+def _put(parent: ast.AST, field: str, index: int | None, node: ast.AST) -> None:
+    if index is None:
+        setattr(parent, field, node)
+    else:
+        getattr(parent, field)[index] = node
+
+
+def _first_line(node: ast.AST) -> str:
+    return ast.unparse(node).partition("\n")[0]

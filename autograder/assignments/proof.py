@@ -1,0 +1,201 @@
+"""Proves an assignment's checks. Runs in a worker. Each function yields what it finds wrong."""
+
+from __future__ import annotations
+
+import ast
+import importlib.util
+import os
+import pkgutil
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.assignments.bundle import CHECKER_FILE, build_bundle, public_checks
+from autograder.assignments.excerpt import imported_packages
+from autograder.course.model import Course
+from autograder.grading.grader import Grader
+from autograder.kit.errors import UserError, count, did_you_mean
+from autograder.kit.files import write_tree
+from autograder.kit.protocol.wire import NOT_DATA
+from autograder.kit.results import STATUS_WORDS, CheckResult, Evidence
+from autograder.kit.work import Work
+from autograder.languages.python.starter import find_regions, resembles_marker
+
+SEEDS = 5
+_MARKS = ("points", "public")
+# Shorter solutions, such as `return x + 1`, turn up in a handout by chance.
+_TELLING_LENGTH = 24
+
+
+@dataclass(frozen=True)
+class Proven:
+    assignment: str
+    points: float
+    checks: int
+    mistakes: int
+    seeds: int
+    bundle: dict[str, bytes]
+    remembered: bool = False
+
+
+def prove(grader: Grader, course: Course) -> Proven:
+    """Raises UserError with the problems of the first stage that has any."""
+    stub = grader.solution.stub()
+    points = grader.max_score()
+    _require(grader, _checks_are_well_formed(grader), _marks_take_effect(grader), _forbidden_names_exist(grader))
+    _require(grader, _reference_earns_all(grader))
+    _require(grader, _stub_earns_nothing(grader, stub), _mistakes_lose_points(grader))
+    bundle = build_bundle(grader, course)
+    _require(grader, _bundle_keeps_secrets(grader, bundle), _bundle_works(grader, bundle))
+    return Proven(grader.solution.id, points, len(grader.suite.checks), len(grader.suite.mistakes), SEEDS, bundle)
+
+
+def _require(grader: Grader, *findings: Iterator[str]) -> None:
+    if problems := [problem for finding in findings for problem in finding]:
+        raise UserError("\n".join(f"solutions/{grader.solution.id}: {problem}" for problem in dict.fromkeys(problems)))
+
+
+def _checks_are_well_formed(grader: Grader) -> Iterator[str]:
+    file = grader.solution.checks_path.name
+    source, checks = grader.solution.text(file), grader.suite.checks
+    tree = ast.parse(source)
+    for body in [tree.body, *(node.body for node in tree.body if isinstance(node, ast.ClassDef))]:
+        tests = [
+            n for n in body if isinstance(n, (ast.FunctionDef, ast.ClassDef)) and n.name.lower().startswith("test")
+        ]
+        for name, times in Counter(test.name for test in tests).items():
+            if times > 1:
+                lines = " and ".join(str(test.lineno) for test in tests if test.name == name)
+                yield f"{file} has two checks called `{name}`, on lines {lines}, so one never runs. Rename one."
+    for number, line in enumerate(source.split("\n"), 1):
+        if resembles_marker(line):
+            yield f"{file}, line {number}: markers hide nothing here. A check is hidden unless it is marked public."
+    hidden = {check.function for check in checks if not check.public}
+    for check in (check for check in checks if check.public):
+        if check.uses_reference:
+            yield f"the public check `{check.function}` uses the reference, which students lack. Give its answer."
+        if check.function in hidden:
+            yield f"`{check.function}` has both public and hidden cases. Make it two checks."
+    if grader.solution.id in imported_packages(public_checks(grader)) - sys.stdlib_module_names:
+        yield f"a public check imports `{grader.solution.id}`, the reference. Use the `student` fixture."
+
+
+def _marks_take_effect(grader: Grader) -> Iterator[str]:
+    """pytest passes over a misspelt mark, and over a function whose name does not start with `test`."""
+    file = grader.solution.checks_path.name
+    collected = {check.function.rpartition("::")[2] for check in grader.suite.checks}
+    for node in ast.walk(ast.parse(grader.solution.text(file))):
+        if isinstance(node, ast.Attribute) and ast.unparse(node.value).endswith("mark"):
+            suggestion = "" if node.attr in _MARKS else did_you_mean(node.attr, _MARKS)
+            if suggestion:
+                yield f"{file}, line {node.lineno}: unknown mark `{node.attr}`.{suggestion}"
+        elif isinstance(node, ast.FunctionDef) and node.name not in collected and _has_points(node):
+            fix = "Start its name with `test_`, and that of a class around it with `Test`."
+            yield f"{file}, line {node.lineno}: `{node.name}` has points, but pytest never runs it. {fix}"
+
+
+def _has_points(function: ast.FunctionDef) -> bool:
+    return any("mark.points(" in ast.unparse(decorator) for decorator in function.decorator_list)
+
+
+def _forbidden_names_exist(grader: Grader) -> Iterator[str]:
+    """A misspelt name would forbid nothing. A package that is not installed cannot be called in grading anyway."""
+    for name in grader.solution.setting.forbid:
+        if "." in name and importlib.util.find_spec(name.partition(".")[0]):
+            try:
+                pkgutil.resolve_name(name)
+            except (ImportError, AttributeError):
+                yield f"course.yml forbids `{name}`, which does not exist. Check its spelling."
+
+
+def _reference_earns_all(grader: Grader) -> Iterator[str]:
+    solution = grader.solution
+    for other in range(SEEDS):
+        checks = [check for check in grader.suite.checks if not (other and check.public)]
+        run = grader.run(solution.work, checks, f"{solution.seed}/{other}" if other else solution.seed)
+        for note in run.notes:
+            yield f"{solution.path.name}, line {note.line}: {note.text}"
+        for check in run.lost:
+            seed = " on another seed (it depends on luck)" if other else ""
+            yield f"the reference does not pass `{check.id}`{seed}. {_why(run.outcomes[check].result)}"
+        if run.lost:
+            return
+
+
+def _stub_earns_nothing(grader: Grader, stub: str) -> Iterator[str]:
+    run = grader.run(Work(grader.solution.id, stub))
+    for check, outcome in run.outcomes.items():
+        if outcome.result.status == "passed":
+            yield f"the untouched stub passes `{check.id}`. Make the check need the student's work."
+
+
+def _mistakes_lose_points(grader: Grader) -> Iterator[str]:
+    known = re.findall(r"^(?:def |class )?(\w+)", grader.solution.work.source, re.MULTILINE)
+    for index, mistake in enumerate(grader.suite.mistakes):
+        if mistake.target not in known:
+            suggestion = did_you_mean(mistake.target, grader.solution.names())
+            yield f"the mistake `{mistake.name}` is for `{mistake.target}`, which the reference lacks.{suggestion}"
+            continue
+        run = grader.run(grader.mistaken_work(index))
+        causes = [run.outcomes[check].result for check in run.lost]
+        if run.notes:
+            yield f"mistakes.py does not load beside the reference. {run.notes[0].text}"
+        elif not causes:
+            yield f"the mistake `{mistake.name}` keeps full marks. Add a check that catches it, or tighten a tolerance."
+        elif all(re.search("NameError|ModuleNotFoundError", result.cause) for result in causes):
+            yield f"the mistake `{mistake.name}` does not run. {_why(causes[0])}"
+
+
+def _bundle_keeps_secrets(grader: Grader, bundle: dict[str, bytes]) -> Iterator[str]:
+    regions = [(region, _squeezed(region.code)) for region in find_regions(grader.solution.work.source, "")]
+    hidden = {check.function.rpartition("::")[2] for check in grader.suite.checks if not check.public}
+    hidden -= {check.function.rpartition("::")[2] for check in grader.suite.checks if check.public}
+    for name, content in bundle.items():
+        text = "" if name == CHECKER_FILE else content.decode(errors="replace")
+        squeezed = _squeezed(text)
+        for region, code in regions:
+            if len(code) >= _TELLING_LENGTH and code in squeezed:
+                yield f"the bundle's {name} holds the solution from line {region.begin} of {grader.solution.path.name}."
+        for function in sorted(hidden & set(re.findall(r"def (\w+)\(", text))):
+            yield f"the bundle's {name} holds the hidden check `{function}`. Does a public check use it?"
+
+
+def _bundle_works(grader: Grader, bundle: dict[str, bytes]) -> Iterator[str]:
+    """As a student would run it, with the reference typed in."""
+    # A trial run would not always show this: some environments have imported the real module before pytest starts.
+    if grader.solution.id in sys.stdlib_module_names & sys.modules.keys():
+        yield f"in the bundle, {grader.solution.path.name} hides Python's own module of that name. Choose another id."
+        return
+    with tempfile.TemporaryDirectory(prefix="autograder-") as folder:
+        write_tree(Path(folder), bundle | {grader.solution.path.name: grader.solution.work.source.encode()})
+        environment = os.environ | {"NO_COLOR": "1", "PYTHONDONTWRITEBYTECODE": "1"}
+        command = [sys.executable, "-m", "pytest", "--tb=short", "-rE"]
+        run = subprocess.run(
+            command, cwd=folder, env=environment, capture_output=True, encoding="utf-8", errors="replace", check=False
+        )
+    output = (run.stdout + run.stderr).strip()[-1500:]
+    public = sum(check.public for check in grader.suite.checks)
+    if run.returncode:
+        yield f"in the bundle, the reference fails the public checks. Do they need a file outside data/?\n{output}"
+    elif public and f"\n{public} of {count(public, 'public check')} passed." not in output:
+        fix = "Build their cases in plain statements, not by calling a function that adds to a table."
+        yield f"the bundle does not run the same {count(public, 'public check')} as grading. {fix}\n{output}"
+
+
+def _squeezed(code: str) -> str:
+    return re.sub(r"#.*|\s+", "", code)
+
+
+def _why(result: CheckResult) -> str:
+    evidence = result.evidence or Evidence()
+    values = f"Got {evidence.got}, expected {evidence.expected}." if evidence.expected else ""
+    cause = "" if result.cause.startswith("The check could not") else result.cause
+    why = " ".join(filter(None, [f"Status: {STATUS_WORDS[result.status]}.", cause, evidence.message, values]))
+    if NOT_DATA in why or "_Student.__getattr__" in why:
+        return f"{why.rstrip('.')}. Only calls and data cross: use `probe` for objects and variables."
+    return why

@@ -1,0 +1,191 @@
+"""An assignment's checks, collected once by pytest and then run on one piece of work after another."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import inspect
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Callable, Container, Generator, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pytest
+from _pytest.outcomes import Failed
+from _pytest.runner import runtestprotocol
+
+from autograder.grading.solution import Solution
+from autograder.kit.checks.check import Check, describe
+from autograder.kit.checks.check_run import Call, CheckRun, Withheld
+from autograder.kit.checks.fixtures import Stage, import_file
+from autograder.kit.checks.mistakes import Mistake, declared
+from autograder.kit.checks.verdict import blamed_call, conclude
+from autograder.kit.errors import UserError
+from autograder.kit.programs.program import Program
+from autograder.kit.results import CheckResult
+
+# Each adds work to every check and has no use here.
+_UNUSED_PLUGINS = "cacheprovider logging warnings faulthandler unraisableexception threadexception unittest subtests"
+
+
+class CheckHung(Failed):
+    """The check's own code did not finish, which an odd answer can cause."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: CheckResult
+    # Only for a failed check: see `CheckRun.answers`.
+    answers: list[Any]
+    blamed: Call | None
+    # Of the arguments of each call made.
+    fingerprints: set[int]
+    withheld: bool
+
+
+def open_suite(solution: Solution, use: Callable[[Suite], None]) -> None:
+    """Call `use` inside a pytest session. This takes over the process: its folder, its path and its imports."""
+    os.chdir(solution.folder)
+    os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTEST_ADDOPTS="", PYTEST_PLUGINS="")
+    sys.path.append(str(solution.folder))
+    sys.dont_write_bytecode = True
+    gc.disable()  # Until the libraries have loaded.
+    suite = Suite(solution, use)
+    options = ["-s", "-c", os.devnull, f"--rootdir={solution.folder}", f"--confcutdir={solution.folder}"]
+    options += [f"-pno:{name}" for name in _UNUSED_PLUGINS.split()]
+    status = pytest.main([solution.checks_path.name, "--import-mode=importlib", *options], plugins=[suite])
+    if suite.failure:
+        raise suite.failure
+    if not suite.checks:
+        raise UserError(f"pytest found no checks in solutions/{solution.id}/{solution.checks_path.name} ({status!r}).")
+
+
+def load_error(solution: Solution, error: BaseException) -> UserError:
+    """Names the last line of the course's own files that the error passed through."""
+    frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError):
+        frames.append((error.filename or "", error.lineno))
+    ours = [f"{os.path.basename(file)}, line {line}" for file, line in frames if file.startswith(str(solution.folder))]
+    place = ours[-1] if ours else solution.checks_path.name
+    return UserError(f"solutions/{solution.id}/{place}: {type(error).__name__}: {error}")
+
+
+class Suite(Stage):
+    def __init__(self, solution: Solution, use: Callable[[Suite], None]) -> None:
+        self.solution, self._use = solution, use
+        self.reference_path = solution.path
+        self.checks: list[Check] = []
+        self.mistakes: list[Mistake] = []
+        self.failure: BaseException | None = None
+        self._error: BaseException | None = None
+
+    def run(
+        self, sandbox: Program, checks: list[Check], seed: int | str, withheld: Container[int] = ()
+    ) -> Generator[Outcome]:
+        """Run the checks in order. Every fixture is torn down after the last, so nothing reaches the next work."""
+        items = [self._items[check] for check in checks]
+        try:
+            for place, (check, item) in enumerate(zip(checks, items)):
+                self.attempt, self._error = CheckRun(check, sandbox, check.seed(seed), withheld), None
+                with _cpu_alarm(30 + 3 * sandbox.setting.limits.seconds):
+                    if item in self._plain:
+                        self._call_directly(item)
+                    else:
+                        following = next((other for other in items[place + 1 :] if other not in self._plain), None)
+                        runtestprotocol(item, log=False, nextitem=following)
+                yield _outcome(self.attempt, self._error)
+        finally:
+            if items:
+                items[0].session._setupstate.teardown_exact(None)
+
+    def _call_directly(self, item: Any) -> None:
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        names = item._fixtureinfo.argnames
+        try:
+            item.obj(**{name: parameters[name] if name in parameters else self.fixture_value(name) for name in names})
+        except BaseException as error:
+            self._error = error
+
+    def pytest_exception_interact(self, call: pytest.CallInfo[Any]) -> None:
+        if call.when == "collect" and call.excinfo:
+            self.failure = load_error(self.solution, call.excinfo.value.__cause__ or call.excinfo.value)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport:
+        """Replaces pytest's report, which would format a traceback that nobody reads."""
+        if call.excinfo and not self._error:
+            self._error = call.excinfo.value
+        assert call.when != "collect"
+        return pytest.TestReport(item.nodeid, ("", 0, ""), {}, "failed" if call.excinfo else "passed", None, call.when)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        if not self.failure and session.items:
+            self._items = {check: item for item, check in describe(session.items).items()}
+            self._plain = set() if "conftest.py" in self.solution.files else set(filter(_is_plain, session.items))
+            # Public first: what a student is shown must come from a process that has seen no hidden call.
+            self.checks = sorted(self._items, key=lambda check: not check.public)
+            try:
+                self._import_solution()
+                gc.freeze()
+                gc.enable()
+                self._use(self)
+            except Exception as error:
+                self.failure = error
+        return True
+
+    def _import_solution(self) -> None:
+        try:
+            import_file(self.solution.path)
+            if "mistakes.py" in self.solution.files:
+                import_file(self.solution.folder / "mistakes.py")
+        except (Exception, SystemExit) as error:
+            raise load_error(self.solution, error) from None
+        self.mistakes = list(declared)
+
+
+def _is_plain(item: pytest.Item) -> bool:
+    """Whether pytest would do no more than call it with our fixtures and its parameters. It takes 0.5 ms over that."""
+    if not isinstance(item, pytest.Function) or item.cls or inspect.iscoroutinefunction(item.obj):
+        return False
+    if any(
+        mark.name not in ("public", "points", "parametrize") or "indirect" in mark.kwargs
+        for mark in item.iter_markers()
+    ):
+        return False
+    homes = {
+        getattr(fixture.func, "__module__", "")
+        for fixtures in item._fixtureinfo.name2fixturedefs.values()
+        for fixture in fixtures
+    }
+    has_all = all(name in item._fixtureinfo.name2fixturedefs for name in item._fixtureinfo.argnames)
+    is_ours = homes <= {Stage.__module__, "_pytest.python", "_pytest.fixtures"}
+    return has_all and is_ours and "pytestconfig" not in item._fixtureinfo.argnames
+
+
+def _outcome(attempt: CheckRun, error: BaseException | None) -> Outcome:
+    result = conclude(attempt, error)
+    if result.status != "failed":
+        return Outcome(result, [], None, attempt.fingerprints, withheld=False)
+    blamed = blamed_call(attempt, error) if error else None
+    return Outcome(result, attempt.answers(), blamed, attempt.fingerprints, isinstance(attempt.fatal, Withheld))
+
+
+@contextlib.contextmanager
+def _cpu_alarm(seconds: float) -> Iterator[None]:
+    if sys.platform == "win32":
+        yield
+        return
+
+    def ring(*_: object) -> None:
+        raise CheckHung(f"the check's own code was still running after {seconds:g} s")
+
+    signal.signal(signal.SIGVTALRM, ring)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)

@@ -1,0 +1,1 @@
+"""Canvas, Moodle, Brightspace and Blackboard."""

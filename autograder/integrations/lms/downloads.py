@@ -1,0 +1,120 @@
+"""Recognises an LMS's bulk download, and says whose each attempt is."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from autograder.course.model import Assignment, Course
+from autograder.course.tables import read_bytes
+from autograder.integrations.lms import blackboard, brightspace, canvas, moodle
+from autograder.integrations.lms.contents import Contents, is_loose_file
+from autograder.integrations.lms.users import Identity, LmsUser, identify
+from autograder.kit.errors import UserError
+from autograder.people.roster import Directory, Student, roster_table
+from autograder.submissions.entries import Entry
+from autograder.submissions.uploads import Upload
+
+# Canvas's names are the least distinctive, so it comes last.
+_PARSERS: dict[str, Callable[[str], object]] = {
+    "moodle": moodle.parse_name,
+    "brightspace": brightspace.parse_name,
+    "blackboard": blackboard.parse_name,
+    "canvas": canvas.parse_name,
+}
+_FLAT = ("blackboard", "canvas")
+
+
+@dataclass(frozen=True)
+class Download:
+    lms: str
+    # One for each attempt.
+    uploads: list[Upload]
+    strays: list[str]
+
+
+def read_download(
+    entries: list[Entry],
+    course: Course,
+    assignment: Assignment,
+    roster: Mapping[str, Student],
+    matches: Mapping[str, str],
+    worksheet: Path | None,
+) -> Download | None:
+    """None if this is no LMS's download. `matches` has the ids that a TA has given to labels."""
+    directory = Directory(roster)
+    lms = _recognise(entries, directory)
+    tops = {entry.parts[0] for entry in entries}
+    if not lms and len(tops) == 1 and not directory.by_identifier(tops.pop()):
+        entries = [entry.below(1) for entry in entries if len(entry.parts) > 1]
+        lms = _recognise(entries, directory)
+    if not lms:
+        return None
+    if lms == "moodle":
+        contents = moodle.read_contents(entries, course, _worksheet(entries, course, worksheet))
+    elif worksheet:
+        raise UserError(f"A worksheet goes with Moodle's download, and this one of {assignment.id} is {lms.title()}'s.")
+    elif lms == "canvas":
+        contents = canvas.read_contents(entries)
+    else:
+        contents = (brightspace if lms == "brightspace" else blackboard).read_contents(entries, course, roster)
+    identities = identify([*(person for person, _ in contents.attempts), *contents.others], roster, matches)
+    if lms == "moodle":
+        identities |= _unlisted_by_name(contents, identities, roster, matches)
+    uploads = [
+        replace(
+            upload,
+            student=identities[person].student,
+            label=identities[person].label,
+            candidates=identities[person].candidates,
+            lms=lms,
+        )
+        for person, upload in contents.attempts
+    ]
+    uploads.sort(key=lambda upload: (upload.student, upload.submitted_at.timestamp() if upload.submitted_at else 0))
+    return Download(lms, uploads, list(dict.fromkeys(entry.parts[0] for entry in contents.strays)))
+
+
+def _recognise(entries: list[Entry], directory: Directory) -> str | None:
+    """The LMS that named at least half of what could be somebody's work."""
+    tops = {entry.parts[0]: is_loose_file(entry) for entry in entries}
+    for lms, parse in _PARSERS.items():
+        named = {
+            top
+            for top, is_file in tops.items()
+            if (is_file or lms not in _FLAT) and parse(top)
+            if not directory.by_identifier(top.rpartition(".")[0] if is_file else top)
+        }
+        others = [
+            top for top in tops.keys() - named if not tops[top] or top.lower().endswith((".py", ".zip", ".ipynb"))
+        ]
+        if named and len(named) >= len(others):
+            return lms
+    return None
+
+
+def _worksheet(entries: list[Entry], course: Course, path: Path | None) -> moodle.Worksheet | None:
+    participants = moodle.participants_in(entries)
+    if path:
+        given = moodle.read_worksheet(path.name, read_bytes(path))
+        given.require_agreement(participants)
+        return given
+    table = roster_table(course)
+    own = moodle.Worksheet(table) if table and moodle.is_worksheet(table) else None
+    return own if own and not own.disagreement(participants) else None
+
+
+def _unlisted_by_name(
+    contents: Contents,
+    identities: Mapping[LmsUser, Identity],
+    roster: Mapping[str, Student],
+    matches: Mapping[str, str],
+) -> dict[LmsUser, Identity]:
+    """Someone whose name fits nobody on the roster gets a label that holds next week too."""
+    directory = Directory(roster)
+    return {
+        person: Identity(matches.get(label, label), label=label)
+        for person, label in moodle.lasting_labels(contents).items()
+        if identities[person].student == person.label and label not in roster and not directory.by_name(person.name)
+    }

@@ -1,0 +1,152 @@
+"""Lays a student's notebook over its master: what to run in which order, and what a person must read."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass, replace
+
+from autograder.integrations.nbgrader.cells.master import MasterCell, MasterNotebook
+from autograder.kit.results import CheckResult
+from autograder.languages.python.notebook import Cell
+
+
+@dataclass(frozen=True)
+class Step:
+    """A code cell to run: the student's, from `first_line` of the listing, or else the master's."""
+
+    code: str = ""
+    first_line: int = 0
+    master: MasterCell | None = None
+
+    @property
+    def is_test(self) -> bool:
+        return self.master is not None and self.master.role == "test"
+
+
+@dataclass(frozen=True)
+class Arranged:
+    steps: list[Step]
+    by_hand: list[CheckResult]
+    # The student's own cells as one text. Nothing of the master is in it.
+    listing: list[str]
+
+
+def arrange(notebook: MasterNotebook, cells: list[Cell], lines_before: int = 0) -> Arranged:
+    places = _locate(notebook, cells)
+    owners = {place: notebook.cells[index] for index, found in places.items() for place in found}
+    # Each is (place, rank, the master's cell, the student's cell).
+    order: list[tuple[float, int, MasterCell | None, Cell | None]] = [
+        (place, 0, owners.get(place), cell) for place, cell in enumerate(cells)
+    ]
+    order += [(place, index, notebook.cells[index], None) for index, place in _gaps(notebook, places, cells).items()]
+    in_code = {owner for place, owner in owners.items() if cells[place].kind == "code"}
+    started = {
+        o for place, o in owners.items() if cells[place].kind == "code" and not _same(cells[place].text, o.released)
+    }
+    steps, listing = [], [f"# ===== {notebook.name} ====="]
+    for place, _, owner, cell in sorted(order, key=lambda item: item[:2]):
+        if owner and owner.is_restored:
+            steps += [Step(master=owner)] if owner.is_code else []
+            continue
+        assert cell
+        # A stray key may have turned the only copy of an answer into text, or back.
+        is_retyped = owner and owner.grade_id and not (owner.is_code and owner in in_code)
+        is_code = owner.is_code if owner and is_retyped else cell.kind == "code"
+        if not cell.text.strip() or (owner and owner.role == "plain" and not is_code):
+            continue
+        listing += ["", f"# Cell {int(place) + 1}"]
+        is_spare_stub = owner and owner in started and _same(cell.text, owner.released)
+        if is_code and not is_spare_stub:
+            steps.append(Step(cell.text, lines_before + len(listing) + 1))
+        listing += [line if is_code else f"# {line}" for line in cell.text.split("\n")]
+    by_hand = [
+        _unmarked(notebook, index, cells, places, listing)
+        for index, cell in enumerate(notebook.cells)
+        if cell.role in ("written", "task")
+    ]
+    return Arranged(steps, by_hand, [*listing, ""])
+
+
+def as_cells(notebook: MasterNotebook) -> list[Cell]:
+    """The master, as if a student had handed it in."""
+    return [Cell("code" if c.is_code else "markdown", c.text, {"grade_id": c.grade_id}) for c in notebook.cells]
+
+
+def likeness(notebook: MasterNotebook, cells: list[Cell]) -> int:
+    """How many of the master's cells are among these."""
+    return len(_locate(notebook, cells))
+
+
+def _locate(notebook: MasterNotebook, cells: list[Cell]) -> dict[int, list[int]]:
+    """For each cell of the master, where it is among the student's: by its id, or else by its text."""
+    places: dict[int, list[int]] = {}
+    for index, wanted in enumerate(notebook.cells):
+        found = [
+            n for n, cell in enumerate(cells) if wanted.grade_id and cell.nbgrader.get("grade_id") == wanted.grade_id
+        ]
+        if found and wanted.is_restored:
+            # Any other copy may have been written over with an answer.
+            found = [max(found, key=lambda n: (len(_lines(cells[n].text) & _lines(wanted.released)), n))]
+        if found:
+            places[index] = found
+    taken = {place for found in places.values() for place in found}
+    free: dict[str, list[int]] = {}
+    for place, cell in enumerate(cells):
+        if place not in taken and cell.text.strip():
+            free.setdefault(_bare(cell.text), []).append(place)
+    last = -1
+    for index, wanted in enumerate(notebook.cells):
+        # Stubs are all alike, so they tell nothing about where an answer is.
+        if index not in places and wanted.role not in ("answer", "written"):
+            alike = free.get(_bare(wanted.released), [])
+            if (place_found := next((n for n in alike if n > last), None)) is not None:
+                alike.remove(place_found)
+                places[index] = [place_found]
+        last = places[index][0] if index in places else last
+    return places
+
+
+def _gaps(notebook: MasterNotebook, places: dict[int, list[int]], cells: list[Cell]) -> dict[int, float]:
+    """Where each lost cell goes: given code as early as it can, and a test as late, after any answer without an id."""
+    gaps: dict[int, float] = {}
+    earliest = -0.5
+    for index, cell in enumerate(notebook.cells):
+        if index in places:
+            earliest = max(earliest, max(places[index]) + 0.5)
+        elif cell.is_restored and cell.is_code:
+            if cell.role == "test":
+                later = (n for other, found in places.items() if other > index for n in found if n > earliest)
+                earliest = min(later, default=len(cells)) - 0.5
+            gaps[index] = earliest
+    return gaps
+
+
+def _unmarked(
+    notebook: MasterNotebook, index: int, cells: list[Cell], places: dict[int, list[int]], listing: list[str]
+) -> CheckResult:
+    """Only an untouched stub with nothing added below it scores 0 by itself. If in doubt, a person reads the file."""
+    wanted, own = notebook.cells[index], places.get(index, [])
+    taken = {place for found in places.values() for place in found}
+    before = [max(found) for other, found in places.items() if other < index]
+    start = max(own or before, default=-1) + 1
+    end = min((place for place in taken if place >= start), default=len(cells))
+    texts = [cells[n].text.strip() for n in [*(own if wanted.role == "written" else []), *range(start, end)]]
+    answer = "\n\n".join(dict.fromkeys(text for text in texts if text and not _same(text, wanted.released)))
+    check = CheckResult(wanted.check_id, wanted.check_id, True, "awaiting_mark", None, wanted.points, by_hand=True)
+    if wanted.role == "written" and own and not answer and any(texts):
+        check = replace(check, status="not_attempted", score=0, cause="There is no answer.")
+    # A task may be about anything in the notebook.
+    basis = answer if answer and wanted.role == "written" else "\n".join(listing)
+    return replace(check, answer=answer or None, answer_hash=hashlib.sha256(basis.encode()).hexdigest()[:16])
+
+
+def _same(text: str, other: str) -> bool:
+    return _bare(text) == _bare(other)
+
+
+def _bare(text: str) -> str:
+    return "".join(text.split())
+
+
+def _lines(text: str) -> set[str]:
+    return set(filter(None, map(_bare, text.split("\n"))))

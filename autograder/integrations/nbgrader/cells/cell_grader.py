@@ -1,0 +1,167 @@
+"""Runs a notebook's test cells, and decides whose fault each failure is. Lives in a worker process."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from autograder.integrations.nbgrader.cells.arrange import Step, arrange, as_cells
+from autograder.integrations.nbgrader.cells.autotests import Unexpandable, expand
+from autograder.integrations.nbgrader.cells.master import AUTOTEST, Master, MasterCell, MasterNotebook, libraries_for
+from autograder.integrations.nbgrader.cells.notebook_run import EMULATED_MAGIC, NotebookRun, as_python
+from autograder.kit.errors import printable, shorten
+from autograder.kit.programs.launcher import Launcher
+from autograder.kit.programs.program import Program
+from autograder.kit.programs.watch import Stopped
+from autograder.kit.results import CheckResult, Evidence, Note, format_points
+from autograder.kit.work import Work
+
+_OUR_FAULT = "This test could not be run. That is a fault on our side, not yours."
+_MOST_NOTES = 20
+# To leave any other out of a test could let wrong work pass it.
+_HARMLESS_MAGIC = re.compile(
+    r"([\w, ]+=\s*)?%?%(time|timeit|capture)\b|%(matplotlib|config|(re)?load_ext|autoreload)\b|[%!]?pip "
+    f"|{EMULATED_MAGIC.pattern}"
+)
+
+
+class CellGrader:
+    def __init__(self, master: Master, launcher: Launcher) -> None:
+        self._master, self._launcher = master, launcher
+        # Worked out when first needed, then kept for the rest of the class. The first two are by check.
+        self._expanded: dict[str, str] = {}
+        self._unrunnable: dict[str, str] = {}
+        self._prepared: set[str] = set()
+        self._own_results: dict[str, dict[str, CheckResult]] = {}
+
+    def grade(self, name: str, steps: list[Step], files: Mapping[str, bytes]) -> tuple[list[CheckResult], list[Note]]:
+        """Raises SandboxFault if our own machinery fails."""
+        notebook = next(notebook for notebook in self._master.notebooks if notebook.name == name)
+        if name not in self._prepared:
+            self._prepare(notebook)
+            self._prepared.add(name)
+        checks, notes = self._run(steps, files)
+        return [self._blame(notebook, check) for check in checks], notes
+
+    def _blame(self, notebook: MasterNotebook, check: CheckResult) -> CheckResult:
+        if check.id in self._unrunnable:
+            return _as_our_fault(check, self._unrunnable[check.id])
+        if check.status in ("passed", "grader_error"):
+            return check
+        if notebook.name not in self._own_results:
+            results, _ = self._run(arrange(notebook, as_cells(notebook)).steps, self._master.files)
+            self._own_results[notebook.name] = {result.id: result for result in results}
+        own = self._own_results[notebook.name][check.id]
+        if own.status == "passed" or own.score:
+            return check
+        detail = f"{own.cause} {own.evidence.message if own.evidence else ''}".strip()
+        return _as_our_fault(check, f"the master fails this test too: {detail}")
+
+    def _prepare(self, notebook: MasterNotebook) -> None:
+        for cell in notebook.cells:
+            if cell.role == "test" and (magic := _needed_magic(cell.text)):
+                self._unrunnable[cell.check_id] = f"this test needs IPython or a shell, for: {magic}"
+        if notebook.autotests is None:
+            return
+        steps = arrange(notebook, as_cells(notebook)).steps
+        with self._session(steps, self._master.files) as session:
+            for step in steps:
+                if step.master and AUTOTEST.search(step.master.text):
+                    try:
+                        self._expanded[step.master.check_id] = expand(step.master.text, notebook.autotests, session)
+                    except Unexpandable as problem:
+                        self._unrunnable[step.master.check_id] = f"the master fails its AUTOTEST lines: {problem}"
+                else:
+                    with contextlib.suppress(Stopped):
+                        session.run(step.master.text if step.master else step.code, step.first_line)
+
+    @contextlib.contextmanager
+    def _session(self, steps: list[Step], files: Mapping[str, bytes]) -> Iterator[NotebookRun]:
+        master, setting = self._master, self._master.setting
+        if "torch" not in setting.libraries and "torch" in libraries_for("\n".join(step.code for step in steps)):
+            setting = replace(setting, libraries=(*setting.libraries, "torch"))
+        # Cells are sent one by one. The blank file only lets the sandbox name a line of the listing.
+        blank = "\n" * max(step.first_line + step.code.count("\n") for step in steps)
+        work = Work(master.work.module, blank, {**files, **master.work.files})
+        with Program(self._launcher, work, setting) as sandbox:
+            yield NotebookRun(sandbox)
+
+    def _run(self, steps: list[Step], files: Mapping[str, bytes]) -> tuple[list[CheckResult], list[Note]]:
+        steps = steps[: max(index for index, step in enumerate(steps) if step.is_test) + 1]
+        checks, notes = [], []
+        # Code that has seen a hidden test can repeat it in whatever it prints or raises from then on.
+        has_seen_secret = False
+        with self._session(steps, files) as session:
+            for step in steps:
+                cell = step.master
+                has_seen_secret |= cell is not None and cell.text != cell.released
+                code = self._expanded.get(cell.check_id, cell.text) if cell else step.code
+                if cell and step.is_test:
+                    checks.append(_run_test(session, cell, code, public=not has_seen_secret))
+                elif note := _run_other(session, step, code, may_quote=not has_seen_secret):
+                    notes.append(note)
+        return checks, list(dict.fromkeys(notes))[:_MOST_NOTES]
+
+
+def _run_other(session: NotebookRun, step: Step, code: str, *, may_quote: bool) -> Note | None:
+    which = f"The given cell `{step.master.grade_id}`" if step.master else "This cell"
+    try:
+        reply = session.run(code, step.first_line)
+    except Stopped as stopped:
+        return Note(f"{which} did not finish. {stopped.cause}", stopped.line or step.first_line or None)
+    if reply.kind != "raised" or reply.payload[0] == "NotImplementedError":
+        return None
+    kind, message = reply.payload
+    quote = f": {shorten(message, 300)}" if may_quote and message else "."
+    return Note(f"{which} stopped with {kind}{quote}", reply.line or step.first_line or None)
+
+
+def _run_test(session: NotebookRun, cell: MasterCell, code: str, *, public: bool) -> CheckResult:
+    docstring = re.match(r'\s*"""\s*([^\n]+?)\s*("""|\n)', cell.released)
+    failed = CheckResult(cell.check_id, docstring[1] if docstring else cell.check_id, public, "failed", 0, cell.points)
+    try:
+        reply = session.run(code, reading="credit")
+    except Stopped as stopped:
+        return replace(failed, status=stopped.status, cause=stopped.cause, line=stopped.line)
+    result = _credit(failed, reply.payload) if reply.kind == "returned" else _raised(failed, *reply.payload)
+    if result.status != "failed":
+        return replace(result, line=reply.line)
+    line, printed = session.post_mortem()
+    statement = "".join(code.split("\n")[line - 1 : line]).strip() if line else ""
+    evidence = replace(result.evidence or Evidence(), call=shorten(printable(statement), 500), printed=printed)
+    return replace(result, line=reply.line, evidence=evidence)
+
+
+def _raised(failed: CheckResult, kind: str, message: str) -> CheckResult:
+    if kind == "NotImplementedError":
+        return replace(failed, status="not_attempted", cause="Replace `raise NotImplementedError()` with your code.")
+    if kind == "AssertionError":
+        return replace(failed, cause="The answer is not what the test expects.", evidence=Evidence(message))
+    return replace(failed, cause=f"The test stopped with {kind}.", evidence=Evidence(message))
+
+
+def _credit(failed: CheckResult, value: Any) -> CheckResult:
+    most = failed.max_score
+    if value is None or value is True or (type(value) is float and abs(value - most) < 1e-6):
+        return replace(failed, status="passed", score=most)
+    if type(value) is not float or not value >= 0:
+        return replace(failed, cause="The answer is not what the test expects.")
+    if value > most:
+        return _as_our_fault(failed, f"the test ends in {value:g}, but is worth {format_points(most)}")
+    return replace(failed, score=round(value, 6), cause=f"The test gave {'a part' if value else 'none'} of its points.")
+
+
+def _as_our_fault(check: CheckResult, detail: str) -> CheckResult:
+    return replace(check, status="grader_error", score=None, cause=_OUR_FAULT, line=None, evidence=Evidence(detail))
+
+
+def _needed_magic(code: str) -> str | None:
+    if code.lstrip().startswith(("%%writefile", "%%file")):
+        return None
+    pairs = zip(map(str.strip, code.split("\n")), map(str.strip, as_python(code).split("\n")))
+    # A line that became empty was the rest of the magic above it.
+    magics = (line for line, plain in pairs if plain and (line != plain or "get_ipython()." in line))
+    return next((line for line in magics if line and not _HARMLESS_MAGIC.match(line)), None)

@@ -1,0 +1,74 @@
+"""gradebook.db, opened read-only. nbgrader's own API may write to it on opening."""
+
+from __future__ import annotations
+
+import contextlib
+import sqlite3
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from autograder.course.inherited import CellMark, Person, Record
+from autograder.kit.errors import UserError
+
+# SQLAlchemy stores a length of time as a date, counted from here.
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SUBMISSIONS = """
+    SELECT s.id, a.name, s.student_id, s.timestamp, s.extension,
+           (SELECT sum(late_submission_penalty) FROM submitted_notebook WHERE assignment_id = s.id)
+    FROM submitted_assignment s JOIN assignment a ON a.id = s.assignment_id"""
+_OF_CELLS = """
+    SELECT s.assignment_id, n.name || '/' || c.name, {columns} FROM {table} x
+    JOIN submitted_notebook s ON s.id = x.notebook_id JOIN notebook n ON n.id = s.notebook_id
+    JOIN base_cell c ON c.id = x.cell_id WHERE {condition}"""
+_GRADES = _OF_CELLS.format(
+    table="grade", columns="manual_score, extra_credit", condition="manual_score IS NOT NULL OR extra_credit != 0"
+)
+_COMMENTS = _OF_CELLS.format(table="comment", columns="manual_comment", condition="manual_comment != ''")
+
+
+@dataclass(frozen=True)
+class Database:
+    people: dict[str, Person] = field(default_factory=dict)
+    due_dates: dict[str, datetime | None] = field(default_factory=dict)
+    records: dict[str, dict[str, Record]] = field(default_factory=dict)
+
+
+def read_database(path: Path) -> Database:
+    if not path.is_file() or not path.stat().st_size:
+        return Database()
+    try:
+        with contextlib.closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, timeout=30)) as db:
+            db.execute("BEGIN")  # One snapshot, though someone may be marking in the formgrader.
+            due_dates = {name: _moment(due) for name, due in db.execute("SELECT name, duedate FROM assignment")}
+            return Database(_people(db), due_dates, _records(db))
+    except (sqlite3.Error, ValueError, TypeError) as error:
+        fix = "If an older nbgrader wrote it, run `nbgrader db upgrade`."
+        raise UserError(f"{path.name} cannot be read: {error}. {fix}") from None
+
+
+def _people(db: sqlite3.Connection) -> dict[str, Person]:
+    rows = db.execute("SELECT id, first_name, last_name, email, lms_user_id FROM student ORDER BY id")
+    return {
+        student: Person(" ".join(filter(None, [first, last])), email or "", lms_id or "")
+        for student, first, last, email, lms_id in rows
+    }
+
+
+def _records(db: sqlite3.Connection) -> dict[str, dict[str, Record]]:
+    marks: dict[str, dict[str, CellMark]] = {}
+    for submission, cell, points, extra_credit in db.execute(_GRADES):
+        marks.setdefault(submission, {})[cell] = CellMark(points, extra_credit or 0)
+    for submission, cell, comment in db.execute(_COMMENTS):
+        own = marks.setdefault(submission, {})
+        own[cell] = replace(own.get(cell, CellMark()), comment=comment)
+    records: dict[str, dict[str, Record]] = {}
+    for submission, assignment, student, timestamp, extension, penalty in db.execute(_SUBMISSIONS):
+        extended = _moment(extension)
+        record = Record(_moment(timestamp), extended - _EPOCH if extended else None, penalty, marks.get(submission, {}))
+        records.setdefault(assignment, {})[student] = record
+    return records
+
+
+def _moment(text: str | None) -> datetime | None:
+    return datetime.fromisoformat(text).replace(tzinfo=UTC) if text else None

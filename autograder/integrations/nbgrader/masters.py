@@ -1,0 +1,174 @@
+"""Reads an assignment's folder under source/."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections import Counter
+from dataclasses import replace
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import yaml
+
+from autograder.course.model import Assignment, Course
+from autograder.integrations.nbgrader.cells.master import (
+    AUTOTEST,
+    Master,
+    MasterCell,
+    MasterNotebook,
+    Role,
+    libraries_for,
+)
+from autograder.integrations.nbgrader.config import Config
+from autograder.kit.errors import UserError
+from autograder.kit.files import read_tree
+from autograder.kit.programs.limits import Limits
+from autograder.kit.work import RunConfig, Work
+from autograder.languages.python.notebook import Cell, read_cells
+from autograder.submissions.entries import Unusable
+
+_CODE_STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
+# The setting's section, its name between `begin_` or `end_` and `_delimeter`, and the default's last words.
+_SOLUTION = ("ClearSolutions", "solution", "SOLUTION")
+_HIDDEN = ("ClearHiddenTests", "test", "HIDDEN TESTS")
+_MARK_SCHEME = ("ClearMarkScheme", "mark_scheme", "MARK SCHEME")
+
+
+class _Kernel(msgspec.Struct):
+    name: str = "python3"
+    language: str = "python"
+
+
+class _Metadata(msgspec.Struct):
+    kernelspec: _Kernel = msgspec.field(default_factory=_Kernel)
+
+
+class _Notebook(msgspec.Struct):
+    metadata: _Metadata = msgspec.field(default_factory=_Metadata)
+
+
+def read_master(course: Course, assignment: Assignment) -> Master:
+    config = Config(course.root)
+    folder = config.folder("source") / assignment.id
+    ignored = config.get("CourseDirectory.ignore", ["*.pyc", "feedback"])
+    files = {
+        name: content
+        for name, content in read_tree(folder).items()
+        if not any(fnmatch(part, pattern) for part in name.split("/") for pattern in ignored)
+    }
+    notebooks = [_notebook(folder / n, files[n], config) for n in files if n.endswith(".ipynb") and "/" not in n]
+    support = {name: content for name, content in files.items() if not name.endswith(".ipynb")}
+    kept = config.get("Autograde.exclude_overwriting", dict[str, list[str]]()).get(assignment.id, [])
+    # The master's copy of a file that students edit may be the solution, so theirs is never filled in from it.
+    editable = {n: support.pop(n) for n in list(support) if any(fnmatch(Path(n).name, p) or n == p for p in kept)}
+    code = [cell.text for notebook in notebooks for cell in notebook.cells if cell.is_code]
+    code += [content.decode(errors="replace") for name, content in files.items() if name.endswith(".py")]
+    setting = RunConfig(Limits(assignment.limits.seconds, assignment.limits.memory_mb), libraries_for("\n".join(code)))
+    return Master(assignment, folder, editable, Work("_cells", "", support), setting, 0, _with_unique_ids(notebooks))
+
+
+def _notebook(path: Path, content: bytes, config: Config) -> MasterNotebook:
+    place = "/".join(path.parts[-3:])
+    try:
+        cells = read_cells(place, content)
+        # Not msgspec's own parser: it refuses the NaN that Jupyter writes in the outputs of some plots.
+        kernel = msgspec.convert(json.loads(content), _Notebook).metadata.kernelspec
+    except Unusable as problem:
+        raise UserError(str(problem)) from None
+    except msgspec.ValidationError as error:
+        raise UserError(f"{place} is not a valid notebook: {error}.") from None
+    if not kernel.language.lower().startswith("python"):
+        raise UserError(f"{place} is in {kernel.language}. Only Python notebooks can be graded.")
+    read: list[MasterCell] = []
+    for number, cell in enumerate(cells, 1):
+        try:
+            read.append(_cell(cell, config))
+            if read[-1].grade_id and any(other.grade_id == read[-1].grade_id for other in read[:-1]):
+                raise ValueError(f"an earlier cell has the id `{read[-1].grade_id}` too")
+        except ValueError as error:
+            raise UserError(f"{place}, cell {number}: {error}.") from None
+    has_autotests = any(cell.is_code and cell.is_restored and AUTOTEST.search(cell.text) for cell in read)
+    return MasterNotebook(path.name, tuple(read), _autotests(path, config, kernel.name) if has_autotests else None)
+
+
+def _cell(cell: Cell, config: Config) -> MasterCell:
+    role, is_code = _role(cell), cell.kind == "code"
+    grade_id = "" if role == "plain" else cell.nbgrader.get("grade_id")
+    if not isinstance(grade_id, str) or not (grade_id or role == "plain"):
+        raise ValueError("it has no grade_id")
+    released, _ = _cut(cell.text, _HIDDEN, config)
+    released, mark_scheme = _cut(released, _MARK_SCHEME, config)
+    if role in ("answer", "written"):
+        stub = config.get("ClearSolutions.text_stub", "YOUR ANSWER HERE")
+        if is_code:
+            stub = config.get("ClearSolutions.code_stub", {"python": _CODE_STUB}).get("python", _CODE_STUB)
+        with_stubs, solution = _cut(released, _SOLUTION, config, stub)
+        released = stub if solution is None else with_stubs
+    read = MasterCell(role, is_code, grade_id, grade_id, 0, cell.text, released, mark_scheme or "")
+    return replace(read, points=_points(cell.nbgrader.get("points"))) if read.is_scored else read
+
+
+def _role(cell: Cell) -> Role:
+    flags = cell.nbgrader
+    if flags.get("solution"):
+        return "written" if flags.get("grade") else "answer"
+    if flags.get("task") or flags.get("grade"):
+        return "test" if cell.kind == "code" and not flags.get("task") else "task"
+    return "given" if flags.get("locked") else "plain"
+
+
+def _points(value: Any) -> float:
+    try:
+        if math.isfinite(points := float(value)) and points >= 0:
+            return points
+    except (TypeError, ValueError):
+        pass
+    raise ValueError("its points must be a number, 0 or more")
+
+
+def _cut(text: str, region: tuple[str, str, str], config: Config, stub: str = "") -> tuple[str, str | None]:
+    """The text with the stub in place of each such region, and what they held. None if there is no region."""
+    section, word, default = region
+    begin, end = (config.get(f"{section}.{e}_{word}_delimeter", f"{e.upper()} {default}") for e in ("begin", "end"))
+    outside: list[str] = []
+    inside: list[str] = []
+    is_open = False
+    for line in text.split("\n"):
+        if begin in line:
+            if is_open:
+                raise ValueError(f"one {begin} is inside another")
+            is_open = True
+            outside += [line[: len(line) - len(line.lstrip())] + part for part in stub.splitlines()]
+        elif is_open and end in line:
+            is_open = False
+        else:
+            (inside if is_open else outside).append(line)
+    if is_open:
+        raise ValueError(f"{begin} has no {end}")
+    return "\n".join(outside), "\n".join(inside) if begin in text else None
+
+
+def _autotests(notebook: Path, config: Config, kernel: str) -> dict[str, Any]:
+    path = next(filter(Path.is_file, (folder / "autotests.yml" for folder in (notebook.parent, config.root))), None)
+    if not path:
+        raise UserError(
+            f"{notebook.name} has AUTOTEST lines, but no autotests.yml beside it or in the course's folder."
+        )
+    try:
+        kernels = yaml.safe_load(path.read_bytes())
+        return dict(kernels.get(kernel) or kernels["python3"])
+    except (yaml.YAMLError, AttributeError, LookupError, TypeError, ValueError):
+        raise UserError(f"{path} is not valid YAML with templates for the kernel `{kernel}`.") from None
+
+
+def _with_unique_ids(notebooks: list[MasterNotebook]) -> tuple[MasterNotebook, ...]:
+    uses = Counter(cell.grade_id for notebook in notebooks for cell in notebook.cells if cell.grade_id)
+
+    def renamed(notebook: MasterNotebook, cell: MasterCell) -> MasterCell:
+        full = f"{notebook.name.removesuffix('.ipynb')}/{cell.grade_id}"
+        return replace(cell, check_id=full) if uses[cell.grade_id] > 1 else cell
+
+    return tuple(replace(n, cells=tuple(renamed(n, cell) for cell in n.cells)) for n in notebooks)

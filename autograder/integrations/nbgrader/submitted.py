@@ -1,0 +1,59 @@
+"""Splits a folder laid out as `<student>/<assignment>/<files>`, with timestamp.txt among the files."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from dateutil import tz
+
+from autograder.integrations.nbgrader.cells.master import Master
+from autograder.integrations.nbgrader.config import Config
+from autograder.kit.files import decode_text
+from autograder.submissions.entries import Entry, Unusable
+from autograder.submissions.uploads import Upload
+
+_LONGEST_TIMESTAMP = 200
+
+
+def split_submitted(entries: list[Entry], path: Path, root: Path, master: Master) -> list[Upload] | None:
+    """None if the batch is laid out in another way."""
+    folder = Config(root).folder("submitted")
+    if path.is_file() and all(entry.parts[0] == folder.name for entry in entries):
+        entries = [entry.below(1) for entry in entries if len(entry.parts) > 1]
+    uploads: dict[str, Upload] = {}
+    for entry in entries:
+        if entry.parts[1:2] != (master.id,) or Entry(entry.parts[:1]).climbs:
+            continue
+        student, inner = entry.parts[0], entry.below(2)
+        upload = uploads.setdefault(student, Upload(student, f"{student}/{master.id}"))
+        if inner.name == "timestamp.txt":
+            _set_time(upload, inner)
+        # The course's own files are replaced anyway, and its data may be larger than an upload may be.
+        elif inner.parts and inner.name not in master.work.files and inner.name != "submission_secret.txt":
+            upload.entries.append(inner)
+    is_all_of_others = path.resolve() == folder.resolve() and not any(
+        len(entry.parts) == 2 and entry.name.endswith(".ipynb") for entry in entries
+    )
+    return list(uploads.values()) if uploads or is_all_of_others else None
+
+
+def _set_time(upload: Upload, entry: Entry) -> None:
+    try:
+        if not entry.read or entry.size > _LONGEST_TIMESTAMP or (text := decode_text(entry.read())) is None:
+            raise ValueError
+        if text.strip():
+            upload.submitted_at = _moment(text)
+    except (ValueError, OverflowError, Unusable):
+        upload.lateness = "unknown"
+
+
+def _moment(text: str) -> datetime:
+    """Without a zone it is in UTC. Only the year comes first in every country, so other orders are refused."""
+    parts = text.split()
+    if len(parts) == 3 and parts[2][0].isalpha():
+        if ".." in parts[2] or not (zone := tz.gettz(parts[2])):
+            raise ValueError
+        return datetime.fromisoformat(" ".join(parts[:2])).replace(tzinfo=zone).astimezone(UTC)
+    moment = datetime.fromisoformat(" ".join(parts[:2]) + "".join(parts[2:]))
+    return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)

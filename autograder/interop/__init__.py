@@ -1,1 +1,0 @@
-"""Outside formats, one file for each."""

@@ -1,0 +1,1 @@
+"""Confines students' code on Linux: Landlock, seccomp, the jail and the fork server."""

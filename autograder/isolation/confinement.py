@@ -1,0 +1,129 @@
+"""Which kind of confinement this machine offers, and the first: Landlock for files, seccomp for system calls."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import mimetypes
+import os
+import re
+import signal
+import site
+import sys
+import sysconfig
+from pathlib import Path
+
+KIND_VARIABLE = "AUTOGRADER_CONFINEMENT"
+# For the second kind, `SeparateUser`. A rootless container has no ids above 65535.
+STUDENT_IDS = range(30_000, 60_000)
+SYSTEM_DATA = (
+    *("/etc/ld.so.cache", "/usr/share/zoneinfo", "/usr/share/fonts", "/etc/localtime", "/usr/lib/locale"),
+    *mimetypes.knownfiles,  # openpyxl cannot be imported if one of these exists and is unreadable.
+)
+
+_PR_SET_PDEATHSIG = 1
+_CAPABILITY_VERSION = 0x20080522
+# Docker gives a container all of these by default.
+_NEEDED_CAPABILITIES = {"CHOWN": 0, "DAC_OVERRIDE": 1, "KILL": 5, "SETGID": 6, "SETUID": 7, "SYS_CHROOT": 18}
+_MACHINE_PATHS = ("/dev/urandom", "/proc/cpuinfo", "/sys/devices/system/cpu")  # torch fails without these
+
+
+def why_unavailable() -> str | None:
+    """What keeps this machine from confining code, if anything."""
+    if sys.platform != "linux":
+        return "confinement needs Linux"
+    if os.environ.get(KIND_VARIABLE, "") not in ("", "user"):
+        return f"{KIND_VARIABLE} must be `user` or not set"
+    if uses_separate_user() and (obstacle := _why_no_separate_user()):
+        if os.environ.get(KIND_VARIABLE):
+            return f"{KIND_VARIABLE} asks for a separate user, which {obstacle}"
+        return f"this kernel does not offer Landlock (Linux 5.13 or later), and a separate user {obstacle}"
+    try:
+        import pyseccomp  # noqa: F401
+    except (ImportError, OSError, RuntimeError):
+        return "libseccomp is not installed (the package is libseccomp2 on Debian and Ubuntu)"
+    return None
+
+
+def uses_separate_user() -> bool:
+    if os.environ.get(KIND_VARIABLE) == "user":
+        return True
+    import py_landlock
+
+    try:
+        py_landlock.get_abi_version()
+    except (py_landlock.LandlockError, OSError):
+        return True
+    return False
+
+
+def _why_no_separate_user() -> str | None:
+    if os.geteuid() != 0:
+        return "needs root"
+    found = re.search(r"CapEff:\s*(\w+)", Path("/proc/self/status").read_text())
+    held = int(found[1], 16) if found else 0
+    if missing := [name for name, bit in _NEEDED_CAPABILITIES.items() if not held >> bit & 1]:
+        return f"needs capabilities that root lacks here ({', '.join(missing)})"
+    return None
+
+
+def python_paths() -> list[Path]:
+    """Not `sys.path`, which an editable install points at the course."""
+    libraries = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
+    return [*map(Path, libraries), Path(__file__).parents[1]]
+
+
+def shared_library_paths() -> list[Path]:
+    # The last holds the interpreter's own, and conda's.
+    return [*map(Path, ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib")), Path(sys.base_prefix, "lib")]
+
+
+def readable_paths() -> list[Path]:
+    """The most that every confined process may read."""
+    paths = [*python_paths(), *shared_library_paths(), *map(Path, SYSTEM_DATA + _MACHINE_PATHS)]
+    return sorted({path.resolve() for path in paths if path.exists()})
+
+
+def drop_capabilities() -> None:
+    header, no_capabilities = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()
+    if libc().capset(header, no_capabilities):
+        raise OSError(ctypes.get_errno(), "cannot drop capabilities")
+
+
+@functools.cache
+def libc() -> ctypes.CDLL:
+    """Made once, in the fork server: each new one costs half a millisecond."""
+    return ctypes.CDLL(None, use_errno=True)
+
+
+def die_with_parent(parent: int) -> None:
+    if sys.platform == "linux":
+        libc().prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        if os.getppid() != parent:
+            os._exit(1)
+
+
+class Confinement:
+    """Prepared once in the fork server; applied in each fork."""
+
+    def __init__(self) -> None:
+        from py_landlock import AccessFs, Landlock
+
+        from autograder.isolation.syscalls import SyscallFilter
+
+        self._filter = SyscallFilter()
+        self._read = AccessFs.READ_FILE | AccessFs.READ_DIR
+        self._write = self._read | AccessFs.WRITE_FILE | AccessFs.TRUNCATE | AccessFs.REFER
+        self._write |= AccessFs.MAKE_REG | AccessFs.MAKE_DIR | AccessFs.REMOVE_FILE | AccessFs.REMOVE_DIR
+        # Not strict: seccomp covers what older versions of Landlock lack.
+        self._landlock = Landlock(strict=False)
+        for path in readable_paths():
+            self._landlock.add_path_rule(path, access=self._read if path.is_dir() else AccessFs.READ_FILE)
+        self._landlock.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
+
+    def apply(self, scratch: str, readable: list[str]) -> None:
+        self._landlock.add_path_rule(f"/proc/{os.getpid()}", *readable, access=self._read)
+        self._landlock.add_path_rule(scratch, access=self._write)
+        self._landlock.apply()
+        drop_capabilities()
+        self._filter.load()

@@ -1,0 +1,142 @@
+"""The trusted side's handle on fork servers and on the confined processes that they make. Linux only."""
+
+from __future__ import annotations
+
+import os
+import signal
+import socket
+import struct
+from collections.abc import Callable
+from pathlib import Path
+
+from autograder.isolation.confinement import uses_separate_user
+from autograder.isolation.fork_server import KILLED, REPLY, REQUEST
+from autograder.isolation.jail import JAIL_VARIABLE, Jail
+from autograder.kit.programs.launcher import REPEATABLE_ENVIRONMENT, TICK_SECONDS, Process, SandboxFault, python_command
+from autograder.kit.programs.scratch import remove_folder
+from autograder.kit.protocol import wire
+
+_SERVER_PATIENCE_SECONDS = 300
+
+
+class Forker:
+    """Keeps one server for each set of libraries, so that only work that uses torch pays for forking it."""
+
+    def __init__(self, scratch_root: Path | None = None, servers: dict[tuple[str, ...], Server] | None = None) -> None:
+        self._jail = Jail.shared() if uses_separate_user() else None
+        self._own_root = None
+        if self._jail and not (scratch_root and scratch_root.parent == self._jail.scratch):
+            scratch_root = self._own_root = self._jail.new_scratch_root()  # No other place can be reached from inside.
+        self.scratch_root = scratch_root
+        self._servers = servers or {}
+
+    def warm(self, libraries: tuple[str, ...]) -> Server:
+        if libraries not in self._servers or self._servers[libraries].is_closed:
+            self._servers[libraries] = Server.start(libraries, self._jail)
+        return self._servers[libraries]
+
+    def launch(self, libraries: tuple[str, ...]) -> Process:
+        return _Fork(self.warm(libraries))
+
+    def close(self) -> None:
+        while self._servers:
+            self._servers.popitem()[1].close()
+        if self._own_root:
+            remove_folder(self._own_root)
+
+
+def server_environment() -> dict[str, str]:
+    # Some Pythons cannot start, or find their libraries, without this one.
+    needed = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
+    return {"LANG": "C.UTF-8", "USER": "student", **REPEATABLE_ENVIRONMENT, **needed}
+
+
+class Server:
+    """A fork server that is a child of this process."""
+
+    def __init__(self, control: socket.socket, pid: int) -> None:
+        self._control, self.pid = control, pid
+        self._control.settimeout(_SERVER_PATIENCE_SECONDS)
+
+    @classmethod
+    def start(cls, libraries: tuple[str, ...], jail: Jail | None) -> Server:
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        command = [*python_command("autograder.isolation.fork_server"), *libraries]
+        environment = server_environment() | ({JAIL_VARIABLE: str(jail.folder)} if jail else {})
+        streams = [(os.POSIX_SPAWN_DUP2, theirs.fileno(), 0), (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+        with theirs:
+            return cls(ours, os.posix_spawn(command[0], command, environment, file_actions=streams))
+
+    @property
+    def is_closed(self) -> bool:
+        return self._control.fileno() < 0
+
+    def ask(self, pid: int, grace: float, sockets: list[int]) -> int:
+        try:
+            socket.send_fds(self._control, [REQUEST.pack(pid, grace)], sockets)
+            reply = self._control.recv(REPLY.size)
+        except OSError:
+            reply = b""
+        if not reply:
+            self.close()
+            raise SandboxFault("the fork server stopped")
+        return int(REPLY.unpack(reply)[0])
+
+    def close(self) -> None:
+        if not self.is_closed:
+            self._control.close()
+            os.kill(self.pid, signal.SIGKILL)
+            os.waitpid(self.pid, 0)
+
+
+class _Fork:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            self.pid = server.ask(0, 0, [theirs.fileno()])
+        # The kernel's own time limit, where Python's would cost a second system call for each message.
+        for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+            self._socket.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", 0, int(TICK_SECONDS * 1e6)))
+        self._buffer = bytearray()
+
+    def send(self, message: bytes, tick: Callable[[], None]) -> None:
+        rest = memoryview(wire.LENGTH.pack(len(message)) + message)
+        while rest:
+            try:
+                rest = rest[self._socket.send(rest) :]
+            except BlockingIOError:
+                pass
+            except ConnectionError:
+                raise EOFError from None
+            if rest:
+                tick()
+
+    def receive(self, tick: Callable[[], None]) -> bytes:
+        buffer = self._buffer
+        while True:
+            if len(buffer) >= wire.LENGTH.size:
+                end = wire.LENGTH.size + wire.LENGTH.unpack_from(buffer)[0]
+                if end > wire.LENGTH.size + wire.MAX_BYTES:
+                    raise wire.Malformed("message too large")
+                if len(buffer) >= end:
+                    message = bytes(buffer[wire.LENGTH.size : end])
+                    del buffer[:end]
+                    return message
+            try:
+                received = self._socket.recv(65536)
+                if not received:
+                    raise EOFError
+                buffer += received
+            except BlockingIOError:
+                pass
+            except ConnectionError:
+                raise EOFError from None
+            tick()
+
+    def stop(self, grace: float = 0) -> int | None:
+        with self._socket:
+            code = self._server.ask(self.pid, grace, [])
+        if code == -signal.SIGKILL:  # Confined code cannot send this signal, even to itself.
+            raise SandboxFault("the student's process was killed from outside, perhaps for lack of memory")
+        return None if code == KILLED else code

@@ -1,0 +1,121 @@
+"""The fixtures that checks ask for. Whoever drives pytest says, through `Stage`, whose work they reach."""
+
+from __future__ import annotations
+
+import copy
+import functools
+import importlib.util
+import inspect
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Callable
+
+import numpy as np
+import pytest
+
+from autograder.kit.checks.check_run import CheckRun
+from autograder.kit.checks.display import is_tensor
+
+_STAGE = pytest.StashKey["Stage"]()
+
+
+class Stage:
+    """The base of our pytest plugins."""
+
+    attempt: CheckRun
+    reference_path: Path | None = None
+    # Answers in the reference's place, to record or replay it.
+    stand_in: Callable[[str], Any] | None = None
+
+    def fixture_value(self, name: str) -> Any:
+        if name == "rng":
+            return np.random.default_rng(self.attempt.seed)
+        if name == "probe":
+            return lambda function, /, *args, **kwargs: self.attempt.probe(function, args, kwargs)
+        return {"student": _Student, "reference": _Reference}[name](self)
+
+    def real_reference(self, name: str) -> Any:
+        if self.attempt.check.public or not self.reference_path:
+            raise RuntimeError("a public check may not use the reference")
+        value = getattr(import_file(self.reference_path), name)
+        if callable(value) and not inspect.isclass(value):
+            return lambda *args, **kwargs: value(*_copy(args), **(kwargs and _copy(kwargs)))
+        return _copy(value)
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        self.config = config
+        config.stash[_STAGE] = self
+        config.addinivalue_line("markers", "public: students get this check")
+        config.addinivalue_line("markers", "points(n): what the check is worth, split evenly over its cases")
+        config.pluginmanager.register(sys.modules[__name__])
+
+
+# These last the session, so that a check's own wider fixtures can use them.
+@pytest.fixture(scope="session")
+def student(pytestconfig: pytest.Config) -> Any:
+    return pytestconfig.stash[_STAGE].fixture_value("student")
+
+
+@pytest.fixture(scope="session")
+def reference(pytestconfig: pytest.Config) -> Any:
+    return pytestconfig.stash[_STAGE].fixture_value("reference")
+
+
+@pytest.fixture(scope="session")
+def probe(pytestconfig: pytest.Config) -> Any:
+    return pytestconfig.stash[_STAGE].fixture_value("probe")
+
+
+@pytest.fixture
+def rng(pytestconfig: pytest.Config) -> Any:
+    return pytestconfig.stash[_STAGE].fixture_value("rng")
+
+
+@functools.cache
+def import_file(path: Path) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(f"_course_{path.parent.name}_{path.stem}", path)
+    assert spec and spec.loader
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    # Not through the loader, whose cached bytecode can outlive a quick edit.
+    exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), module.__dict__)
+    return module
+
+
+class _Proxy:
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+
+    def __repr__(self) -> str:
+        return type(self).__name__.strip("_").lower()
+
+    def __reduce__(self) -> Any:
+        raise TypeError(f"a probe cannot use the `{self!r}` fixture; it gets the student's module as first argument")
+
+
+class _Student(_Proxy):
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        function = self.__dict__[name] = lambda *args, **kwargs: self._stage.attempt.call(name, args, kwargs)
+        return function
+
+
+class _Reference(_Proxy):
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return (self._stage.stand_in or self._stage.real_reference)(name)
+
+
+def _copy(value: Any) -> Any:
+    """Generators are shared, not copied, so that their state advances."""
+    if isinstance(value, np.ndarray):
+        return value.copy()
+    if type(value) in (list, tuple):
+        return type(value)([_copy(item) for item in value])
+    if isinstance(value, dict):
+        return {key: _copy(item) for key, item in value.items()}
+    if is_tensor(value):
+        return value.detach().clone().requires_grad_() if value.requires_grad else value.clone()
+    return copy.copy(value) if isinstance(value, (set, bytearray, list)) else value

@@ -1,0 +1,82 @@
+"""Starts an unconfined interpreter for a person's own code. Works on Linux, macOS and Windows."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import queue
+import subprocess
+import threading
+from pathlib import Path
+from typing import IO, Callable
+
+from autograder.kit.programs.launcher import REPEATABLE_ENVIRONMENT, TICK_SECONDS, Process, python_command
+from autograder.kit.protocol import wire
+
+
+class Spawner:
+    def __init__(self, scratch_root: Path | None = None) -> None:
+        self.scratch_root = scratch_root
+
+    def launch(self, libraries: tuple[str, ...]) -> Process:
+        return _Spawned(libraries)
+
+    def close(self) -> None:
+        """Each process is stopped by its sandbox; nothing else is held."""
+
+
+class _Spawned:
+    """Windows cannot wait on a pipe with a time limit, so a thread serves each direction."""
+
+    def __init__(self, libraries: tuple[str, ...]) -> None:
+        self._popen = subprocess.Popen(
+            [*python_command("autograder.kit.untrusted.child"), *libraries],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | REPEATABLE_ENVIRONMENT,
+        )
+        self.pid = self._popen.pid
+        self._incoming: queue.SimpleQueue[bytes | Exception] = queue.SimpleQueue()
+        self._outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        threading.Thread(target=self._read, args=[self._popen.stdout], daemon=True).start()
+        threading.Thread(target=self._write, args=[self._popen.stdin], daemon=True).start()
+
+    def send(self, message: bytes, tick: Callable[[], None]) -> None:
+        self._outgoing.put(wire.LENGTH.pack(len(message)) + message)
+
+    def receive(self, tick: Callable[[], None]) -> bytes:
+        while True:
+            try:
+                message = self._incoming.get(timeout=TICK_SECONDS)
+            except queue.Empty:
+                tick()
+                continue
+            if isinstance(message, Exception):
+                raise message
+            return message
+
+    def stop(self, grace: float = 0) -> int | None:
+        try:
+            return self._popen.wait(grace)
+        except subprocess.TimeoutExpired:
+            self._popen.kill()
+            self._popen.wait()
+            return None
+        finally:
+            self._outgoing.put(b"")
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            while len(header := pipe.read(wire.LENGTH.size)) == wire.LENGTH.size:
+                (size,) = wire.LENGTH.unpack(header)
+                if size > wire.MAX_BYTES:
+                    self._incoming.put(wire.Malformed("message too large"))
+                    break
+                self._incoming.put(pipe.read(size))
+        self._incoming.put(EOFError())
+
+    def _write(self, pipe: IO[bytes]) -> None:
+        with contextlib.suppress(OSError), pipe:
+            while message := self._outgoing.get():
+                pipe.write(message)
+                pipe.flush()

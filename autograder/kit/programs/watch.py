@@ -1,0 +1,77 @@
+"""Watches one process from the trusted side, and says when it has passed a limit."""
+
+from __future__ import annotations
+
+import math
+import time
+from typing import Literal
+
+from autograder.kit.programs.launcher import TICK_SECONDS
+from autograder.kit.programs.limits import MAX_THREADS, WALL_FACTOR, Limits, cpu_seconds, usage
+from autograder.kit.programs.scratch import MAX_SCRATCH_BYTES, MAX_SCRATCH_FILES, Scratch
+
+OUT_OF_TIME = "Your code had used up the time for the whole submission."
+
+
+class Stopped(BaseException):
+    """The student's process had to be stopped, or died. `cause` holds only our own words."""
+
+    def __init__(self, status: Literal["timeout", "crashed"], cause: str, line: int | None = None) -> None:
+        super().__init__(cause)
+        self.status, self.cause, self.line = status, cause, line
+
+
+def out_of_memory(limits: Limits) -> str:
+    return f"Your code needed more than {limits.memory_mb} MB of memory."
+
+
+class Watch:
+    def __init__(self, pid: int, scratch: Scratch, limits: Limits, deadline: float = math.inf) -> None:
+        self._pid, self._scratch, self._limits, self._deadline = pid, scratch, limits, deadline
+        self._next_look = time.monotonic() + TICK_SECONDS
+        self._resident_at_start: int | None = None
+        self.allow(limits.seconds)
+
+    def allow(self, seconds: float) -> None:
+        """Start a new allowance of CPU time."""
+        self._seconds = seconds
+        self._cpu_at_start = cpu_seconds(self._pid)
+        self._queued_at_start: float | None = None
+        self._waited = 0.0
+        self.resume()
+
+    def resume(self) -> None:
+        """Wall time counts only while the trusted side is waiting for an answer."""
+        self._last_tick = time.monotonic()
+
+    def tick(self) -> None:
+        now = time.monotonic()
+        # A long gap means that we were not running either: the laptop slept, or the batch was suspended.
+        self._waited += min(now - self._last_tick, 10 * TICK_SECONDS)
+        self._last_tick = now
+        if now >= self._next_look:
+            self._next_look = now + TICK_SECONDS
+            self.look()
+
+    def look(self) -> None:
+        if time.monotonic() > self._deadline:
+            raise Stopped("timeout", OUT_OF_TIME)
+        used = usage(self._pid)
+        if self._queued_at_start is None:
+            self._queued_at_start = used.queued_seconds
+        if self._resident_at_start is None:
+            self._resident_at_start = used.resident_bytes
+        if cpu_seconds(self._pid) - self._cpu_at_start > self._seconds:
+            raise Stopped("timeout", f"Your code was still running after {self._seconds:g} s. Is a loop endless?")
+        if self._waited - (used.queued_seconds - self._queued_at_start) > self._seconds * WALL_FACTOR:
+            waited = f"{self._seconds * WALL_FACTOR:g} s"
+            raise Stopped("timeout", f"Your code gave no answer in {waited}. Does it sleep, wait or loop for ever?")
+        # The kernel's limit misses shared memory. The margin is for libraries, which are read in as they are used.
+        if used.resident_bytes - self._resident_at_start > (self._limits.memory_mb + 512) * 2**20:
+            raise Stopped("crashed", out_of_memory(self._limits))
+        if used.threads > MAX_THREADS:
+            raise Stopped("crashed", f"Your code started more than {MAX_THREADS} threads.")
+        # Bytes written also cover files that were deleted but are still held open.
+        if used.written_bytes > 8 * MAX_SCRATCH_BYTES or self._scratch.is_overfull():
+            room = f"{MAX_SCRATCH_BYTES >> 20} MB or {MAX_SCRATCH_FILES} files"
+            raise Stopped("crashed", f"Your code wrote more than {room} to disk.")

@@ -1,0 +1,159 @@
+"""The pytest plugin in a student's bundle: runs the public checks as grading does, and reports in plain words."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Generator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from autograder.kit.checks.check import Check, describe
+from autograder.kit.checks.check_run import CheckRun
+from autograder.kit.checks.fixtures import Stage
+from autograder.kit.checks.plain_text import explanation, place
+from autograder.kit.checks.replay import Replayer
+from autograder.kit.checks.summaries import matching_hints
+from autograder.kit.checks.verdict import conclude
+from autograder.kit.errors import UserError, count, shorten
+from autograder.kit.files import decode_text, is_junk
+from autograder.kit.programs.limits import Limits
+from autograder.kit.programs.program import Program
+from autograder.kit.programs.spawner import Spawner
+from autograder.kit.results import STATUS_WORDS, CheckResult
+from autograder.kit.student.portability import only_here
+from autograder.kit.work import RunConfig, Work, gather_work
+
+SETTINGS_FILE = "checker.json"
+_INDENT = " " * 15
+
+
+def read_settings(folder: Path) -> dict[str, Any]:
+    try:
+        settings: dict[str, Any] = json.loads((folder / SETTINGS_FILE).read_bytes())
+    except (OSError, ValueError):
+        raise UserError(f"{SETTINGS_FILE} is missing or damaged. Get it from the zip again.") from None
+    if not (folder / f"test_{settings['id']}.py").is_file():
+        raise UserError(f"test_{settings['id']}.py is missing. Get it from the zip again.")
+    return settings
+
+
+def read_work(folder: Path, module: str) -> Work:
+    """Exactly what is checked here and packed to hand in."""
+    path = folder / f"{module}.py"
+    source = decode_text(path.read_bytes()) if path.is_file() else None
+    if source is None:
+        raise UserError(f"Your work must be a text file called {path.name} in {folder}. Did you rename or move it?")
+    names = []
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if not is_junk(name) and not Path(parent, name, "pyvenv.cfg").exists()]
+        names += [Path(parent, name).relative_to(folder).as_posix() for name in files if not is_junk(name)]
+    return gather_work(module, source, names, lambda name: (folder / name).read_bytes())
+
+
+class Laptop(Stage):
+    def __init__(self, folder: Path) -> None:
+        try:
+            self._settings = settings = read_settings(folder)
+            self._work = read_work(folder, settings["id"])
+        except UserError as error:
+            pytest.exit(str(error), returncode=1)
+        data = folder / "data" if (folder / "data").is_dir() else None
+        setting = RunConfig(Limits(**settings["limits"]), tuple(settings["libraries"]), data, tuple(settings["forbid"]))
+        self._sandbox = Program(Spawner(), self._work, setting)
+        self._file = f"{self._work.module}.py"
+        self._folder = folder
+        self._checks: dict[pytest.Item, Check] = {}
+        self._results: list[CheckResult] = []
+
+    def pytest_collectstart(self, collector: pytest.Collector) -> None:
+        if collector.path.name == f"test_{self._file}":
+            os.chdir(self._folder)
+
+    def pytest_exception_interact(self, node: pytest.Collector, call: pytest.CallInfo[None]) -> None:
+        if call.when == "collect" and call.excinfo:
+            error = call.excinfo.value.__cause__ or call.excinfo.value
+            if isinstance(error, ImportError):
+                fix = "First run: python -m pip install -r requirements.txt"
+            else:
+                fix = "If you changed or removed a file that came with the assignment, get it from the zip again."
+            problem = shorten(f"{type(error).__name__}: {error}", 300)
+            self._say(f"{node.path.name} cannot be loaded ({problem}).\n{fix}", red=True)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
+        """After a file could not be loaded, end with code 1 and without pytest's banner."""
+        return True if session.testsfailed else None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        self._checks = describe([item for item in items if item.path.name == f"test_{self._file}"])
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        if item in self._checks:
+            check = self._checks[item]
+            # Only a hidden check in a course that was written for nbgrader has a recording.
+            recorded = self._settings.get("recorded", {}).get(check.id)
+            self.stand_in = Replayer(recorded["steps"]) if recorded else None
+            self.attempt = CheckRun(check, self._sandbox, recorded["seed"] if recorded else check.seed(""))
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if item in self._checks and (call.when == "call" or (call.when == "setup" and call.excinfo)):
+            result = conclude(self.attempt, call.excinfo.value if call.excinfo else None)
+            if result.status == "failed":
+                known = self._settings["mistaken_answers"].get(result.id, [])
+                result = replace(result, hints=matching_hints(self.attempt.answers(), known)[:2])
+            if result.status != "passed":
+                report.outcome = "failed"
+                report.longrepr = "\n".join(explanation(result, self._file, self._work.source))
+            self._show(result)
+        return report
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
+        return ("", "", "") if report.fspath.endswith(f"test_{self._file}") else None
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        self._sandbox.close()
+        if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and not self._settings["public_checks"]:
+            session.exitstatus = pytest.ExitCode.OK
+            self._say("This assignment has no public checks.")
+        elif session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+            self._say("No check was run. To run them all: python -m pytest")
+        if not self._results:
+            return
+        for note in [*self._sandbox.notes, *only_here(self._work.source, self._folder / "requirements.txt")]:
+            self._say(f"\n{place(self._file, self._work.source, note.line) if note.line else self._file}", yellow=True)
+            self._say(f"    {note.text}")
+        passed = sum(result.status == "passed" for result in self._results)
+        kind = "public check" if self._results[0].public else "hidden check"
+        self._say(f"\n{passed} of {count(len(self._results), kind)} passed.", bold=True)
+        if passed == self._settings["public_checks"] and self._results[0].public:
+            self._say("Grading also runs hidden checks on other inputs, so read each docstring once more.")
+
+    def _show(self, result: CheckResult) -> None:
+        if not self._results:
+            self._say(f"{self._settings['title']}\n", bold=True)
+        self._results.append(result)
+        line = f"  {STATUS_WORDS[result.status]:<13}{result.title}"
+        if result.status == "passed":
+            self._say(line, green=True)
+        elif result.status == "not_attempted" and result.line:
+            self._say(f"{line}  ({self._file}, line {result.line})", yellow=True)
+        else:
+            self._say(line, red=True)
+            for text in [*explanation(result, self._file, self._work.source), ""]:
+                self._say(f"{_INDENT}{text}".rstrip())
+
+    def _say(self, text: str, **style: bool) -> None:
+        terminal = self.config.get_terminal_writer()
+        terminal.line(text, **style)
+        terminal.flush()

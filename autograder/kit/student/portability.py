@@ -1,0 +1,67 @@
+"""Finds what works on a student's laptop but may not in grading: their own packages and folders, and more processes."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import importlib.metadata
+import importlib.util
+import os
+import re
+from pathlib import Path
+
+from autograder.kit.results import Note
+from autograder.kit.statements import Broken, split
+
+_ABSOLUTE_PATH = re.compile(r"(/|~/|[A-Za-z]:[\\/])\w[^\n\0]*")
+_NEEDS_PROCESSES = {"multiprocessing", "subprocess", "ProcessPoolExecutor"}
+
+
+def only_here(source: str, requirements: Path) -> list[Note]:
+    listed = re.findall(r"(?m)^\w[\w.-]*", requirements.read_text("utf-8", "replace")) if requirements.is_file() else []
+    notes: dict[str, Note] = {}
+    for node in (node for piece in split(source) if not isinstance(piece, Broken) for node in ast.walk(piece)):
+        if name := _starts_processes(node):
+            text = f"Grading runs your code in one process, so `{name}` will not work there. Do without it."
+            notes.setdefault(name, Note(text, getattr(node, "lineno", None)))
+        elif isinstance(node, (ast.Import, ast.ImportFrom)):
+            name = node.names[0].name if isinstance(node, ast.Import) else "" if node.level else node.module or ""
+            package = name.partition(".")[0]
+            if package not in notes and _is_unlisted(package, listed):
+                text = f"`{package}` is not in requirements.txt, so grading may not have it. Do without it, or ask."
+                notes[package] = Note(text, node.lineno)
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str) and _is_own_path(node.value):
+            text = "Grading cannot reach this place on your computer. Keep files beside your code, and use their names."
+            notes.setdefault(node.value, Note(text, node.lineno))
+    return sorted(notes.values(), key=lambda note: note.line or 0)
+
+
+def _starts_processes(node: ast.AST) -> str:
+    if isinstance(node, ast.keyword) and node.arg == "num_workers":
+        return "" if isinstance(node.value, ast.Constant) and not node.value.value else node.arg
+    names = [node.attr] if isinstance(node, ast.Attribute) else []
+    if isinstance(node, (ast.Import, ast.ImportFrom)):
+        names = ".".join([getattr(node, "module", None) or "", *(alias.name for alias in node.names)]).split(".")
+    return next((name for name in names if name in _NEEDS_PROCESSES), "")
+
+
+def _is_unlisted(package: str, listed: list[str]) -> bool:
+    try:
+        spec = None if package in listed else importlib.util.find_spec(package)
+    except (ImportError, ValueError):
+        return False
+    if not (spec and re.search(r"(site|dist)-packages", spec.origin or "")):
+        return False
+    for name in listed:  # scikit-learn is imported as sklearn.
+        with contextlib.suppress(importlib.metadata.PackageNotFoundError):
+            if any(file.parts[0] in (package, f"{package}.py") for file in importlib.metadata.files(name) or []):
+                return False
+    return True
+
+
+def _is_own_path(text: str) -> bool:
+    """It exists, or its folder does. So `/api/chat` is none."""
+    if not _ABSOLUTE_PATH.fullmatch(text) or text.startswith("/dev/"):
+        return False
+    path = Path(os.path.expanduser(text))
+    return os.path.exists(path) or (len(path.parts) > 2 and os.path.isdir(path.parent))

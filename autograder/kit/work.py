@@ -1,0 +1,61 @@
+"""What goes into a sandbox."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Callable
+
+from autograder.kit.files import decode_text
+from autograder.kit.programs.limits import Limits
+
+_BUNDLE_FILE = re.compile(
+    r"(test_.*|conftest|handin|explore)\.py|checker\.\w+|(data|figures)(/.*)?|.*\.(zip|md|ipynb|html|png|pdf)"
+)
+# A copy such as `attention (1).py` cannot be imported.
+_NOT_IMPORTABLE = re.compile(r".*[^\w/].*\.py")
+
+
+@dataclass(frozen=True)
+class Work:
+    """A module to load, and the files that go beside it."""
+
+    module: str
+    source: str
+    files: Mapping[str, bytes] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class RunConfig:
+    """What an assignment gives to every process."""
+
+    limits: Limits = Limits()
+    libraries: tuple[str, ...] = ()
+    data: Path | None = None
+    forbid: tuple[str, ...] = ()
+
+
+def is_bundle_file(name: str) -> bool:
+    """Whether this is one of the files around a student's work, rather than a part of it."""
+    return bool(_BUNDLE_FILE.fullmatch(name.casefold()))
+
+
+def gather_work(module: str, source: str, beside: Iterable[str], read: Callable[[str], bytes]) -> Work:
+    """The module with those files beside it that it mentions, directly or through another."""
+    by_word: dict[str, list[str]] = {}
+    for name in beside:
+        if not (is_bundle_file(name) or _NOT_IMPORTABLE.fullmatch(name) or name.lower() == f"{module}.py".lower()):
+            for word in re.findall(r"\w+", name)[:1]:
+                by_word.setdefault(word, []).append(name)
+    files: dict[str, bytes] = {}
+    texts = [source]
+    while texts and by_word:
+        for word in sorted(by_word.keys() & set(re.findall(r"\w+", texts.pop()))):
+            for name in by_word.pop(word):
+                files[name] = read(name)
+                if name.endswith(".py") and (text := decode_text(files[name])) is not None:
+                    files[name] = text.encode()
+                    texts.append(text)
+    return Work(module, source, files)

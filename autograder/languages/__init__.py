@@ -1,0 +1,1 @@
+"""The trusted half of each language that students can answer in."""

@@ -1,0 +1,83 @@
+"""Reads a Jupyter notebook of any age, trusting nothing in it."""
+
+from __future__ import annotations
+
+import json
+import re
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from autograder.kit.statements import parse
+from autograder.submissions.entries import Unusable
+
+MAX_CELLS = 5000
+_RUNS_ITS_BODY = re.compile(r"%%(time|timeit|capture|prun|writefile|file)\b")
+_MAGIC = re.compile(r"(\s*+)([\w, ]+=\s*)?([%!?]|(pip|conda|cd|ls|pwd) |[\w.]+\?{1,2}\s*$)")
+_TIMED = re.compile(r"([\w, ]+=\s*)?%time(?:it)? +(?:-[nrp] *\d+ +|-[qo] +)*(.*)")
+_KINDS = ("code", "markdown", "raw", "heading")
+# Each magic costs one more reading of its cell, so the cells of a huge notebook get fewer.
+_MOST_MAGICS, _MOST_REREAD_CHARACTERS = 100, 3_000_000
+
+
+@dataclass(frozen=True)
+class Cell:
+    kind: str
+    text: str
+    # Its `nbgrader` metadata, whatever that holds.
+    nbgrader: dict[str, Any]
+
+    @property
+    def is_students_code(self) -> bool:
+        """Any code but the cell that sets up our checker."""
+        return self.kind == "code" and "_notebook_tools" not in self.text
+
+
+def read_cells(name: str, content: bytes) -> list[Cell]:
+    try:
+        notebook = json.loads(content)
+        cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
+        if len(cells) > MAX_CELLS:
+            raise Unusable(f"{name} has more than {MAX_CELLS:,} cells.")
+        return [_cell(cell) for cell in cells]
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise Unusable(f"{name} is cut off, damaged or not a notebook.") from None
+
+
+def without_magics(code: str, notebook_length: int = 0, translate: Callable[[str], str | None] | None = None) -> str:
+    """Plain Python with the same line numbers. Only lines that Python rejects are touched, so `% 2` can go on a sum."""
+    lines = textwrap.dedent(code).split("\n")
+    first = next((line for line in lines if line.strip()), "")
+    if first.startswith("%%") and not _RUNS_ITS_BODY.match(first):
+        return "\n".join(f"# {line}" for line in lines)
+    for _ in range(min(_MOST_MAGICS, 1 + _MOST_REREAD_CHARACTERS // max(len(code), notebook_length, 1))):
+        index = _first_bad_line("\n".join(lines)) - 1
+        magic = _MAGIC.match(lines[index]) if 0 <= index < len(lines) else None
+        if not magic:
+            break
+        line, end = lines[index].strip(), index + 1
+        while line.endswith("\\") and end < len(lines):
+            line, lines[end], end = f"{line[:-1]} {lines[end].strip()}", "", end + 1
+        timed = _TIMED.match(line)
+        python = f"{timed[1] or ''}{timed[2]}" if timed else translate and translate(line)
+        lines[index] = magic[1] + (python or f"pass  # {line}")
+    return "\n".join(lines)
+
+
+def _cell(cell: Any) -> Cell:
+    text = "".join(cell.get("source") or cell.get("input") or "").encode(errors="replace").decode()
+    if cell["cell_type"] not in _KINDS:  # It may be code, and to pass over it would cost points.
+        raise ValueError
+    metadata = cell.get("metadata")
+    marks = metadata.get("nbgrader") if isinstance(metadata, dict) else None
+    return Cell(
+        cell["cell_type"],
+        re.sub("\r\n?", "\n", text).replace("\0", ""),
+        marks if isinstance(marks, dict) else {},
+    )
+
+
+def _first_bad_line(code: str) -> int:
+    parsed = parse(code)
+    return (parsed.lineno or 0) if isinstance(parsed, SyntaxError) else 0

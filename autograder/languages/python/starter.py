@@ -1,0 +1,137 @@
+"""Derives what students start from by cutting the marked regions out of the reference."""
+
+from __future__ import annotations
+
+import ast
+import re
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from autograder.kit.errors import UserError
+
+BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
+_Scope = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_VERBS = ["begin", "end", "start", "stop"]
+_OTHER_NOUNS = ["answer", "sol", "soln"]
+
+
+@dataclass(frozen=True)
+class Region:
+    """Line numbers of the two markers, counted from one."""
+
+    begin: int
+    end: int
+    code: str
+
+
+def find_regions(source: str, place: str) -> list[Region]:
+    regions = []
+    lines = source.split("\n")
+    opened = None
+    for number, line in enumerate(lines, 1):
+        if line.strip() == BEGIN:
+            if opened:
+                raise UserError(
+                    f"{place}, line {opened}: this `{BEGIN}` is not closed before the next, on line {number}."
+                )
+            opened = number
+        elif line.strip() == END:
+            if not opened:
+                raise UserError(f"{place}, line {number}: this `{END}` has no `{BEGIN}` before it.")
+            regions.append(Region(opened, number, "\n".join(lines[opened : number - 1])))
+            opened = None
+        elif resembles_marker(line):
+            raise UserError(f"{place}, line {number}: misspelt marker. Write `{BEGIN}` or `{END}`, alone on its line.")
+    if opened:
+        raise UserError(f"{place}, line {opened}: this `{BEGIN}` is never closed. Add `{END}`.")
+    return regions
+
+
+def make_stub(source: str, place: str) -> str:
+    regions = find_regions(source, place)
+    if not regions:
+        raise UserError(f"{place} has no `{BEGIN}` marker, so students would get the whole solution.")
+    try:
+        scopes = {node.lineno: node for node in _scopes(_parse(source))}
+    except SyntaxError as error:
+        raise UserError(f"{place}, line {error.lineno or 1}: this is not valid Python ({error.msg}).") from None
+    original = source.split("\n")
+    lines = list(original)
+    holes: dict[int, str] = {}
+    removed = 0
+    for region in regions:
+        start = region.begin - removed
+        indent = holes[start + 1] = _indent_of(region, original, scopes, place)
+        lines[start - 1 : region.end - removed] = [f"{indent}# YOUR CODE HERE", f"{indent}pass" if indent else ""]
+        removed += region.end - region.begin - 1
+    try:
+        in_functions = _lines_in_functions(_parse("\n".join(lines)))
+    except SyntaxError as error:
+        distances = [abs(number - (error.lineno or 0)) for number in holes]
+        nearest = regions[distances.index(min(distances))]
+        problem = f"without this region the file is not valid Python ({error.msg})"
+        raise UserError(f"{place}, line {nearest.begin}: {problem}. Mark whole statements.") from None
+    for number, indent in reversed(holes.items()):
+        if not indent:
+            lines[number - 2 : number] = ["# YOUR CODE HERE, if you need any"]
+        elif number in in_functions:
+            lines[number - 1] = f"{indent}raise NotImplementedError"
+    return "\n".join(lines)
+
+
+def _parse(source: str) -> ast.Module:
+    try:
+        return ast.parse(source)
+    except (ValueError, RecursionError, MemoryError):
+        raise SyntaxError("it is too deeply nested, or holds characters that Python cannot read") from None
+
+
+def _scopes(tree: ast.Module) -> list[_Scope]:
+    """Outer ones first."""
+    return [node for node in ast.walk(tree) if isinstance(node, _Scope)]
+
+
+def _indent_of(region: Region, lines: list[str], scopes: dict[int, _Scope], place: str) -> str:
+    """Refuses a region that leaves the block it began in, since students would lose the definitions that follow."""
+    code = [line for line in region.code.split("\n") if line.strip() and not line.lstrip().startswith("#")]
+    first = code[0] if code else lines[region.begin - 1]
+    indent = first[: len(first) - len(first.lstrip())]
+    for number in range(region.begin + 1, region.end):
+        if (node := scopes.get(number)) and node.col_offset < len(indent):
+            raise UserError(f"{place}, line {region.begin}: this region runs on into `{node.name}`. Add `{END}`.")
+    return indent
+
+
+def _lines_in_functions(tree: ast.Module) -> set[int]:
+    """Anywhere else, a `raise` would stop the file or the class from loading."""
+    lines: set[int] = set()
+    for node in _scopes(tree):
+        body = range(node.lineno + 1, (node.end_lineno or 0) + 1)
+        if isinstance(node, ast.ClassDef):
+            lines.difference_update(body)
+        else:
+            lines.update(body)
+    return lines
+
+
+def resembles_marker(line: str) -> bool:
+    """A marker that is not recognised would release the solution, so near misses are refused."""
+    if re.search(r"(BEGIN|END)[\s_-]*SOLUTION", line):
+        return True
+    for hashes, comment in re.findall(r"(#+)([^#]*)", line):
+        spaced = re.sub(r"\b(begin|end)(?=sol)", r"\1 ", comment.lower())
+        words = [word for word in re.findall(r"[a-z]+", spaced) if word not in ("of", "the", "hidden")]
+        # An ordinary comment, such as `# end selection`, has to come closer than one that is dressed as a marker.
+        is_loud = len(hashes) > 1 or comment.isupper()
+        if len(hashes) > 2 and words in (["begin"], ["end"]):
+            return True
+        if len(words) == 2 or (is_loud and len(words) > 2):
+            nouns = ["solution", *(["tests"] if "hidden" in spaced else []), *(_OTHER_NOUNS if is_loud else [])]
+            for verb, noun in (words[:2], words[1::-1]):
+                if _is_near(verb, _VERBS, 0.65 if is_loud else 0.87) and _is_near(noun, nouns, 0.85):
+                    return True
+    return False
+
+
+def _is_near(word: str, known: list[str], cutoff: float) -> bool:
+    return any(sorted(word) == sorted(other) for other in known) or bool(get_close_matches(word, known, cutoff=cutoff))

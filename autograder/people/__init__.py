@@ -1,0 +1,1 @@
+"""Who is who: the roster, identities and the owners of work."""

@@ -1,0 +1,208 @@
+"""Who takes the course."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from autograder.course.model import Course
+from autograder.course.tables import Table, key_of, read_table
+from autograder.kit.errors import UserError, shorten
+
+_STUDENT_NUMBER = ("sisuserid", "orgdefinedid", "studentid", "studentnumber", "studentnummer", "idnumber", "idnummer")
+_LOGIN = ("username", "gebruikersnaam", "sisloginid")
+_PLAIN_ID = ("id", *_STUDENT_NUMBER, "number", *_LOGIN)
+_EMAIL = ("email", "emailaddress", "emailadres")
+_WHOLE_NAME = ("name", "fullname", "studentname", "student", "naam", "volledigenaam")
+# The titles of a column that says whose a row is, the surest first.
+WHOSE = (*_PLAIN_ID, *_EMAIL, *_WHOLE_NAME)
+# For a file without a header that we know.
+IDS_WANTED = "a column `id`. If it is an LMS's export, download it with the language set to English"
+_NAME_PARTS = (
+    ("firstname", "givenname", "forename", "voornaam"),
+    ("tussenvoegsel",),
+    ("lastname", "surname", "familyname", "achternaam"),
+)
+# Unicode does not count these as a letter with an accent.
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+
+
+@dataclass(frozen=True)
+class Student:
+    id: str
+    name: str = ""
+    email: str = ""
+    # Every other identifier that stays the same all term.
+    keys: tuple[str, ...] = ()
+    # Also among the keys. It is kept apart because it may equal another student's number.
+    canvas_id: str = ""
+
+
+def read_roster(course: Course) -> dict[str, Student]:
+    """By id, in the file's order. Empty if the course has no roster."""
+    if course.inherited:
+        people = course.inherited.people.items()
+        return {key: Student(key, p.name, p.email, (p.lms_id,) if p.lms_id else ()) for key, p in people}
+    table = roster_table(course)
+    return {student.id: student for student in students_in(table).values()} if table else {}
+
+
+def roster_table(course: Course) -> Table | None:
+    return read_table(course.root / course.roster, lists_students, IDS_WANTED) if course.roster else None
+
+
+def lists_students(header: list[str]) -> bool:
+    return any(key in _PLAIN_ID or key == "identifier" for key in header)
+
+
+def lms_of(table: Table) -> str:
+    """The LMS that wrote this table, or nothing for a plain list."""
+    keys = set(map(key_of, table.titles))
+    if "id" in keys and (keys & {"sisuserid", "sisloginid"} or {"student", "section"} <= keys):
+        return "canvas"
+    if keys & {"orgdefinedid", "endoflineindicator"}:
+        return "brightspace"
+    is_gradebook = {"idnumber", "institution", "department"} <= keys or {"idnummer", "afdeling"} <= keys
+    if is_gradebook or keys & {"identifier", "lastdownloadedfromthiscourse"}:
+        return "moodle"
+    has_column_id = any(re.search(r"\|\d+$", title) for title in table.header)
+    return "blackboard" if "username" in keys and (has_column_id or keys & {"lastaccess", "availability"}) else ""
+
+
+def students_in(table: Table) -> dict[int, Student]:
+    """By row number, without the rows that an LMS adds for its own use."""
+    lms, emails, whole = lms_of(table), table.column(*_EMAIL), table.column(*_WHOLE_NAME)
+    names = [whole] if whole is not None else [table.column(*titles) for titles in _NAME_PARTS]
+    canvas_ids = table.column("id") if lms == "canvas" else None
+    key_columns = [c for title in (*_STUDENT_NUMBER, *_LOGIN, "id") if (c := table.column(title)) is not None]
+    # An LMS has people without a student number. In a plain list, a gap is a slip.
+    id_columns = [*key_columns, emails] if lms else [table.column(*_PLAIN_ID)]
+    if id_columns == [None]:
+        raise UserError(f"{table.name} has no ids or email addresses. Does anonymous marking hide them?")
+    read_columns = [column for column in (*id_columns, *names, emails) if column is not None]
+    prefix, line_ends = "#" if lms == "brightspace" else "", table.column("endoflineindicator")
+    if line_ends is None and table.rows and all(row[-1] == "#" for row in table.rows.values()):
+        raise UserError(
+            f"{table.name} is from Brightspace, but not in English. Set that language, and export it again."
+        )
+    students: dict[int, Student] = {}
+    by_id: dict[str, Student] = {}
+    for number, row in table.rows.items():
+        place = f"{table.name}, row {number}"
+        if any("\n" in row[column] and table.delimiter in row[column] for column in read_columns):
+            raise UserError(f"{place} runs on into the next. Is a quotation mark left open?")
+        own_id = next(filter(None, (_text(row, column).removeprefix(prefix) for column in id_columns)), "")
+        keys = dict.fromkeys(_text(row, column).removeprefix(prefix) for column in key_columns)
+        others = tuple(key for key in keys if key not in ("", own_id))
+        student = Student(own_id, _text(row, *names), _text(row, emails), others, _text(row, canvas_ids))
+        if _is_no_person(student, lms):
+            continue
+        if not student.id:
+            raise UserError(f"{place} has no id.")
+        if line_ends is not None and not row[line_ends]:
+            raise UserError(f"{place} does not end in `#`, as each student's row from Brightspace does.")
+        if rounded := next((key for key in (own_id, *others) if re.fullmatch(r"\d([.,]\d+)?E\+\d+", key)), None):
+            raise UserError(f"{place}: a spreadsheet has rounded the id `{rounded}`. Format that column as text.")
+        if by_id.setdefault(student.id, student) != student:
+            raise UserError(f"{place}: two students have the id `{student.id}`.")
+        students[number] = student
+    if not lms:
+        _refuse_strays(table.name, students)
+    return students
+
+
+def name_words(name: str) -> list[str]:
+    """Without letter case, accents and punctuation."""
+    words = (key_of(word).translate(_PLAIN_LETTERS) for word in re.split(r"[\s,_.-]+", name))
+    return [word for word in words if word]
+
+
+class Directory:
+    """Finds students by what a person or an LMS calls them. Each method gives all the ids that fit."""
+
+    def __init__(self, roster: Mapping[str, Student]) -> None:
+        self._roster = roster
+
+    def find(self, text: str) -> list[str]:
+        return self.by_identifier(text) or self.by_name(text)
+
+    def by_identifier(self, text: str) -> list[str]:
+        text = text.strip()
+        if text in self._roster:
+            return [text]
+        return list(self._ids.get(text.casefold()) or self._keys.get(text.casefold(), []))
+
+    def by_name(self, text: str) -> list[str]:
+        words = name_words(text)
+        return list(self._names.get(" ".join(sorted(words))) or self._run_together.get("".join(words), []))
+
+    @cached_property
+    def _ids(self) -> dict[str, list[str]]:
+        return self._index(lambda student: [student.id.casefold()])
+
+    @cached_property
+    def _keys(self) -> dict[str, list[str]]:
+        return self._index(lambda student: map(str.casefold, (student.email, *student.keys)))
+
+    @cached_property
+    def _names(self) -> dict[str, list[str]]:
+        return self._index(lambda student: [" ".join(sorted(name_words(student.name)))])
+
+    @cached_property
+    def _run_together(self) -> dict[str, list[str]]:
+        """Canvas writes Ada van Dam as vandamada."""
+
+        def rotations(student: Student) -> list[str]:
+            words = name_words(student.name)
+            return ["".join(words[start:] + words[:start]) for start in range(len(words))]
+
+        return self._index(rotations)
+
+    def _index(self, texts_of: Callable[[Student], Iterable[str]]) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for student in self._roster.values():
+            for text in set(texts_of(student)) - {""}:
+                index.setdefault(text, []).append(student.id)
+        return index
+
+
+def _refuse_strays(file: str, students: Mapping[int, Student]) -> None:
+    """A note or a footer would be a student who is always missing. It is not skipped, as it may be a real one."""
+
+    def traits(student: Student) -> dict[str, bool]:
+        return {
+            "one word": not re.search(r"\s|^#|:$|^\W+$", student.id),
+            "digit": any(map(str.isdigit, student.id)),
+            "name": any(map(str.isalpha, student.name)),
+            "email": "@" in student.email,
+        }
+
+    counts = Counter(trait for student in students.values() for trait, has in traits(student).items() if has)
+    usual = {trait for trait, number in counts.items() if 2 * number > len(students)}
+    for number, student in students.items():
+        own = traits(student)
+        lacks = {trait for trait in usual if not own[trait]}
+        is_bare = "digit" not in usual and "name" in lacks
+        if not own["email"] and ("one word" in lacks or is_bare or ("digit" in lacks and len(lacks) > 1)):
+            raise UserError(
+                f"{file}, row {number}: `{shorten(student.id, 60)}` does not look like the other students. "
+                "Remove the row, or fill it in like theirs."
+            )
+
+
+def _is_no_person(student: Student, lms: str) -> bool:
+    """Canvas's rows of settings, and the accounts with which staff preview a course."""
+    if lms == "canvas" and not student.id:
+        return key_of(student.name) in ("", "pointspossible")
+    if lms == "canvas":
+        if re.fullmatch("[0-9a-f]{32,}", student.id):  # Its name is translated.
+            return "test" in key_of(student.name)
+        return student.id == student.canvas_id and sorted(name_words(student.name)) == ["student", "test"]
+    return lms == "blackboard" and any(key.endswith("_previewuser") for key in (student.id, *student.keys))
+
+
+def _text(row: list[str], *columns: int | None) -> str:
+    return " ".join(word for column in columns if column is not None for word in row[column].split())

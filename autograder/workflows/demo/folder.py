@@ -1,0 +1,124 @@
+"""`demo/`: a small term of the course with a simulated class on Canvas, where every command can be tried."""
+
+from __future__ import annotations
+
+import csv
+import random
+import shutil
+from collections.abc import Iterator
+from datetime import date, timedelta
+from typing import Any
+
+import yaml
+
+from autograder.course.loading import load_course
+from autograder.course.model import Assignment, Course
+from autograder.grading.solution import Solution
+from autograder.kit.errors import UserError
+from autograder.kit.files import write_tree, zip_bytes
+from autograder.workflows.demo.simulate import STUDENTS, simulate_uploads
+
+_MARK = ".made-by-autograder-demo"
+_MOST_ASSIGNMENTS = 5
+# In the first week, these are flagged late. The second has an extension.
+_LATE, _EXTENDED = STUDENTS[:2]
+_POLICY = {
+    "late": {"grace_minutes": 15, "penalty": 10, "per": "day", "cap": 50, "cutoff_days": 5},
+    "slip_days": 1,
+    "final": {
+        "scale": "dutch",
+        "categories": {
+            "homework": {"weight": 60, "drop_lowest": 1},
+            "exam": {"weight": 40, "file": "exam.csv", "max": 100},
+        },
+    },
+}
+
+
+def make_demo_course(course: Course) -> Course:
+    folder = course.root / "demo"
+    if folder.exists() and not (folder / _MARK).exists():
+        raise UserError(f"{folder} exists and was not made by the demo. Move it, so that nothing of yours is lost.")
+    last = len(course.assignments) - 1
+    places = sorted({step * last // (_MOST_ASSIGNMENTS - 1) for step in range(_MOST_ASSIGNMENTS)})
+    assignments = [course.assignments[place] for place in places]
+    settings = {
+        "title": f"{course.title} (simulated class)",
+        "timezone": course.timezone,
+        "roster": "canvas.csv",
+        **_POLICY,
+    }
+    settings["assignments"] = [_in_the_past(a, len(assignments) - week) for week, a in enumerate(assignments)]
+    rng = random.Random(0)
+    files = {
+        _MARK: b"",
+        ".gitignore": b"*\n",
+        "course.yml": yaml.safe_dump(settings, sort_keys=False, allow_unicode=True).encode(),
+        "canvas.csv": _canvas_export(assignments),
+        "exam.csv": "".join(["id,exam\n", *(f"{student},{rng.randint(35, 98)}\n" for student in STUDENTS)]).encode(),
+    }
+    for assignment in assignments:
+        solution = Solution.read(course, assignment.id)
+        files |= {f"solutions/{solution.id}/{name}": content for name, content in solution.files.items()}
+        files[f"downloads/{solution.id}.zip"] = _canvas_download(solution, has_late=assignment is assignments[0])
+    shutil.rmtree(folder, ignore_errors=True)
+    write_tree(folder, files)
+    return load_course(folder)
+
+
+def term_in_commands(demo: Course, grade_options: list[str]) -> Iterator[list[str]]:
+    """What a TA would type. Each is run before the next is asked for."""
+    first = demo.assignments[0]
+    assert first.due
+    yield ["extend", first.id, _EXTENDED, "3", "--reason", "ill"]
+    for assignment in demo.assignments:
+        yield ["grade", assignment.id, f"downloads/{assignment.id}.zip", *grade_options]
+    for student in (_LATE, _EXTENDED):
+        yield ["time", first.id, student, f"{first.due + timedelta(days=2):%Y-%m-%d} 10:00"]
+    yield ["excuse", first.id, STUDENTS[-1], "--reason", "joined the course later"]
+    yield ["override", first.id, STUDENTS[-2], "0", "--reason", "handed in work from another course"]
+    for assignment in demo.assignments:
+        if assignment.questions:
+            yield ["sheet", assignment.id, "--output", f"{assignment.id}-marks.csv"]
+            _fill_in(demo, f"{assignment.id}-marks.csv")
+            yield ["mark", assignment.id, "--sheet", f"{assignment.id}-marks.csv"]
+    yield ["report", first.id]
+    yield ["similarity", first.id]
+    yield ["export", first.id, "--format", "canvas", "--output", "import-into-canvas.csv"]
+    yield ["explain", _LATE]
+
+
+def _in_the_past(assignment: Assignment, weeks: int) -> dict[str, Any]:
+    kept = {"id", "title", "limits", "forbid", "questions"}
+    due = f"{date.today() - timedelta(weeks=weeks + 1)} 23:59"
+    return assignment.model_dump(mode="json", include=kept, exclude_defaults=True) | {"due": due}
+
+
+def _canvas_export(assignments: list[Assignment]) -> bytes:
+    columns = [f"{assignment.id} ({7301 + number})" for number, assignment in enumerate(assignments)]
+    lines = [
+        ",".join(["Student,ID,SIS User ID,SIS Login ID,Section", *columns]),
+        "    Points Possible,,,," + ",100" * len(columns),
+    ]
+    lines += [f'"{s[1:]}, Simulated",4{s[1:]},{s},{s}@example.org,Lab A{"," * len(columns)}' for s in STUDENTS]
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def _canvas_download(solution: Solution, has_late: bool) -> bytes:
+    files: dict[str, bytes] = {}
+    for student, upload in simulate_uploads(solution).items():
+        flag = "_LATE" if has_late and student in (_LATE, _EXTENDED) else ""
+        files |= {f"simulated{flag}_4{student[1:]}_880{student[1:]}_{name}": data for name, data in upload.items()}
+    return zip_bytes(files)
+
+
+def _fill_in(demo: Course, name: str) -> None:
+    path, rng = demo.root / name, random.Random(0)
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        for row in rows:
+            mark = {"points": float(row["max"]) * rng.choice([0.5, 1, 1]), "comment": "A simulated mark."}
+            writer.writerow(row if row["points"] else row | mark)

@@ -1,0 +1,98 @@
+"""Writes the uploads of a simulated class: some right, some wrong, some unfinished and some messy."""
+
+from __future__ import annotations
+
+import ast
+import random
+import re
+from collections.abc import Callable
+
+from autograder.assignments.excerpt import excerpt
+from autograder.grading.solution import Solution
+from autograder.kit.files import zip_bytes
+from autograder.languages.python.starter import BEGIN, END, find_regions
+from autograder.languages.python.written_answers import PLACEHOLDER, answer_spaces
+
+CLASS_SIZE = 30
+STUDENTS = [f"s{number:03}" for number in range(1, CLASS_SIZE + 1)]
+
+Files = dict[str, bytes]
+
+
+def simulate_uploads(solution: Solution) -> dict[str, Files]:
+    """By student. Whoever is left out handed nothing in."""
+    rng = random.Random(solution.id)
+    file = solution.path.name
+    right = _unmarked(solution.work.source)
+    wrong = _mistaken_sources(solution) or [right]
+
+    def with_first_line(code: str) -> str:
+        return _replace_region(solution.work.source, -1, lambda indent, body: f"{indent}{code}\n{body}")
+
+    half_done = _replace_region(solution.work.source, -1, lambda indent, _: f"{indent}raise NotImplementedError")
+    sources = [
+        *(wrong[index % len(wrong)] for index in (0, 0, 0, 1, 1, 2, 3, 4, 5, 6)),
+        half_done,
+        solution.stub(),
+        with_first_line("if True print('checking')"),
+        with_first_line("print('checking')"),
+        with_first_line("raise SystemExit"),
+        right + "\nname = input('Your name: ')\n",
+    ]
+    answers = answer_spaces(solution.assignment.questions).replace(PLACEHOLDER, "A simulated answer.")
+    sources, right = [s if PLACEHOLDER in s else s + answers for s in sources], right + answers
+    uploads: list[Files] = [{file: source.encode()} for source in sources]
+    uploads += [
+        {f"{solution.id.title()} (1).py": right.replace("\n", "\r\n").encode("utf-8-sig")},
+        {"homework.zip": zip_bytes({f"week/{file}": right.encode(), f"__MACOSX/week/._{file}": b"\0\5"})},
+        {"homework.zip": zip_bytes({file: right.encode()})[:100]},
+    ]
+    uploads += [{file: right.encode()}] * (CLASS_SIZE - 1 - len(uploads))
+    # The first two always hand in something that works in part, so that the demo can make them late.
+    return dict(zip([*STUDENTS[:2], *rng.sample(STUDENTS[2:], len(uploads) - 2)], uploads))
+
+
+def _unmarked(source: str) -> str:
+    return "\n".join(line for line in source.split("\n") if line.strip() not in (BEGIN, END))
+
+
+def _replace_region(source: str, index: int, change: Callable[[str, str], str]) -> str:
+    region, lines = find_regions(source, "")[index], source.split("\n")
+    indent = lines[region.begin - 1].partition("#")[0]
+    lines[region.begin - 1 : region.end] = [change(indent, region.code)]
+    return _unmarked("\n".join(lines))
+
+
+def _mistaken_sources(solution: Solution) -> list[str]:
+    """The reference with a mistake typed in place of the right function, for each mistake that can stand alone."""
+    if "mistakes.py" not in solution.files:
+        return []
+    text, right = solution.text("mistakes.py"), _unmarked(solution.work.source)
+    targets = {node.name: node for node in ast.parse(right).body if isinstance(node, ast.FunctionDef)}
+    sources = []
+    for node in ast.parse(text).body:
+        decorators = node.decorator_list if isinstance(node, ast.FunctionDef) else []
+        found = re.match(r"mistake\('(\w+)'", ast.unparse(decorators[0])) if decorators else None
+        if found and found[1] in targets and isinstance(node, ast.FunctionDef):
+            parts = _standing_alone(excerpt(text, [node.name]), node.name, found[1], solution.id, right)
+            if parts:
+                lines, target = right.split("\n"), targets[found[1]]
+                lines[target.lineno - 1 : target.end_lineno] = ["\n\n\n".join(parts)]
+                sources.append("\n".join(lines))
+    return sources
+
+
+def _standing_alone(mistake: str, name: str, target: str, module: str, right: str) -> list[str]:
+    parts = []
+    for node in ast.parse(mistake).body:
+        if isinstance(node, ast.Import) and node.names[0].name == module:
+            return []
+        if isinstance(node, ast.ImportFrom) and node.module in (module, "autograder", "__future__"):
+            if node.module == module and (node.names[0].name == target or node.names[0].asname):
+                return []
+            continue
+        if isinstance(node, ast.FunctionDef) and node.name == name:
+            node.name, node.decorator_list = target, []
+        if (part := ast.unparse(node)) not in right.split("\n"):
+            parts.append(part)
+    return parts

@@ -1,0 +1,122 @@
+import errno
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from autograder.assignments.writing import publish_bundles
+from autograder.course.loading import load_course
+from autograder.kit.files import read_tree
+
+REFERENCE, CHECKS = "solutions/interest/interest.py", "solutions/interest/test_interest.py"
+
+
+@pytest.fixture(scope="module")
+def released(new_course):
+    course = new_course()
+    course.run("release")
+    return read_tree(course / "assignments")
+
+
+def run_pytest(folder, *args):
+    return subprocess.run([sys.executable, "-m", "pytest", *args], cwd=folder, capture_output=True, text=True)
+
+
+def test_the_same_course_gives_the_same_bytes_from_any_folder_editor_and_seed(course, released):
+    for name in (REFERENCE, CHECKS, "solutions/interest/README.md"):
+        course.write({name: course.read(name).replace("\n", "\r\n").encode("utf-8-sig")})
+    course.write({"solutions/interest/data/.DS_Store": b"\0", "assignments/interest/stale.txt": "old"})
+    course.run("release", env={"TZ": "Asia/Tokyo", "LC_ALL": "C", "PYTEST_ADDOPTS": "-k nothing"})
+    assert read_tree(course / "assignments") == released
+
+
+def test_the_zip_holds_the_folder(course):
+    course.edit("course.yml", "# due:", "due:")
+    late = "late: {penalty: 10, cap: 40, cutoff_days: 7}"
+    course.edit("course.yml", "timezone: UTC", f"{late}\ntimezone: Europe/Amsterdam")
+    course.write({"solutions/interest/explore.py": "# Intérêt\nimport yaml\n".encode("utf-8-sig")})
+    course.run("release", "solutions/interest/")
+    with zipfile.ZipFile(course / "assignments/interest.zip") as archive:
+        packed = {name.removeprefix("interest/"): archive.read(name) for name in archive.namelist()}
+    assert packed == read_tree(course / "assignments/interest")
+    assert b"is 110.00 after one year and 121.00 after two" in packed["README.md"]
+    assert b"due on **Thu 27 May 2027, 23:59 CEST**" in packed["README.md"]
+    assert b"up to 40%.\nWork handed in after **Thu 3 Jun 2027, 23:59 CEST** does not count." in packed["README.md"]
+    assert b"pyyaml" in packed["requirements.txt"].split()
+    for secret in ("(1 + rate) ** years", "test_random_deposits", "rule_of_72", load_course(course.path).seed):
+        assert not [name for name, content in packed.items() if secret.encode() in content]
+
+
+def test_an_unsound_release_leaves_the_last_one(course, released):
+    course.write({f"assignments/{name}": content for name, content in released.items()})
+    course.edit(REFERENCE, "years += 1", "years += 2")
+    assert "Nothing was released" in course.refusal("release")
+    assert read_tree(course / "assignments") == released
+
+
+@pytest.mark.parametrize(("method", "failing_call"), [("write_bytes", 2), *(("rename", n) for n in range(8))])
+def test_a_failure_at_any_step_of_writing_leaves_the_last_release(tmp_path, monkeypatch, method, failing_call):
+    publish_bundles(tmp_path, {"a": {"a.py": b"old"}, "b": {"b.py": b"old"}})
+    before, real, calls = read_tree(tmp_path), getattr(Path, method), iter(range(100))
+
+    def fail_once(*args):
+        if next(calls) == failing_call:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return real(*args)
+
+    monkeypatch.setattr(Path, method, fail_once)
+    with pytest.raises(OSError, match="No space"):
+        publish_bundles(tmp_path, {"a": {"a.py": b"new"}, "b": {"b.py": b"new"}})
+    assert read_tree(tmp_path) == before
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "a.zip", "b", "b.zip"]
+
+
+def test_init_gives_each_course_its_own_seed(course):
+    course.run("init", "another")
+    assert load_course(course / "another").seed != load_course(course.path).seed
+
+
+def test_init_overwrites_nothing(course):
+    course.edit(REFERENCE, "years += 1", "years = years + 1")
+    before = read_tree(course.path)
+    assert "exists already" in course.refusal("init", ".")
+    assert read_tree(course.path) == before
+
+
+def test_init_in_a_new_repository_keeps_its_files_and_keeps_grades_out_of_git(course):
+    course.write({"new/README.md": "Mine", "new/.gitignore": "*.log"})
+    course.run("init", "new")
+    assert course.read("new/README.md") == "Mine"
+    assert course.read("new/.gitignore").splitlines()[:2] == ["*.log", "grades/"]
+
+
+def test_an_author_runs_the_checks_with_plain_pytest(course):
+    reads_data = """
+AT_IMPORT = open("data/rate.txt").read()
+
+@pytest.mark.points(1)
+def test_data(student):
+    assert student.balance(1, float(open("data/rate.txt").read()), 1) == 1 + float(AT_IMPORT)
+"""
+    course.write({CHECKS: course.read(CHECKS) + reads_data, "solutions/interest/data/rate.txt": "0.5"})
+    done = run_pytest(course.path, "solutions/interest")
+    assert (done.returncode, "7 passed" in done.stdout) == (0, True), done.stdout
+
+
+def test_an_author_sees_the_line_of_the_reference_that_failed(course):
+    course.edit(REFERENCE, "return deposit *", "return deposti *")
+    done = run_pytest(course.path, "solutions/interest")
+    assert done.returncode == 1
+    assert "interest.py, line 4:  return deposti *" in done.stdout
+    assert "2 failed, 4 passed" in done.stdout
+
+
+def test_an_assignment_can_be_tried_before_it_is_listed(course):
+    shutil.copytree(course / "solutions/interest", course / "solutions/loans")
+    (course / "solutions/loans/test_interest.py").rename(course / "solutions/loans/test_loans.py")
+    assert "solutions/loans/loans.py is missing" in run_pytest(course.path, "solutions/loans").stdout
+    (course / "solutions/loans/interest.py").rename(course / "solutions/loans/loans.py")
+    assert "12 passed" in run_pytest(course.path).stdout

@@ -1,0 +1,83 @@
+"""Each of these installs into a new environment, outside the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+import zipfile
+
+import pytest
+
+from autograder.kit.files import read_tree
+
+pytestmark = pytest.mark.slow
+
+
+def run(*command, cwd, exits=0):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    done = subprocess.run(list(map(str, command)), cwd=cwd, env=environment, capture_output=True, text=True)
+    assert done.returncode == exits, done.stdout + done.stderr
+    return done.stdout
+
+
+def install(folder, *what):
+    """Returns the new environment's folder of programs."""
+    run(sys.executable, "-m", "venv", "environment", cwd=folder)
+    programs = folder / "environment" / ("Scripts" if os.name == "nt" else "bin")
+    run(programs / "python", "-m", "pip", "install", "--quiet", "--no-compile", *what, cwd=folder)
+    return programs
+
+
+@pytest.fixture(scope="module")
+def checkout(repository, tmp_path_factory):
+    """The working tree, committed to a repository of its own."""
+    folder = tmp_path_factory.mktemp("checkout")
+    for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=repository).split("\0"):
+        if (repository / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(repository / name, folder / name)
+    run("git", "init", cwd=folder)
+    run("git", "add", ".", cwd=folder)
+    run("git", "-c", "user.name=Test", "-c", "user.email=test@example.org", "commit", "-m", "Copy", cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def built(checkout):
+    """The wheel is built from the sdist."""
+    run(sys.executable, "-m", "build", cwd=checkout)
+    return {path.suffix: path for path in (checkout / "dist").iterdir()}
+
+
+def test_a_bundle_needs_only_its_requirements(course, tmp_path):
+    course.run("release")
+    zipfile.ZipFile(course / "assignments/interest.zip").extractall(tmp_path)
+    bundle = tmp_path / "interest"
+    programs = install(bundle, "-r", "requirements.txt")
+    run(programs / "python", "-c", "import autograder", cwd=bundle, exits=1)
+    assert run(programs / "pytest", cwd=bundle, exits=1).count("not started") == 2
+    shutil.copy(course / "solutions/interest/interest.py", bundle)
+    assert "2 of 2 public checks passed" in run(programs / "pytest", cwd=bundle)
+    assert "Packed interest.py." in run(programs / "python", "handin.py", cwd=bundle)
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_engine_starts_a_course_and_grades_it(source, request, checkout, tmp_path):
+    what = request.getfixturevalue("built")[".whl"] if source == "wheel" else f"git+{checkout.as_uri()}"
+    programs = install(tmp_path, what)
+    run(programs / "autograder", "init", "c", cwd=tmp_path)
+    assert "interest: graded" in run(programs / "autograder", "demo", cwd=tmp_path / "c")
+    assert (tmp_path / "c/demo/grades/feedback/interest/s001.html").is_file()
+    assert "6 passed" in run(programs / "pytest", "solutions/interest", cwd=tmp_path / "c")
+
+
+def test_neither_distribution_holds_any_of_the_course(built, repository):
+    with zipfile.ZipFile(built[".whl"]) as wheel, tarfile.open(built[".gz"]) as sdist:
+        in_wheel = {name: wheel.read(name) for name in wheel.namelist()}
+        in_sdist = {m.name.partition("/")[2]: sdist.extractfile(m).read() for m in sdist if m.isfile()}
+    secrets = {*read_tree(repository / "solutions").values(), (repository / "course.yml").read_bytes()} - {b""}
+    for files in (in_wheel, in_sdist):
+        assert "autograder/assignments/templates/course/course.yml" in files
+        assert not [name for name in files if name.startswith(("solutions/", "assignments/", "tests/"))]
+        assert not [name for name, content in files.items() if content in secrets or name.endswith(".pyc")]

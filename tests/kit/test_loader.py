@@ -1,0 +1,53 @@
+"""What is left of a name that a file uses twice."""
+
+import sys
+
+import pytest
+
+from autograder.kit.untrusted.loader import Loader
+
+ONE = "def exp():\n    return 1\n"
+UNSTARTED = "def exp():\n    raise NotImplementedError\n"
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(source):
+        loader = Loader("_loaded_work", str(tmp_path / "work.py"), [], lambda *step: None)
+        loader.load(source, [], False)
+        return loader
+
+    yield load
+    del sys.modules["_loaded_work"]
+
+
+@pytest.mark.parametrize(
+    "later",
+    ["exp = exp()", "a, exp = 1, 2", "for exp in [1]: pass", "del exp", "from math import *", "import math as exp"],
+)
+def test_a_function_outlives_a_line_that_takes_its_name(load, later):
+    loader = load(ONE + later)
+    assert (loader.module.exp(), loader.problems) == (1, [(3, "Shadowed", "exp")])
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "exp = exp()\ndef exp():\n    return 2",
+        "exp = exp()\nexp = lambda: 2",
+        "def two():\n    return 2\nexp = two",
+        "def doubled(f):\n    return lambda: 2 * f()\nexp = doubled(exp)",
+        "if True:\n    def exp():\n        return 2",
+    ],
+)
+def test_a_new_version_counts(load, later):
+    loader = load(ONE + later)
+    assert (loader.module.exp(), loader.problems) == (2, [])
+
+
+def test_a_value_that_a_function_reads_stays(load):
+    assert load(ONE + "exp = exp()\ndef f():\n    return exp + 1").module.f() == 2
+
+
+def test_an_import_may_stand_in_for_an_unstarted_function(load):
+    assert load(UNSTARTED + "from math import exp").module.exp(0) == 1
