@@ -109,7 +109,7 @@ def _upload(name: str, content: bytes) -> None:
     from autograder.course.settings import Question
     from autograder.languages.python.finding import Wanted, choose_work
     from autograder.languages.python.written_answers import unmarked
-    from autograder.submissions.entries import Unusable
+    from autograder.languages.unusable import Unusable
 
     with contextlib.suppress(Unusable):
         _, work = choose_work({name: content, "stub.py": STUB.encode()}, Wanted("work", ("f",), STUB))

@@ -59,7 +59,7 @@ class AuthorPlugin(Stage):
             except UserError as error:
                 pytest.exit(str(error), returncode=pytest.ExitCode.TESTS_FAILED)
             self.reference_path = solution.path
-            self._sandbox = Program(Spawner(), solution.work, solution.setting)
+            self._sandbox = Program(Spawner(), solution.work, solution.config)
         check = self._checks[item]
         self.attempt = CheckRun(check, self._sandbox, check.seed(self._course.seed))
 

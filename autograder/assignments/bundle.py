@@ -39,9 +39,9 @@ def build_bundle(grader: Grader, course: Course) -> dict[str, bytes]:
     settings = {
         "id": solution.id,
         "title": solution.assignment.title,
-        "limits": dataclasses.asdict(solution.setting.limits),
-        "libraries": solution.setting.libraries,
-        "forbid": solution.setting.forbid,
+        "limits": dataclasses.asdict(solution.config.limits),
+        "libraries": solution.config.libraries,
+        "forbid": solution.config.forbid,
         "mistaken_answers": _mistaken_answers(grader),
         "public_checks": sum(check.public for check in grader.suite.checks),
     }

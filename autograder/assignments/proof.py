@@ -105,7 +105,7 @@ def _has_points(function: ast.FunctionDef) -> bool:
 
 def _forbidden_names_exist(grader: Grader) -> Iterator[str]:
     """A misspelt name would forbid nothing. A package that is not installed cannot be called in grading anyway."""
-    for name in grader.solution.setting.forbid:
+    for name in grader.solution.config.forbid:
         if "." in name and importlib.util.find_spec(name.partition(".")[0]):
             try:
                 pkgutil.resolve_name(name)
@@ -128,7 +128,7 @@ def _reference_earns_all(grader: Grader) -> Iterator[str]:
 
 
 def _stub_earns_nothing(grader: Grader, stub: str) -> Iterator[str]:
-    run = grader.run(Work(grader.solution.id, stub))
+    run = grader.run(Work.of(grader.solution.id, stub))
     for check, outcome in run.outcomes.items():
         if outcome.result.status == "passed":
             yield f"the untouched stub passes `{check.id}`. Make the check need the student's work."

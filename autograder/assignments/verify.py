@@ -11,9 +11,9 @@ from autograder.assignments.cache import ProofCache
 from autograder.assignments.mutate import Mutant, mutation_test
 from autograder.assignments.proof import Proven, prove
 from autograder.course.model import Assignment, Course
+from autograder.grading.examiner import ChecksExaminer
 from autograder.grading.pool import Worker, core_count
 from autograder.grading.solution import Solution
-from autograder.integrations.nbgrader.export import master_notebook
 from autograder.isolation.confinement import why_unavailable
 from autograder.kit.errors import UserError
 
@@ -21,44 +21,41 @@ Value = TypeVar("Value")
 
 
 def verify(course: Course, assignments: list[Assignment], *, again: bool = False) -> Iterator[Proven | UserError]:
-    """One for each assignment, in order."""
+    """Prove each assignment, in order."""
 
-    def verify_one(worker: Worker) -> Proven:
-        cache = ProofCache(course, worker.solution)
+    def verify_one(solution: Solution, worker: Worker) -> Proven:
+        cache = ProofCache(course, solution)
         if not again and (proven := cache.load()):
             return replace(proven, remembered=True)
-        proven = worker.ask(prove, course)
+        proven = worker.ask(with_grader, prove, course)
         cache.store(proven)
         return proven
 
-    return _for_each(course, assignments, verify_one)
+    return for_each(course, assignments, verify_one)
 
 
 def mutate(course: Course, assignments: list[Assignment]) -> Iterator[tuple[int, list[Mutant]] | UserError]:
-    return _for_each(course, assignments, lambda worker: worker.ask(mutation_test))
+    return for_each(course, assignments, lambda _, worker: worker.ask(with_grader, mutation_test))
 
 
-def nbgrader_masters(
-    course: Course, assignments: list[Assignment], bundles: dict[str, dict[str, bytes]]
-) -> Iterator[bytes]:
-    for master in _for_each(course, assignments, lambda w: w.ask(master_notebook, bundles[w.solution.id])):
-        if isinstance(master, UserError):
-            raise master
-        yield master
+def with_grader(examiner: ChecksExaminer, function: Callable[..., Value], *args: object) -> Value:
+    """A request that calls a function of the worker's Grader."""
+    return function(examiner.grader, *args)
 
 
-def _for_each(
-    course: Course, assignments: list[Assignment], task: Callable[[Worker], Value]
+def for_each(
+    course: Course, assignments: list[Assignment], task: Callable[[Solution, Worker], Value]
 ) -> Iterator[Value | UserError]:
-    """An author's own code is confined only if this machine can."""
+    """Run the task with a worker for each assignment. An author's own code is confined only if this machine can."""
     confined = why_unavailable() is None
     workers: list[Worker] = []
 
     def run(assignment: Assignment) -> Value | UserError:
         try:
-            with Worker(Solution.read(course, assignment.id), confined) as worker:
+            solution = Solution.read(course, assignment.id)
+            with Worker(solution, confined) as worker:
                 workers.append(worker)
-                return task(worker)
+                return task(solution, worker)
         except UserError as error:
             return error
 

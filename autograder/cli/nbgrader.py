@@ -17,8 +17,8 @@ def to_nbgrader(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="An nbgrader course, or a new folder.")], ids: Ids = None
 ) -> None:
     """Write the course as an nbgrader source/ folder."""
-    from autograder.assignments.verify import nbgrader_masters
     from autograder.course.loading import load_course
+    from autograder.integrations.nbgrader.export import master_notebooks
     from autograder.kit.files import write_tree
 
     course = load_course(Path())
@@ -28,5 +28,5 @@ def to_nbgrader(
         raise UserError(
             f"{folder / taken[0]} exists already, so nothing was written. Remove it, or choose another folder."
         )
-    write_tree(folder, dict(zip(paths, nbgrader_masters(course, assignments, verified_bundles(course, ids)))))
+    write_tree(folder, dict(zip(paths, master_notebooks(course, assignments, verified_bundles(course, ids)))))
     say(f"Wrote {count(len(paths), 'notebook')} in {folder / 'source'}. They hold the solutions: keep them private.")

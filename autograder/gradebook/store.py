@@ -15,8 +15,8 @@ import msgspec
 
 from autograder.gradebook.database import connect, now, transaction
 from autograder.gradebook.decisions import Decisions
+from autograder.gradebook.results import Result
 from autograder.kit.files import digest_of
-from autograder.kit.results import Result
 
 
 class Arrival(msgspec.Struct, frozen=True, omit_defaults=True):

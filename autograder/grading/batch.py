@@ -6,14 +6,14 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from autograder.gradebook.results import Result
 from autograder.gradebook.store import Gradebook, Submission
 from autograder.grading import requests
+from autograder.grading.answer_key import AnswerKey
 from autograder.grading.environment import environment_hash
 from autograder.grading.pool import Worker, WorkerFault, in_parallel
-from autograder.grading.solution import Solution
 from autograder.kit.files import digest_of
-from autograder.kit.results import Result
-from autograder.submissions.entries import Unusable
+from autograder.languages.unusable import Unusable
 
 
 @dataclass(frozen=True)
@@ -24,16 +24,16 @@ class Graded:
     source: str = ""
 
 
-def checks_hash_of(solution: Solution, confined: bool) -> str:
+def checks_hash_of(key: AnswerKey, confined: bool) -> str:
     """Two results of one submission with this hash are the same."""
-    return digest_of({solution.digest(): b"", environment_hash(): b"%d" % confined})
+    return digest_of({key.digest(): b"", environment_hash(): b"%d" % confined})
 
 
 class Batch:
-    def __init__(self, solution: Solution, workers: list[Worker], confined: bool) -> None:
-        self._workers = workers
-        self.assignment_id = solution.id
-        self.checks_hash = checks_hash_of(solution, confined)
+    def __init__(self, key: AnswerKey, workers: list[Worker], confined: bool) -> None:
+        self._workers, self._releases = workers, [key.release()]
+        self.assignment_id = key.id
+        self.checks_hash = checks_hash_of(key, confined)
 
     def __enter__(self) -> Batch:
         try:
@@ -63,9 +63,9 @@ class Batch:
     def preview(self, submission: Submission) -> Graded | None:
         """The public checks alone. It is not a result, and is never stored."""
         with contextlib.suppress(WorkerFault):
-            if found := self._workers[0].ask(requests.preview, submission.files):
+            if found := self._workers[0].ask(requests.preview, submission.files, self._releases):
                 result = Result(submission.student, "graded", 0, found.checks, found.notes, file=found.file)
-                return Graded(submission, result, found.source)
+                return Graded(submission, result, next(iter(found.listing.values())))
         return None
 
     def grade_now(self, submission: Submission) -> Graded:
@@ -100,13 +100,16 @@ class Batch:
         if submission.problem:
             return Graded(submission, result)
         try:
-            found = worker.ask(requests.examine, submission.files)
+            found = worker.ask(requests.examine, submission.files, self._releases)
         except WorkerFault as fault:
             return Graded(submission, replace(result, reason=f"A fault of the grader: {fault}.", our_fault=True))
         if isinstance(found, Unusable):
             return Graded(submission, replace(result, reason=str(found)))
         result = replace(result, checks=found.checks, notes=found.notes, file=found.file)
-        if found.fault:
-            reason = f"A fault of the grader: {found.fault}"
-            return Graded(submission, replace(result, reason=reason, our_fault=True), found.source)
-        return Graded(submission, replace(result, status="graded"), found.source)
+        if broken := [check for check in found.checks if check.status == "grader_error"]:
+            details = " ".join(f"{c.id}: {c.evidence.message.rstrip('.') if c.evidence else ''}." for c in broken)
+            reason = f"A fault of the grader: {details} Run `autograder verify`."
+            return Graded(
+                submission, replace(result, reason=reason, our_fault=True), next(iter(found.listing.values()))
+            )
+        return Graded(submission, replace(result, status="graded"), next(iter(found.listing.values())))

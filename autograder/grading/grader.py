@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from autograder.grading.examples import Examples
-from autograder.grading.requests import Findings, wanted_by
 from autograder.grading.suite import Outcome, Suite
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.check_run import Call
@@ -20,8 +19,6 @@ from autograder.kit.programs.launcher import Launcher, SandboxFault
 from autograder.kit.programs.program import Program
 from autograder.kit.results import CheckResult, Note, total
 from autograder.kit.work import Work
-from autograder.languages.python.finding import choose_work
-from autograder.languages.python.written_answers import unmarked
 
 
 @dataclass(frozen=True)
@@ -38,8 +35,6 @@ class Grader:
     def __init__(self, suite: Suite, launcher: Launcher) -> None:
         self.suite, self.solution = suite, suite.solution
         self._launcher = launcher
-        self._wanted, self._questions = wanted_by(self.solution), self.solution.assignment.questions
-        self._public = [check for check in suite.checks if check.public]
         self._examples = Examples(self)
         # Worked out when first needed, then kept for the rest of the class.
         self._reference: dict[Check, Outcome] = {}
@@ -51,22 +46,7 @@ class Grader:
                 place = f"solutions/{self.solution.id}/{self.solution.checks_path.name}"
                 advice = "Add `@pytest.mark.points(n)`, with n above 0."
                 raise UserError(f"{place}: `{check.function}` has no points. {advice}")
-        return total(part.points for parts in (self.suite.checks, self._questions) for part in parts)
-
-    def examine(self, files: dict[str, bytes]) -> Findings:
-        file, work = choose_work(files, self._wanted)
-        checks, notes = self.grade(work)
-        broken = ", ".join(check.id for check in checks if check.status == "grader_error")
-        fault = broken and f"the reference does not pass {broken}. Run `autograder verify`."
-        return Findings(file, work.source, checks + unmarked(self._questions, work.source), notes, fault)
-
-    def preview(self, files: dict[str, bytes]) -> Findings:
-        file, work = choose_work(files, self._wanted)
-        return Findings(file, work.source, *self.grade(work, self._public))
-
-    def warm(self) -> None:
-        self.grade(self.solution.work, self._public)
-        self.learn_mistakes(self._public)
+        return total(part.points for parts in (self.suite.checks, self.solution.assignment.questions) for part in parts)
 
     def grade(self, work: Work, checks: list[Check] | None = None) -> tuple[tuple[CheckResult, ...], tuple[Note, ...]]:
         run = self.run(work, checks)
@@ -89,7 +69,7 @@ class Grader:
         return tuple(results.values()), run.notes
 
     def sandbox(self, work: Work) -> Program:
-        return Program(self._launcher, work, self.solution.setting)
+        return Program(self._launcher, work, self.solution.config)
 
     def run(
         self, work: Work, checks: list[Check] | None = None, seed: int | str | None = None, *, until_loss: bool = False

@@ -14,7 +14,7 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from autograder.grading.solution import Solution
+from autograder.grading.answer_key import AnswerKey
 from autograder.isolation.confinement import uses_separate_user
 from autograder.isolation.scratch_root import scratch_root
 from autograder.kit.errors import UserError
@@ -34,8 +34,8 @@ def core_count() -> int:
 
 
 class Worker:
-    def __init__(self, solution: Solution, confined: bool, core: int | None = None) -> None:
-        self.solution, self._confined, self._core = solution, confined, core
+    def __init__(self, key: AnswerKey, confined: bool, core: int | None = None) -> None:
+        self.key, self._confined, self._core = key, confined, core
         self._popen: subprocess.Popen[bytes] | None = None
         self._abandoned = False
         self._held = contextlib.ExitStack()
@@ -62,7 +62,7 @@ class Worker:
             with contextlib.suppress(BrokenPipeError, ProcessLookupError):  # The first request finds that it died.
                 if sys.platform == "linux" and self._core is not None:
                     os.sched_setaffinity(self._popen.pid, [self._core])
-                self._popen.stdin.write(greeting + pickle.dumps((self.solution, self._confined, root)))
+                self._popen.stdin.write(greeting + pickle.dumps((self.key, self._confined, root)))
                 self._popen.stdin.flush()
         return self._popen
 
@@ -101,7 +101,7 @@ class Worker:
             return python_command("autograder.grading.worker"), environment, b""
         from autograder.isolation.forker import server_environment
 
-        command = [*python_command("autograder.grading.boot"), *self.solution.setting.libraries]
+        command = [*python_command("autograder.grading.boot"), *self.key.config.libraries]
         path = [place for place in os.environ.get("PYTHONPATH", "").split(os.pathsep) if place]
         return command, server_environment(), pickle.dumps((environment, path))
 
@@ -130,11 +130,11 @@ def _kill(worker: subprocess.Popen[bytes]) -> None:
             os.killpg(worker.pid, signal.SIGKILL)
 
 
-def local_workers(solution: Solution, confined: bool, number: int) -> list[Worker]:
+def local_workers(key: AnswerKey, confined: bool, number: int) -> list[Worker]:
     """A worker and its student take turns, which is quicker on one core. So with a worker for each, they stay put."""
     if sys.platform == "linux" and number == core_count():
-        return [Worker(solution, confined, core) for core in os.sched_getaffinity(0)]
-    return [Worker(solution, confined) for _ in range(number)]
+        return [Worker(key, confined, core) for core in os.sched_getaffinity(0)]
+    return [Worker(key, confined) for _ in range(number)]
 
 
 def in_parallel(

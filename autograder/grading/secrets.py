@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from autograder.grading.solution import Solution
+from autograder.grading.answer_key import AnswerKey
 from autograder.isolation.confinement import readable_paths, why_unavailable
 from autograder.kit.errors import UserError
 
 
-def require_confinement(solution: Solution, secrets: list[Path]) -> None:
+def require_confinement(key: AnswerKey, secrets: list[Path]) -> None:
     if reason := why_unavailable():
         raise UserError(
             f"Students' code cannot be confined here: {reason}.\n"
@@ -17,8 +17,8 @@ def require_confinement(solution: Solution, secrets: list[Path]) -> None:
             "root. Or pass --unconfined, which lets every submission do all that you can: read the solutions, "
             "change marks, delete your files."
         )
-    data = [solution.setting.data] if solution.setting.data else []
-    for secret in [solution.folder, *secrets]:
+    data = [key.config.data] if key.config.data else []
+    for secret in [key.folder, *secrets]:
         for readable in [*readable_paths(), *data]:
             if secret.resolve().is_relative_to(readable):
                 raise UserError(f"{secret} lies inside {readable}, which students' code may read. Move it elsewhere.")

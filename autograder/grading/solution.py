@@ -5,17 +5,21 @@ from __future__ import annotations
 import ast
 import importlib.util
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course.model import Assignment, Course
+from autograder.grading.answer_key import AnswerKey, Examiner
 from autograder.kit.errors import UserError
 from autograder.kit.files import decode_text, digest_of, read_tree
+from autograder.kit.programs.launcher import Launcher
 from autograder.kit.programs.limits import Limits
 from autograder.kit.statements import DEFINITIONS
 from autograder.kit.work import RunConfig, Work
 from autograder.languages.python.starter import make_stub
 from autograder.languages.python.written_answers import answer_spaces
+from autograder.languages.release import Release
 
 # Slow to import, and safe to fork once imported. Naming one to the fork server gives nothing away.
 _WORTH_PRELOADING = ("torch", "scipy", "pandas", "sklearn")
@@ -23,12 +27,10 @@ _NOT_GRADED_ON = re.compile(r"README\.md|explore\.py|figures/.*|[^/]*\.png")
 
 
 @dataclass(frozen=True)
-class Solution:
-    assignment: Assignment
-    folder: Path
-    files: dict[str, bytes]
+class Solution(AnswerKey):
+    """A reference and its pytest checks."""
+
     work: Work
-    setting: RunConfig
     seed: int | str
 
     @classmethod
@@ -42,12 +44,8 @@ class Solution:
         source, checks = (_python_text(files, name, file) for file in (f"{name}.py", f"test_{name}.py"))
         limits = Limits(assignment.limits.seconds, assignment.limits.memory_mb)
         data = (folder / "data").resolve() if (folder / "data").is_dir() else None
-        setting = RunConfig(limits, _libraries(source + checks), data, tuple(assignment.forbid))
-        return cls(assignment, folder, files, Work(name, source), setting, course.seed)
-
-    @property
-    def id(self) -> str:
-        return self.assignment.id
+        config = RunConfig(limits, _libraries(source + checks), data, tuple(assignment.forbid))
+        return cls(assignment, folder, files, config, Work.of(name, source), course.seed)
 
     @property
     def path(self) -> Path:
@@ -73,13 +71,31 @@ class Solution:
         names = [node.name for node in ast.parse(self.work.source).body if isinstance(node, DEFINITIONS)]
         return [name for name in names if not name.startswith("_")]
 
+    def release(self) -> Release:
+        try:
+            stub = self.stub()
+        except UserError:  # Bad markers are for `verify` to report; they change no mark.
+            stub = ""
+        return Release({self.work.entry: stub.encode()}, self.work.entry)
+
+    def rubrics(self) -> dict[str, str]:
+        questions = self.assignment.questions
+        return {q.id: "; ".join(f"{points}: {text}" for text, points in q.rubric.items()) for q in questions}
+
+    def open(self, launcher: Launcher, serve: Callable[[Examiner], None]) -> None:
+        # By name, since those modules import this one, and the coordinator has no use for pytest.
+        importlib.import_module("autograder.grading.examiner").open_examiner(self, launcher, serve)
+
+    def checks_hash(self) -> str:
+        return self.digest()
+
     def digest(self) -> str:
         """Changes whenever a mark could."""
         files = {name: content for name, content in self.files.items() if not _NOT_GRADED_ON.fullmatch(name)}
         return digest_of(
             {
                 **files,
-                "": f"{self.seed} {self.setting.limits} {self.setting.forbid} {self.assignment.questions}".encode(),
+                "": f"{self.seed} {self.config.limits} {self.config.forbid} {self.assignment.questions}".encode(),
             }
         )
 

@@ -90,7 +90,7 @@ class Suite(Stage):
         try:
             for place, (check, item) in enumerate(zip(checks, items)):
                 self.attempt, self._error = CheckRun(check, sandbox, check.seed(seed), withheld), None
-                with _cpu_alarm(30 + 3 * sandbox.setting.limits.seconds):
+                with _cpu_alarm(30 + 3 * sandbox.config.limits.seconds):
                     if item in self._plain:
                         self._call_directly(item)
                     else:

@@ -9,13 +9,10 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from autograder.grading.requests import Examiner
-from autograder.grading.solution import Solution
-from autograder.integrations.nbgrader.cells.master import Master
+from autograder.grading.answer_key import AnswerKey, Examiner
 from autograder.kit.errors import UserError
 from autograder.kit.programs.launcher import Launcher, SandboxFault, take_streams
 from autograder.kit.programs.scratch import remove_folder
@@ -44,11 +41,11 @@ def main(servers: dict[tuple[str, ...], Server] | None = None) -> None:
             except SandboxFault as error:
                 reply("fault", str(error))
 
-    solution, confined, scratch_root = pickle.load(requests)
+    key, confined, scratch_root = pickle.load(requests)
     if sys.platform != "win32":
         threading.Thread(target=_end_on_hang_up, args=(requests.fileno(), scratch_root), daemon=True).start()
     try:
-        _open_examiner(solution, _launcher(solution, confined, scratch_root, servers), serve)
+        key.open(_launcher(key, confined, scratch_root, servers), serve)
     except UserError as error:
         reply("refused", str(error))
     except Exception:
@@ -75,25 +72,13 @@ def _end(scratch_root: Path) -> None:
         os._exit(0)  # Unloading torch takes a second.
 
 
-def _open_examiner(solution: Solution, launcher: Launcher, serve: Callable[[Examiner], None]) -> None:
-    if isinstance(solution, Master):  # It has no use for pytest.
-        from autograder.integrations.nbgrader.cells.upload import NotebookExaminer
-
-        serve(NotebookExaminer(solution, launcher))
-        return
-    from autograder.grading.grader import Grader
-    from autograder.grading.suite import open_suite
-
-    open_suite(solution, lambda suite: serve(Grader(suite, launcher)))
-
-
 def _launcher(
-    solution: Solution, confined: bool, scratch_root: Path, servers: dict[tuple[str, ...], Server] | None
+    key: AnswerKey, confined: bool, scratch_root: Path, servers: dict[tuple[str, ...], Server] | None
 ) -> Launcher:
     if not confined:
         return Spawner(scratch_root)
     from autograder.isolation.forker import Forker
 
     forker = Forker(scratch_root, servers)
-    forker.warm(solution.setting.libraries)  # It imports while pytest collects.
+    forker.warm(key.config.libraries)  # It imports while pytest collects.
     return forker

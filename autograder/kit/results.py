@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 CheckStatus = Literal["passed", "failed", "not_attempted", "timeout", "crashed", "grader_error", "awaiting_mark"]
-ResultStatus = Literal["graded", "missing", "needs_attention"]
 
 STATUS_WORDS: dict[str, str] = {
     "passed": "passed",
@@ -67,29 +66,6 @@ class Note:
 
     text: str
     line: int | None = None
-
-
-@dataclass(frozen=True)
-class Result:
-    student: str
-    status: ResultStatus
-    max_score: float
-    checks: tuple[CheckResult, ...] = ()
-    notes: tuple[Note, ...] = ()
-    # Why a person must look. If the fault is ours, this is for staff only.
-    reason: str = ""
-    our_fault: bool = False
-    file: str = ""
-    submission_hash: str = ""
-    checks_hash: str = ""
-    # Never stored: an override is a decision of its own.
-    overridden_score: float | None = None
-
-    @property
-    def score(self) -> float | None:
-        if self.overridden_score is not None:
-            return self.overridden_score
-        return total(check.score for check in self.checks) if self.status == "graded" else None
 
 
 def total(points: Iterable[float | None]) -> float:

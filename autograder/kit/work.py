@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Callable
 
@@ -20,11 +21,24 @@ _NOT_IMPORTABLE = re.compile(r".*[^\w/].*\.py")
 
 @dataclass(frozen=True)
 class Work:
-    """A module to load, and the files that go beside it."""
+    """A set of files, and the one of them that is loaded."""
 
-    module: str
-    source: str
-    files: Mapping[str, bytes] = field(default_factory=dict)
+    files: Mapping[str, bytes]
+    entry: str
+
+    @classmethod
+    def of(cls, module: str, source: str, beside: Mapping[str, bytes] | None = None) -> Work:
+        """Make the work that consists of one Python module and the files beside it."""
+        return cls({**(beside or {}), f"{module}.py": source.encode()}, f"{module}.py")
+
+    @property
+    def module(self) -> str:
+        return self.entry.rpartition(".")[0]
+
+    @cached_property
+    def source(self) -> str:
+        """The text of the entry."""
+        return self.files[self.entry].decode()
 
 
 @dataclass(frozen=True)
@@ -58,4 +72,4 @@ def gather_work(module: str, source: str, beside: Iterable[str], read: Callable[
                 if name.endswith(".py") and (text := decode_text(files[name])) is not None:
                     files[name] = text.encode()
                     texts.append(text)
-    return Work(module, source, files)
+    return Work.of(module, source, files)

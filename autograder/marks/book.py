@@ -12,8 +12,9 @@ from autograder.course.inherited import Record
 from autograder.course.lateness import Deadline, add_days
 from autograder.course.model import Assignment, Course
 from autograder.gradebook.decisions import Decision
+from autograder.gradebook.results import Result
 from autograder.gradebook.store import Attempt, Gradebook
-from autograder.kit.results import CheckResult, Result
+from autograder.kit.results import CheckResult
 from autograder.marks.inherited import extensions_in, with_marks
 from autograder.marks.records import Mark
 

@@ -8,7 +8,8 @@ from datetime import datetime
 
 from autograder.course.inherited import CellMark, Record
 from autograder.gradebook.decisions import Decision
-from autograder.kit.results import CheckResult, Note, Result
+from autograder.gradebook.results import Result
+from autograder.kit.results import CheckResult, Note
 
 
 def extensions_in(records: Mapping[str, Record], due: datetime | None) -> dict[str, dict[str, Decision]]:

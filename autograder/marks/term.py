@@ -7,8 +7,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from autograder.course.model import Assignment, Course
+from autograder.gradebook.results import Result
 from autograder.gradebook.store import Gradebook
-from autograder.kit.results import Result
 from autograder.marks.book import Book
 from autograder.marks.records import Mark
 from autograder.marks.scoring import mark_of

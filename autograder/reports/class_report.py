@@ -8,7 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from autograder.kit.results import CheckResult, Result
+from autograder.gradebook.results import Result
+from autograder.kit.results import CheckResult
 from autograder.reports.pages import render
 
 _BANDS = 10

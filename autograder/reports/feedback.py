@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course.model import Assignment, Course
+from autograder.gradebook.results import Result
 from autograder.kit.files import safe_file_name, write_whole
-from autograder.kit.results import Result
 from autograder.marks.records import Mark
 from autograder.marks.term import Term
 from autograder.reports.pages import render

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from autograder.kit.errors import printable
 from autograder.kit.files import is_junk
+from autograder.languages.unusable import Unusable
 
 MAX_UPLOAD_MB = 50
 MAX_FILES = 2000
@@ -22,10 +23,6 @@ MAX_NESTING = 3
 # A zip allows 65,535 characters, which is enough to stall any pattern that backtracks.
 MAX_PATH_LENGTH = 1000
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OSError)
-
-
-class Unusable(Exception):
-    """A person must look at this upload."""
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from fastapi import APIRouter, Depends, HTTPException
 from fastapi.responses import Response
 
 from autograder.course.model import Assignment
+from autograder.gradebook.results import Result
 from autograder.gradebook.store import Attempt
 from autograder.kit.errors import UserError, count
 from autograder.kit.files import read_tree, zip_bytes
-from autograder.kit.results import Result
 from autograder.marks.counting import made_with_hindsight
 from autograder.marks.final import Finals, as_percent
 from autograder.reports.feedback import student_view

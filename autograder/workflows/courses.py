@@ -10,14 +10,14 @@ from autograder.course.model import Assignment, Course
 from autograder.integrations.nbgrader.course import is_nbgrader_course, load_nbgrader_course
 
 if TYPE_CHECKING:
-    from autograder.grading.solution import Solution
+    from autograder.grading.answer_key import AnswerKey
 
 
 def open_course(folder: Path) -> Course:
     return load_nbgrader_course(folder) if is_nbgrader_course(folder) else load_course(folder, need_solutions=False)
 
 
-def read_solution(course: Course, assignment: Assignment) -> Solution:
+def read_solution(course: Course, assignment: Assignment) -> AnswerKey:
     from autograder.grading.solution import Solution
     from autograder.integrations.nbgrader.masters import read_master
 
@@ -26,8 +26,4 @@ def read_solution(course: Course, assignment: Assignment) -> Solution:
 
 def rubrics_of(course: Course, assignment: Assignment) -> dict[str, str]:
     """What a marker goes by, for each question."""
-    from autograder.integrations.nbgrader.masters import read_master
-
-    if course.inherited:
-        return {cell.check_id: cell.mark_scheme for cell in read_master(course, assignment).scored}
-    return {q.id: "; ".join(f"{points}: {text}" for text, points in q.rubric.items()) for q in assignment.questions}
+    return read_solution(course, assignment).rubrics()

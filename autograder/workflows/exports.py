@@ -83,11 +83,11 @@ def class_report_of(term: Term, assignment: Assignment) -> bytes:
 
 
 def similarity_report_of(term: Term, assignment: Assignment) -> bytes:
-    from autograder.grading.requests import wanted_by
     from autograder.reports.similarity_report import similarity_report
 
     sources = {student: source for student, mark in term.marks(assignment).items() if (source := term.source(mark))}
-    starter = wanted_by(read_solution(term.course, assignment)).stub
+    release = read_solution(term.course, assignment).release()
+    starter = release.starter[release.entry].decode()
     return similarity_report(term.course.title, assignment.title, sources, starter, _names(term))
 
 

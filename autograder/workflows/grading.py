@@ -12,21 +12,23 @@ from pathlib import Path
 import msgspec
 
 from autograder.course.model import Assignment, Course
+from autograder.gradebook.results import Result
 from autograder.gradebook.store import Arrival, Gradebook, Submission
+from autograder.grading.answer_key import AnswerKey
 from autograder.grading.batch import Batch
 from autograder.grading.pool import Worker, core_count, local_workers
 from autograder.grading.secrets import require_confinement
-from autograder.grading.solution import Solution
 from autograder.integrations.lms.downloads import read_download
 from autograder.integrations.nbgrader.cells.master import Master
 from autograder.integrations.nbgrader.submitted import split_submitted
 from autograder.kit.errors import UserError
-from autograder.kit.results import Result, format_points
+from autograder.kit.results import format_points
+from autograder.languages.unusable import Unusable
 from autograder.marks.book import Book
 from autograder.marks.records import Mark
 from autograder.marks.term import Term
 from autograder.reports.feedback import update_feedback
-from autograder.submissions.entries import Reader, Unusable
+from autograder.submissions.entries import Reader
 from autograder.submissions.uploads import Upload, open_batch, split_by_folder
 from autograder.workflows.courses import read_solution
 
@@ -43,7 +45,7 @@ class GradingOptions:
     confined: bool = True
     progress: Progress = lambda total: contextlib.nullcontext(lambda: None)
     # Given the solution and how many there are to grade, it yields workers elsewhere. None for this machine's.
-    hire: Callable[[Solution, int], contextlib.AbstractContextManager[list[Worker]]] | None = None
+    hire: Callable[[AnswerKey, int], contextlib.AbstractContextManager[list[Worker]]] | None = None
 
 
 @dataclass(frozen=True)
@@ -144,7 +146,7 @@ def regrade(
 def _grade(
     course: Course,
     gradebook: Gradebook,
-    solution: Solution,
+    solution: AnswerKey,
     submissions: Iterable[Submission],
     number: int,
     means: GradingOptions,
@@ -163,7 +165,7 @@ def _grade(
 
 
 @contextlib.contextmanager
-def _hire_here(solution: Solution, number: int, means: GradingOptions, secrets: list[Path]) -> Iterator[list[Worker]]:
+def _hire_here(solution: AnswerKey, number: int, means: GradingOptions, secrets: list[Path]) -> Iterator[list[Worker]]:
     if means.confined:
         require_confinement(solution, secrets)
     yield local_workers(solution, means.confined, max(1, min(means.jobs or core_count(), number)))

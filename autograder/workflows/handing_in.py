@@ -8,9 +8,9 @@ from datetime import UTC, datetime, timedelta
 
 from autograder.course.model import Assignment, Course
 from autograder.gradebook.decisions import Decision
+from autograder.gradebook.results import Result
 from autograder.gradebook.store import Arrival, Attempt, Gradebook, Submission
 from autograder.kit.errors import UserError, count, printable
-from autograder.kit.results import Result
 from autograder.marks.term import Term
 
 LONGEST_MESSAGE = 2000

@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from autograder.course.model import Assignment, Course
+from autograder.gradebook.results import Result
 from autograder.gradebook.store import Gradebook, Submission, open_gradebook
 from autograder.grading.batch import Batch, Graded, checks_hash_of
 from autograder.grading.pool import Worker, core_count
 from autograder.grading.secrets import require_confinement
 from autograder.kit.errors import UserError
-from autograder.kit.results import Result
 from autograder.marks.term import Term
 from autograder.people.roster import Student
 from autograder.reports.feedback import update_feedback

@@ -245,7 +245,7 @@ def test_without_landlock_each_process_is_a_user_of_its_own_and_dies_with_its_se
         return sandbox.call(name, wire.encode((args, {})), []).payload
 
     monkeypatch.setenv("AUTOGRADER_JAIL", str(tmp_path / "jail"))
-    work = Work("work", "from os import getcwd, getpid, getuid, listdir\nfrom signal import alarm, pause")
+    work = Work.of("work", "from os import getcwd, getpid, getuid, listdir\nfrom signal import alarm, pause")
     forker = Forker()
     with Program(forker, work, RunConfig()) as first, Program(forker, work, RunConfig()) as second:
         assert len({0, call(first, "getuid"), call(second, "getuid")}) == 3

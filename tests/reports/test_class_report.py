@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.kit.results import STATUS_WORDS, CheckResult, Evidence, Result
+from autograder.gradebook.results import Result
+from autograder.kit.results import STATUS_WORDS, CheckResult, Evidence
 from autograder.reports.class_report import check_tallies, class_report, known_mistakes, same_answers, score_bands
 
 

@@ -15,7 +15,7 @@ from autograder.kit.statements import Broken, split
 from autograder.languages.python.finding import Wanted, choose_work, is_named_for
 from autograder.languages.python.notebook import without_magics
 from autograder.languages.python.starter import make_stub
-from autograder.submissions.entries import Unusable
+from autograder.languages.unusable import Unusable
 
 REGION = "def f(x):\n    ### BEGIN SOLUTION\n    return x\n    ### END SOLUTION\n"
 GOOD = "def good():\n    return 1\n"

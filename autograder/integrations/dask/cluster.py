@@ -11,9 +11,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from typing import Any, Concatenate
 
+from autograder.grading.answer_key import AnswerKey
 from autograder.grading.environment import environment_hash
 from autograder.grading.pool import Arguments, Value, Worker, WorkerFault
-from autograder.grading.solution import Solution
 from autograder.integrations.dask import dask_worker
 from autograder.kit.errors import UserError
 
@@ -28,18 +28,18 @@ _RESUME = "What was graded is stored. Run the command again for the rest."
 
 
 @contextlib.contextmanager
-def hire(address: str, jobs: int | None, confined: bool, solution: Solution, number: int) -> Iterator[list[Worker]]:
+def hire(address: str, jobs: int | None, confined: bool, key: AnswerKey, number: int) -> Iterator[list[Worker]]:
     """One worker for each thread of the cluster, unless `jobs` says how many."""
-    with contextlib.closing(Cluster(address, solution, confined)) as cluster:
+    with contextlib.closing(Cluster(address, key, confined)) as cluster:
         threads = cluster.inspect()
-        yield [RemoteWorker(cluster, solution, confined) for _ in range(max(1, min(jobs or threads, number)))]
+        yield [RemoteWorker(cluster, key, confined) for _ in range(max(1, min(jobs or threads, number)))]
 
 
 class RemoteWorker(Worker):
     """One request at a time, on whichever machine Dask finds free. It has no process of its own."""
 
-    def __init__(self, cluster: Cluster, solution: Solution, confined: bool) -> None:
-        super().__init__(solution, confined)
+    def __init__(self, cluster: Cluster, key: AnswerKey, confined: bool) -> None:
+        super().__init__(key, confined)
         self._cluster = cluster
 
     def start(self) -> Any:
@@ -55,9 +55,9 @@ class RemoteWorker(Worker):
 class Cluster:
     """One batch's connection. Certificates and timeouts come from Dask's own configuration."""
 
-    def __init__(self, address: str, solution: Solution, confined: bool) -> None:
+    def __init__(self, address: str, key: AnswerKey, confined: bool) -> None:
         self._address, self._confined = address, confined
-        self._batch, self._version, self._packed = uuid.uuid4().hex, environment_hash(), dask_worker.pack(solution)
+        self._batch, self._version, self._packed = uuid.uuid4().hex, environment_hash(), dask_worker.pack(key)
         self._patience = dask.utils.parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
         # Dask, Tornado and asyncio log tracebacks for what is reported here in words, up to the process's exit.
         logging.disable()

@@ -9,10 +9,10 @@ import time
 from dataclasses import replace
 from typing import Any
 
+from autograder.grading.answer_key import AnswerKey
 from autograder.grading.environment import environment_hash
 from autograder.grading.pool import Worker, WorkerFault
 from autograder.grading.secrets import require_confinement
-from autograder.grading.solution import Solution
 from autograder.isolation.confinement import why_unavailable
 from autograder.isolation.sweeper import SweptFolder
 from autograder.kit.errors import UserError
@@ -26,10 +26,10 @@ _outposts: dict[str, DaskWorker] = {}
 _lock = threading.Lock()
 
 
-def pack(solution: Solution) -> bytes:
+def pack(key: AnswerKey) -> bytes:
     # `data` may be a link to a folder elsewhere, which `files` leaves out.
-    data = read_tree(solution.setting.data) if solution.setting.data else {}
-    return pickle.dumps(replace(solution, files=solution.files | {f"data/{name}": data[name] for name in data}))
+    data = read_tree(key.config.data) if key.config.data else {}
+    return pickle.dumps(replace(key, files=key.files | {f"data/{name}": data[name] for name in data}))
 
 
 def refusal(version: str, confined: bool) -> str | None:
@@ -89,25 +89,25 @@ def _dismiss_when_idle(batch: str) -> None:
 class DaskWorker:
     """Its methods are called with the lock held."""
 
-    def __init__(self, solution: Solution, confined: bool) -> None:
+    def __init__(self, key: AnswerKey, confined: bool) -> None:
         self._confined, self._closed, self._last_used = confined, False, time.monotonic()
         self._idle: list[Worker] = []
         self._busy: set[Worker] = set()
         self._private = SweptFolder("autograder-checks-")
-        folder = self._private.path / solution.folder.name
-        data = folder / "data" if solution.setting.data else None
-        self._solution = replace(solution, folder=folder, setting=replace(solution.setting, data=data))
+        folder = self._private.path / key.folder.name
+        data = folder / "data" if key.config.data else None
+        self._key = replace(key, folder=folder, config=replace(key.config, data=data))
         try:
             if confined:
-                require_confinement(self._solution, [])
+                require_confinement(self._key, [])
             (data or folder).mkdir(parents=True)
-            write_tree(folder, solution.files)
+            write_tree(folder, key.files)
         except BaseException:
             self.close()
             raise
 
     def lend(self) -> Worker:
-        worker = self._idle.pop() if self._idle else Worker(self._solution, self._confined)
+        worker = self._idle.pop() if self._idle else Worker(self._key, self._confined)
         self._busy.add(worker)
         return worker
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from autograder.grading.examiner import ChecksExaminer
 from autograder.grading.examples import Examples
 from autograder.grading.grader import Grader
 from autograder.grading.suite import Outcome
@@ -35,11 +36,12 @@ _COPIES_OF_AN_ANSWER = 16
 
 
 def grade_within(
-    grader: Grader, work: Work, memory_mb: int, started: float, deadline: float
+    examiner: ChecksExaminer, work: Work, memory_mb: int, started: float, deadline: float
 ) -> tuple[tuple[CheckResult, ...], tuple[Note, ...]]:
     """`memory_mb` is for all our processes together. The times are `time.monotonic`'s."""
-    setting, launcher = grader.solution.setting, grader._launcher
-    for libraries in {setting.libraries, libraries_for(work, setting)}:
+    grader = examiner.grader
+    config, launcher = grader.solution.config, grader._launcher
+    for libraries in {config.libraries, libraries_for(work, config)}:
         launcher.launch(libraries).stop()  # What they take can be measured only once they are loaded.
     if time.monotonic() > (started + deadline) / 2:
         raise SandboxFault("too little time was left to give the work a fair run")
@@ -48,14 +50,14 @@ def grade_within(
     share = (memory_mb - used - _SPARE_MB) // 2
     if share < _LEAST_MB:
         raise SandboxFault(f"the grader and its libraries take {used} of the {memory_mb} MB, which leaves too little")
-    limits = replace(setting.limits, memory_mb=min(setting.limits.memory_mb, share))
-    return _BudgetedGrader(grader, _Budget(work, replace(setting, limits=limits), deadline)).grade(work)
+    limits = replace(config.limits, memory_mb=min(config.limits.memory_mb, share))
+    return _BudgetedGrader(grader, _Budget(work, replace(config, limits=limits), deadline)).grade(work)
 
 
 @dataclass(frozen=True)
 class _Budget:
     work: Work
-    setting: RunConfig
+    config: RunConfig
     deadline: float
 
 
@@ -69,7 +71,7 @@ class _BudgetedGrader(Grader):
     def sandbox(self, work: Work) -> Program:
         if work is self._budget.work:
             return _RationedSandbox(self._launcher, self._budget, len(self.suite.checks))
-        return _RationedSandbox(self._launcher, _Budget(work, self._budget.setting, math.inf), len(self.suite.checks))
+        return _RationedSandbox(self._launcher, _Budget(work, self._budget.config, math.inf), len(self.suite.checks))
 
 
 class _NoExamples(Examples):
@@ -83,8 +85,8 @@ class _RationedSandbox(Program):
     """Each check gets its usual time for as long as that leaves some for the others."""
 
     def __init__(self, launcher: Launcher, budget: _Budget, checks: int) -> None:
-        super().__init__(launcher, budget.work, budget.setting, budget.deadline)
-        self._usual, self._to_come = budget.setting.limits, checks
+        super().__init__(launcher, budget.work, budget.config, budget.deadline)
+        self._usual, self._to_come = budget.config.limits, checks
         self._received = 0
 
     def begin_check(self, seed: int) -> None:
@@ -92,7 +94,7 @@ class _RationedSandbox(Program):
         left = (self.deadline - time.monotonic()) / WALL_FACTOR
         seconds = max(left - self._to_come * _RESERVED_SECONDS, left / (self._to_come + 1), 0.1)
         limits = replace(self._usual, seconds=min(self._usual.seconds, round(seconds, 1)))
-        self.setting = replace(self.setting, limits=limits)
+        self.config = replace(self.config, limits=limits)
         if self._received > 2**20:
             gc.collect()  # A failed check's answers are held by its traceback, which refers to itself.
             self._received = 0

@@ -11,18 +11,17 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course.loading import load_course
-from autograder.grading import requests
 from autograder.grading.pool import Worker
-from autograder.grading.requests import wanted_by
 from autograder.grading.secrets import require_confinement
 from autograder.grading.solution import Solution
-from autograder.integrations.gradescope import results_json
+from autograder.integrations.gradescope import budget, results_json
 from autograder.kit.errors import UserError, printable
 from autograder.kit.files import write_whole
 from autograder.kit.results import CheckResult, Note
 from autograder.kit.work import Work
-from autograder.languages.python.finding import choose_work
-from autograder.submissions.entries import Reader, Unusable, folder_entries
+from autograder.languages.python.finding import Wanted, choose_work
+from autograder.languages.unusable import Unusable
+from autograder.submissions.entries import Reader, folder_entries
 
 Outcome = tuple[tuple[CheckResult, ...], tuple[Note, ...]]
 
@@ -65,7 +64,10 @@ def _prepare(root: Path) -> None:
 
 def _grade_upload(root: Path, started: float) -> dict[str, Any]:
     solution = _solution(root)
-    file, work = choose_work(Reader().read(folder_entries(root / "submission")), wanted_by(solution))
+    file, work = choose_work(
+        Reader().read(folder_entries(root / "submission")),
+        Wanted(solution.id, tuple(solution.names()), solution.stub()),
+    )
     checks, notes = _grade(root, solution, work, started)
     questions = [question.title for question in solution.assignment.questions]
     return results_json.graded(file, work.source, checks, notes, questions)
@@ -86,7 +88,7 @@ def _grade(root: Path, solution: Solution, work: Work, started: float) -> Outcom
         alarm.start()
         try:
             deadline = started + _STUDENT_UNTIL * seconds
-            checks, notes = worker.ask(requests.grade_within, work, container["memory_mb"], started, deadline)
+            checks, notes = worker.ask(budget.grade_within, work, container["memory_mb"], started, deadline)
         finally:
             alarm.cancel()
     if broken := [check for check in checks if check.status == "grader_error"]:

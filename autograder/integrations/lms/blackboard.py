@@ -15,10 +15,11 @@ from autograder.integrations.lms.grade_table import Column, GradeTable, Row, fin
 from autograder.integrations.lms.users import LmsUser
 from autograder.kit.errors import UserError
 from autograder.kit.files import decode_text
+from autograder.languages.unusable import Unusable
 from autograder.marks.records import Mark
 from autograder.people.roster import Directory, Student, students_in
 from autograder.reports.tables import as_text
-from autograder.submissions.entries import Entry, Unusable
+from autograder.submissions.entries import Entry
 from autograder.submissions.uploads import Upload
 
 _NAME = re.compile(r"(?P<attempt>(?P<owner>.+?_.+?)_attempt_(?P<time>20\d\d(?:-\d\d){5}))(?:\.txt|_(?P<file>.+))")

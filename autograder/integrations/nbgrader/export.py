@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 
 from autograder.assignments.excerpt import excerpt
 from autograder.assignments.student_notebook import (
@@ -15,11 +16,22 @@ from autograder.assignments.student_notebook import (
     opening_cells,
     points_of,
 )
+from autograder.assignments.verify import for_each, with_grader
+from autograder.course.model import Assignment, Course
 from autograder.grading.grader import Grader
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.replay import Recorder
 from autograder.kit.errors import UserError
 from autograder.languages.python.starter import BEGIN
+
+
+def master_notebooks(
+    course: Course, assignments: list[Assignment], bundles: dict[str, dict[str, bytes]]
+) -> Iterator[bytes]:
+    for master in for_each(course, assignments, lambda s, w: w.ask(with_grader, master_notebook, bundles[s.id])):
+        if isinstance(master, UserError):
+            raise master
+        yield master
 
 
 def master_notebook(grader: Grader, bundle: dict[str, bytes]) -> bytes:

@@ -26,9 +26,9 @@ from autograder.integrations.nbgrader.config import Config
 from autograder.kit.errors import UserError
 from autograder.kit.files import read_tree
 from autograder.kit.programs.limits import Limits
-from autograder.kit.work import RunConfig, Work
+from autograder.kit.work import RunConfig
 from autograder.languages.python.notebook import Cell, read_cells
-from autograder.submissions.entries import Unusable
+from autograder.languages.unusable import Unusable
 
 _CODE_STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 # The setting's section, its name between `begin_` or `end_` and `_delimeter`, and the default's last words.
@@ -67,7 +67,7 @@ def read_master(course: Course, assignment: Assignment) -> Master:
     code = [cell.text for notebook in notebooks for cell in notebook.cells if cell.is_code]
     code += [content.decode(errors="replace") for name, content in files.items() if name.endswith(".py")]
     setting = RunConfig(Limits(assignment.limits.seconds, assignment.limits.memory_mb), libraries_for("\n".join(code)))
-    return Master(assignment, folder, editable, Work("_cells", "", support), setting, 0, _with_unique_ids(notebooks))
+    return Master(assignment, folder, editable, setting, support, _with_unique_ids(notebooks))
 
 
 def _notebook(path: Path, content: bytes, config: Config) -> MasterNotebook:

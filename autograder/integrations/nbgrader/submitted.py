@@ -10,7 +10,8 @@ from dateutil import tz
 from autograder.integrations.nbgrader.cells.master import Master
 from autograder.integrations.nbgrader.config import Config
 from autograder.kit.files import decode_text
-from autograder.submissions.entries import Entry, Unusable
+from autograder.languages.unusable import Unusable
+from autograder.submissions.entries import Entry
 from autograder.submissions.uploads import Upload
 
 _LONGEST_TIMESTAMP = 200
@@ -30,7 +31,7 @@ def split_submitted(entries: list[Entry], path: Path, root: Path, master: Master
         if inner.name == "timestamp.txt":
             _set_time(upload, inner)
         # The course's own files are replaced anyway, and its data may be larger than an upload may be.
-        elif inner.parts and inner.name not in master.work.files and inner.name != "submission_secret.txt":
+        elif inner.parts and inner.name not in master.support and inner.name != "submission_secret.txt":
             upload.entries.append(inner)
     is_all_of_others = path.resolve() == folder.resolve() and not any(
         len(entry.parts) == 2 and entry.name.endswith(".ipynb") for entry in entries

@@ -51,4 +51,4 @@ _swap()
 def with_mistake(reference: Work, mistakes_source: bytes, index: int) -> Work:
     """The reference with one function replaced by the mistake at that place in the file."""
     files = {**reference.files, "_untouched.py": reference.source.encode(), "_mistakes.py": mistakes_source}
-    return Work(reference.module, reference.source + _SWAP.format(index=index), files)
+    return Work.of(reference.module, reference.source + _SWAP.format(index=index), files)

@@ -89,7 +89,7 @@ def _explain(attempt: CheckRun, error: BaseException, call: Call | None) -> tupl
         return "failed", f"Your answer cannot be checked: {reason}.", Evidence(detail[:1].upper() + detail[1:])
     if call and reply and call.error is error:
         kind, message = reply.payload
-        advice = out_of_memory(attempt.sandbox.setting.limits) if kind == "MemoryError" else _ERROR_ADVICE.get(kind, "")
+        advice = out_of_memory(attempt.sandbox.config.limits) if kind == "MemoryError" else _ERROR_ADVICE.get(kind, "")
         return "failed", f"Your code raised {kind}. {advice}".strip(), Evidence(f"{kind}: {message}" if message else "")
     returned = reply is not None and reply.kind == "returned"
     got = show(reply.payload) if reply and returned else ""

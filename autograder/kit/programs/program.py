@@ -38,9 +38,9 @@ _TOP_LEVEL_ERRORS = {
 
 
 class Program:
-    def __init__(self, launcher: Launcher, work: Work, setting: RunConfig, deadline: float = math.inf) -> None:
+    def __init__(self, launcher: Launcher, work: Work, config: RunConfig, deadline: float = math.inf) -> None:
         """After `deadline`, on the monotonic clock, the work gets no more time."""
-        self.work, self.setting, self.deadline = work, setting, deadline
+        self.work, self.config, self.deadline = work, config, deadline
         self._launcher = launcher
         self._lines = work.source.count("\n") + 1
         self._process: Process | None = None
@@ -69,10 +69,10 @@ class Program:
         request = marshal.dumps(("call", self._seed, target, arguments))
         self.load()
         if self._seed is not None:
-            self._watch.allow(self.setting.limits.seconds)
+            self._watch.allow(self.config.limits.seconds)
             self._seed = None
         try:
-            reply = read_reply(self._exchange(request), generators, self.setting.forbid, self._lines)
+            reply = read_reply(self._exchange(request), generators, self.config.forbid, self._lines)
         except BaseException:
             with self._stopping():
                 raise
@@ -87,7 +87,7 @@ class Program:
         """For a failed check: an argument that the code changed, and the start of what it printed."""
         if self._process and self._seed is None:
             with contextlib.suppress(Stopped), self._stopping():
-                self._watch.allow(self.setting.limits.seconds)
+                self._watch.allow(self.config.limits.seconds)
                 reply = wire.decode(self._exchange(marshal.dumps(("afterthoughts", None))))
                 changed, printed = shaped(reply, (str, type(None)), str)
                 return changed and shorten(printable(changed), 60), shorten(printable(printed), 2000)
@@ -120,21 +120,20 @@ class Program:
             self._scratch.remove()
 
     def _start(self) -> None:
-        work, setting = self.work, self.setting
+        work, config = self.work, self.config
         with _our_fault():
-            files = {**work.files, f"{work.module}.py": work.source.encode()}
-            self._scratch = Scratch(files, setting.data, self._launcher.scratch_root)
+            self._scratch = Scratch(work.files, config.data, self._launcher.scratch_root)
             try:
-                self._process = self._launcher.launch(libraries_for(work, setting))
+                self._process = self._launcher.launch(libraries_for(work, config))
             except BaseException:
                 self._scratch.remove()
                 raise
         setup = {
             "scratch": str(self._scratch.path),
             "module": work.module,
-            "memory_mb": setting.limits.memory_mb,
-            "forbid": list(setting.forbid),
-            "readable": [str(setting.data)] if setting.data else [],
+            "memory_mb": config.limits.memory_mb,
+            "forbid": list(config.forbid),
+            "readable": [str(config.data)] if config.data else [],
         }
         deadline = time.monotonic() + START_SECONDS
 
@@ -150,12 +149,12 @@ class Program:
         if problem:
             self.close()
             raise SandboxFault(f"the process for the student's code did not start: {problem}")
-        self._watch = Watch(self._process.pid, self._scratch, setting.limits, self.deadline)
+        self._watch = Watch(self._process.pid, self._scratch, config.limits, self.deadline)
 
     def _load_once(self) -> None:
         assert self._process
-        seconds = self.setting.limits.seconds
-        whole_file = Watch(self._process.pid, self._scratch, self.setting.limits)
+        seconds = self.config.limits.seconds
+        whole_file = Watch(self._process.pid, self._scratch, self.config.limits)
         whole_file.allow(2 * IMPORT_SECONDS + WALL_FACTOR * seconds)
 
         def tick() -> None:
@@ -167,7 +166,7 @@ class Program:
         while True:
             message = wire.decode(self._process.receive(tick))
             if type(message) is tuple and len(message) == 1:
-                raise Stopped("crashed", out_of_memory(self.setting.limits))
+                raise Stopped("crashed", out_of_memory(self.config.limits))
             if type(message) is tuple and len(message) == 2:
                 break
             _, step, line, is_import = shaped(message, str, int, int, bool)
@@ -220,9 +219,9 @@ class Program:
         return line if type(line) is int and 1 <= line <= self._lines else None
 
 
-def libraries_for(work: Work, setting: RunConfig) -> tuple[str, ...]:
-    brings_torch = "torch" not in setting.libraries and _USES_TORCH.search(work.source)
-    return (*setting.libraries, "torch") if brings_torch else setting.libraries
+def libraries_for(work: Work, config: RunConfig) -> tuple[str, ...]:
+    brings_torch = "torch" not in config.libraries and _USES_TORCH.search(work.source)
+    return (*config.libraries, "torch") if brings_torch else config.libraries
 
 
 @contextlib.contextmanager

@@ -40,9 +40,8 @@ def _check_and_pack(folder: Path, name: str) -> Path:
     packed, work = folder / f"{name}-handin.zip", read_work(folder, name)
     os.chdir(folder)  # pytest takes a bracket in a path for the start of a parameter.
     status = pytest.main([f"test_{name}.py"])
-    files = {**work.files, f"{name}.py": work.source.encode()}
-    write_whole(packed, zip_bytes(files))
+    write_whole(packed, zip_bytes(work.files))
     if status != pytest.ExitCode.OK:
         print("You can hand in anyway: each function that works earns its own points.")
-    print(f"\nPacked {', '.join(sorted(files))}. Hand in this file:\n  {packed}")
+    print(f"\nPacked {', '.join(sorted(work.files))}. Hand in this file:\n  {packed}")
     return packed

@@ -62,8 +62,8 @@ class Laptop(Stage):
         except UserError as error:
             pytest.exit(str(error), returncode=1)
         data = folder / "data" if (folder / "data").is_dir() else None
-        setting = RunConfig(Limits(**settings["limits"]), tuple(settings["libraries"]), data, tuple(settings["forbid"]))
-        self._sandbox = Program(Spawner(), self._work, setting)
+        config = RunConfig(Limits(**settings["limits"]), tuple(settings["libraries"]), data, tuple(settings["forbid"]))
+        self._sandbox = Program(Spawner(), self._work, config)
         self._file = f"{self._work.module}.py"
         self._folder = folder
         self._checks: dict[pytest.Item, Check] = {}

@@ -10,7 +10,8 @@ from autograder.kit.files import decode_text
 from autograder.kit.work import Work, gather_work, is_bundle_file
 from autograder.languages.python.notebook import read_cells
 from autograder.languages.python.notebook_work import is_untouched, notebook_source
-from autograder.submissions.entries import Reader, Unusable
+from autograder.languages.unusable import Unusable
+from autograder.submissions.entries import Reader
 
 MAX_SOURCE_MB = 1
 _PYTHON = re.compile(r"(?:Copy of )?(.*?)(\.py|\.ipynb){1,5}(\.txt|\.json)?", re.IGNORECASE)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.kit.statements import parse
-from autograder.submissions.entries import Unusable
+from autograder.languages.unusable import Unusable
 
 MAX_CELLS = 5000
 _RUNS_ITS_BODY = re.compile(r"%%(time|timeit|capture|prun|writefile|file)\b")

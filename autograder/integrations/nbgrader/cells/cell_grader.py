@@ -80,13 +80,13 @@ class CellGrader:
 
     @contextlib.contextmanager
     def _session(self, steps: list[Step], files: Mapping[str, bytes]) -> Iterator[NotebookRun]:
-        master, setting = self._master, self._master.setting
-        if "torch" not in setting.libraries and "torch" in libraries_for("\n".join(step.code for step in steps)):
-            setting = replace(setting, libraries=(*setting.libraries, "torch"))
+        master, config = self._master, self._master.config
+        if "torch" not in config.libraries and "torch" in libraries_for("\n".join(step.code for step in steps)):
+            config = replace(config, libraries=(*config.libraries, "torch"))
         # Cells are sent one by one. The blank file only lets the sandbox name a line of the listing.
         blank = "\n" * max(step.first_line + step.code.count("\n") for step in steps)
-        work = Work(master.work.module, blank, {**files, **master.work.files})
-        with Program(self._launcher, work, setting) as sandbox:
+        work = Work.of("_cells", blank, {**files, **master.support})
+        with Program(self._launcher, work, config) as sandbox:
             yield NotebookRun(sandbox)
 
     def _run(self, steps: list[Step], files: Mapping[str, bytes]) -> tuple[list[CheckResult], list[Note]]:

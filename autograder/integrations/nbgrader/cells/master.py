@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import importlib
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from autograder.grading.solution import Solution
+from autograder.grading.answer_key import AnswerKey, Examiner
 from autograder.kit.files import digest_of
+from autograder.kit.programs.launcher import Launcher
 from autograder.kit.results import total
+from autograder.languages.release import Release
 
 # `plain` has no id, `given` is read-only, and `written` is an answer that a person marks.
 Role = Literal["plain", "given", "answer", "test", "written", "task"]
@@ -51,9 +55,10 @@ class MasterNotebook:
 
 
 @dataclass(frozen=True)
-class Master(Solution):
-    """`work` holds the files that replace a student's. `files` are those of which students keep their own."""
+class Master(AnswerKey):
+    """`support` holds the files that replace a student's. `files` are those of which students keep their own."""
 
+    support: dict[str, bytes]
     notebooks: tuple[MasterNotebook, ...]
 
     @property
@@ -64,12 +69,23 @@ class Master(Solution):
     def max_score(self) -> float:
         return total(cell.points for cell in self.scored)
 
-    def stub(self) -> str:
+    def release(self) -> Release:
         cells = (cell for notebook in self.notebooks for cell in notebook.cells)
-        return "\n\n".join(cell.released for cell in cells if cell.is_code and not cell.is_restored)
+        code = "\n\n".join(cell.released for cell in cells if cell.is_code and not cell.is_restored)
+        return Release({"cells.py": code.encode()}, "cells.py")
+
+    def rubrics(self) -> dict[str, str]:
+        return {cell.check_id: cell.mark_scheme for cell in self.scored}
+
+    def open(self, launcher: Launcher, serve: Callable[[Examiner], None]) -> None:
+        # By name, since that module imports this one.
+        serve(importlib.import_module(f"{__package__}.upload").NotebookExaminer(self, launcher))
+
+    def checks_hash(self) -> str:
+        return self.digest()
 
     def digest(self) -> str:
-        return digest_of({**self.files, **self.work.files, "": f"{self.setting.limits} {self.notebooks}".encode()})
+        return digest_of({**self.files, **self.support, "": f"{self.config.limits} {self.notebooks}".encode()})
 
 
 def libraries_for(code: str) -> tuple[str, ...]:

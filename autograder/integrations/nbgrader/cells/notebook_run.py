@@ -113,7 +113,7 @@ class NotebookRun:
         if reply.kind not in ("returned", "raised"):
             raise self._abandon(_GARBLED)
         if reply.kind == "raised" and reply.payload[0] == "MemoryError":
-            raise self._abandon(out_of_memory(self._sandbox.setting.limits), reply.line)
+            raise self._abandon(out_of_memory(self._sandbox.config.limits), reply.line)
         return reply
 
     def _abandon(self, cause: str, line: int | None = None) -> Stopped:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Sequence
 
-from autograder.grading.requests import Findings
+from autograder.grading.answer_key import Findings
 from autograder.integrations.nbgrader.cells.arrange import arrange, likeness
 from autograder.integrations.nbgrader.cells.cell_grader import CellGrader
 from autograder.integrations.nbgrader.cells.master import Master, MasterNotebook
@@ -12,7 +13,9 @@ from autograder.kit.programs.launcher import Launcher
 from autograder.kit.results import CheckResult, Note
 from autograder.languages.python.finding import MAX_SOURCE_MB, is_named_for
 from autograder.languages.python.notebook import read_cells
-from autograder.submissions.entries import Reader, Unusable
+from autograder.languages.release import Release
+from autograder.languages.unusable import Unusable
+from autograder.submissions.entries import Reader
 
 
 class NotebookExaminer:
@@ -22,13 +25,13 @@ class NotebookExaminer:
     def max_score(self) -> float:
         return self._master.max_score
 
-    def preview(self, files: dict[str, bytes]) -> None:
+    def preview(self, files: dict[str, bytes], releases: Sequence[Release]) -> None:
         """None: a notebook's visible and hidden tests share their cells."""
 
     def warm(self) -> None:
         """With no preview, starting the worker is all there is to do."""
 
-    def examine(self, files: dict[str, bytes]) -> Findings:
+    def examine(self, files: dict[str, bytes], releases: Sequence[Release]) -> Findings:
         if not any(map(_is_notebook, files)):
             files = Reader().unzip(files)
         chosen = _choose(self._master.notebooks, files)
@@ -50,9 +53,7 @@ class NotebookExaminer:
                 checks, notes = checks + tests, notes + remarks
         by_id = {check.id: check for check in checks}
         in_order = tuple(by_id[cell.check_id] for cell in self._master.scored)
-        broken = (check for check in in_order if check.status == "grader_error")
-        fault = " ".join(f"{c.id}: {c.evidence.message.rstrip('.') if c.evidence else ''}." for c in broken)
-        return Findings(", ".join(chosen.values()), "\n".join(listing), in_order, tuple(notes), fault)
+        return Findings(", ".join(chosen.values()), {"_cells.py": "\n".join(listing)}, in_order, tuple(notes))
 
 
 def _choose(notebooks: tuple[MasterNotebook, ...], files: dict[str, bytes]) -> dict[str, str]:
