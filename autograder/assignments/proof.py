@@ -147,7 +147,7 @@ def _mistakes_lose_points(grader: Grader) -> Iterator[str]:
             yield f"mistakes.py does not load beside the reference. {run.notes[0].text}"
         elif not causes:
             yield f"the mistake `{mistake.name}` keeps full marks. Add a check that catches it, or tighten a tolerance."
-        elif all(re.search("NameError|ModuleNotFoundError", result.cause) for result in causes):
+        elif all(re.search("NameError|ModuleNotFoundError", str(result.cause)) for result in causes):
             yield f"the mistake `{mistake.name}` does not run. {_why(causes[0])}"
 
 
@@ -194,7 +194,7 @@ def _squeezed(code: str) -> str:
 def _why(result: CheckResult) -> str:
     evidence = result.evidence or Evidence()
     values = f"Got {evidence.got}, expected {evidence.expected}." if evidence.expected else ""
-    cause = "" if result.cause.startswith("The check could not") else result.cause
+    cause = "" if str(result.cause).startswith("The check could not") else str(result.cause or "")
     why = " ".join(filter(None, [f"Status: {STATUS_WORDS[result.status]}.", cause, evidence.message, values]))
     if NOT_DATA in why or "_Student.__getattr__" in why:
         return f"{why.rstrip('.')}. Only calls and data cross: use `probe` for objects and variables."

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from autograder.kit.causes import Cause
+
 CheckStatus = Literal["passed", "failed", "not_attempted", "timeout", "crashed", "grader_error", "awaiting_mark"]
 
 STATUS_WORDS: dict[str, str] = {
@@ -18,6 +20,15 @@ STATUS_WORDS: dict[str, str] = {
     "grader_error": "not graded",
     "awaiting_mark": "awaits a mark",
 }
+
+
+@dataclass(frozen=True, order=True)
+class Location:
+    """A line of the work. `file` is its name in the work, and `cell` is for work that came from a notebook."""
+
+    file: str
+    line: int
+    cell: int | None = None
 
 
 @dataclass(frozen=True)
@@ -39,10 +50,10 @@ class CheckResult:
     status: CheckStatus
     score: float | None
     max_score: float
-    # Made of our own fixed phrases, so that it can be shown for a hidden check too.
-    cause: str = ""
+    # Students see it for a hidden check too.
+    cause: Cause | None = None
     hints: tuple[str, ...] = ()
-    line: int | None = None
+    where: Location | None = None
     evidence: Evidence | None = None
     # For a hidden check: the same failure on other inputs, which students may see once nobody can hand in any more.
     example: Evidence | None = None
@@ -52,6 +63,13 @@ class CheckResult:
     by_hand: bool = False
     answer: str | None = None
     comment: str = ""
+
+    def __post_init__(self) -> None:
+        _accept_text(self)
+
+    @property
+    def line(self) -> int | None:
+        return self.where.line if self.where else None
 
     def for_student(self, *, with_example: bool) -> CheckResult:
         """Without what a student may not see. A hidden check's id can spell out its parameters."""
@@ -64,8 +82,25 @@ class CheckResult:
 class Note:
     """Something about the file as a whole, such as a line that could not run."""
 
-    text: str
-    line: int | None = None
+    cause: Cause
+    where: Location | None = None
+
+    def __post_init__(self) -> None:
+        _accept_text(self)
+
+    @property
+    def text(self) -> str:
+        return str(self.cause)
+
+    @property
+    def line(self) -> int | None:
+        return self.where.line if self.where else None
+
+
+def _accept_text(record: CheckResult | Note) -> None:
+    cause: object = record.cause
+    if isinstance(cause, str):
+        object.__setattr__(record, "cause", Cause("recorded", {"text": cause}) if cause else None)
 
 
 def total(points: Iterable[float | None]) -> float:

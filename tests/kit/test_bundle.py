@@ -146,8 +146,8 @@ def test_packages_and_paths_that_grading_may_lack_are_named(bundle, tmp_path):
 def test_a_need_for_more_processes_is_named(line, named, tmp_path):
     from autograder.kit.student.portability import only_here
 
-    notes = only_here(f"import os\n{line}\n", tmp_path / "requirements.txt")
-    assert [(note.line, note.text.split("`")[1]) for note in notes] == ([(2, named)] if named else [])
+    notes = only_here({"work.py": f"import os\n{line}\n"}, tmp_path / "requirements.txt")
+    assert [(note.where.line, note.cause.facts["name"]) for note in notes] == ([(2, named)] if named else [])
 
 
 def test_a_filter_that_matches_nothing_is_no_success(bundle):

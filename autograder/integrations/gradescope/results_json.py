@@ -56,7 +56,7 @@ def _not_graded(explanation: str) -> dict[str, Any]:
 
 def _test(check: CheckResult, lines: list[str]) -> dict[str, Any]:
     evidence = check.evidence or Evidence()
-    output = [f"{STATUS_WORDS[check.status].capitalize()}. {check.cause} {evidence.message}".strip()]
+    output = [f"{STATUS_WORDS[check.status].capitalize()}. {check.cause or ''} {evidence.message}".strip()]
     output += [*_facts(evidence), *_own_line(check.line, lines), *(f"Hint: {h}" for h in check.hints)]
     return {
         "name": check.title,

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Mapping
 
 from autograder.kit.errors import printable
-from autograder.kit.results import CheckResult, Evidence
+from autograder.kit.results import CheckResult, Evidence, Location, Note
 
 
-def explanation(result: CheckResult, file: str, source: str) -> list[str]:
-    """Why a check did not pass. It shows whatever evidence the result still holds."""
+def check_lines(result: CheckResult, listing: Mapping[str, str], *, name_files: bool = True) -> list[str]:
+    """Return the lines that say why a check did not pass, with whatever evidence the result still holds."""
     evidence = result.evidence or Evidence()
-    lines = [line for text in (result.cause, evidence.message) for line in text.splitlines()]
+    lines = [*str(result.cause or "").splitlines(), *evidence.message.splitlines()]
     rows = [
         ("the call", evidence.call),
         ("came back", evidence.got),
         ("expected", evidence.expected),
         ("printed", "\n".join(evidence.printed.splitlines()[:10])),
-        ("your file", place(file, source, result.line) if result.line else ""),
+        ("your file" if name_files else "your code", _quote(result.where, listing, name_files) if result.where else ""),
         *(("hint", hint) for hint in result.hints),
     ]
     for label, text in rows:
@@ -26,9 +27,19 @@ def explanation(result: CheckResult, file: str, source: str) -> list[str]:
     return lines
 
 
+def note_lines(note: Note, listing: Mapping[str, str], *, name_files: bool = True) -> list[str]:
+    """Return the line of code that a note is about, if there is one, and then the note."""
+    return [_quote(note.where, listing, name_files), f"    {note.cause}"] if note.where else [str(note.cause)]
+
+
+def _quote(where: Location, listing: Mapping[str, str], name_files: bool) -> str:
+    code = "".join(listing.get(where.file, "").split("\n")[where.line - 1 : where.line]).strip()[:160]
+    return printable(f"{where.file}, line {where.line}:  {code}" if name_files else code)
+
+
+def explanation(result: CheckResult, file: str, source: str) -> list[str]:
+    return check_lines(result, {result.where.file: source} if result.where else {})
+
+
 def place(file: str, source: str, line: int) -> str:
-    return printable(f"{file}, line {line}:  {source_line(source, line)}")
-
-
-def source_line(source: str, line: int) -> str:
-    return "".join(source.split("\n")[line - 1 : line]).strip()[:160]
+    return _quote(Location(file, line), {file: source}, True)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from autograder.kit.causes import Cause
 from autograder.kit.checks.check_run import Call, CheckRun
 from autograder.kit.checks.compare import Mismatch
 from autograder.kit.checks.diagnose import NO_RETURN
@@ -13,9 +14,7 @@ from autograder.kit.checks.display import show, show_call
 from autograder.kit.errors import printable, shorten
 from autograder.kit.programs.launcher import SandboxFault
 from autograder.kit.programs.watch import Stopped, out_of_memory
-from autograder.kit.results import CheckResult, CheckStatus, Evidence
-
-OUR_FAULT = "This check could not be run. That is a fault on our side, not yours."
+from autograder.kit.results import CheckResult, CheckStatus, Evidence, Location
 
 _ERROR_ADVICE = {
     "SyntaxError": "Python cannot read this function.",
@@ -51,12 +50,15 @@ def conclude(attempt: CheckRun, error: BaseException | None) -> CheckResult:
         if changed:
             cause += " Your code also changes one of its arguments; the check compares with the original."
             evidence = replace(evidence, message=f"{evidence.message} The changed argument is `{changed}`.".strip())
-    return replace(failed, status=status, cause=cause, line=line, evidence=evidence)
+    where = Location(attempt.sandbox.work.entry, line) if line else None
+    return replace(failed, status=status, cause=Cause("recorded", {"text": cause}), where=where, evidence=evidence)
 
 
 def as_our_fault(result: CheckResult, detail: str) -> CheckResult:
     evidence = Evidence(detail)
-    return replace(result, status="grader_error", score=None, cause=OUR_FAULT, hints=(), line=None, evidence=evidence)
+    return replace(
+        result, status="grader_error", score=None, cause=Cause("our_fault"), hints=(), where=None, evidence=evidence
+    )
 
 
 def blamed_call(attempt: CheckRun, error: BaseException) -> Call | None:

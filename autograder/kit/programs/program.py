@@ -14,6 +14,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from autograder.kit.causes import Cause
 from autograder.kit.errors import printable, shorten
 from autograder.kit.programs.launcher import Launcher, Process, SandboxFault
 from autograder.kit.programs.limits import WALL_FACTOR
@@ -21,7 +22,7 @@ from autograder.kit.programs.scratch import Scratch
 from autograder.kit.programs.watch import OUT_OF_TIME, Stopped, Watch, out_of_memory
 from autograder.kit.protocol import wire
 from autograder.kit.protocol.replies import Reply, read_reply, shaped
-from autograder.kit.results import Note
+from autograder.kit.results import Location, Note
 from autograder.kit.work import RunConfig, Work
 
 IMPORT_SECONDS = 30
@@ -176,7 +177,7 @@ class Program:
         problems = [shaped(problem, int, str, str) for problem in shaped(message, str, list)[1][:20]]
         if self._first_load:
             self._first_load = False
-            self.notes += [Note(_load_problem(kind, text), self._own_line(line)) for line, kind, text in problems]
+            self.notes += [self._note(_load_problem(kind, text), self._own_line(line)) for line, kind, text in problems]
             self.notes.sort(key=lambda note: note.line or 0)
 
     def _skip_step(self, stopped: Stopped) -> None:
@@ -186,7 +187,7 @@ class Program:
         step, line = self._step
         self._skip.append(step)
         if self._first_load:
-            self.notes.append(Note(f"The statement that starts here was skipped. {stopped.cause}", line))
+            self.notes.append(self._note(f"The statement that starts here was skipped. {stopped.cause}", line))
 
     def _exchange(self, request: bytes) -> bytes:
         assert self._process
@@ -214,6 +215,9 @@ class Program:
         except BaseException:
             self.close()  # Interrupted in mid-exchange: a late reply must not answer the next call.
             raise
+
+    def _note(self, text: str, line: int | None) -> Note:
+        return Note(Cause("recorded", {"text": text}), Location(self.work.entry, line) if line else None)
 
     def _own_line(self, line: object) -> int | None:
         return line if type(line) is int and 1 <= line <= self._lines else None

@@ -130,7 +130,10 @@ class Laptop(Stage):
             self._say("No check was run. To run them all: python -m pytest")
         if not self._results:
             return
-        for note in [*self._sandbox.notes, *only_here(self._work.source, self._folder / "requirements.txt")]:
+        for note in [
+            *self._sandbox.notes,
+            *only_here({self._file: self._work.source}, self._folder / "requirements.txt"),
+        ]:
             self._say(f"\n{place(self._file, self._work.source, note.line) if note.line else self._file}", yellow=True)
             self._say(f"    {note.text}")
         passed = sum(result.status == "passed" for result in self._results)

@@ -8,32 +8,34 @@ import importlib.metadata
 import importlib.util
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
-from autograder.kit.results import Note
+from autograder.kit.causes import Cause
+from autograder.kit.results import Location, Note
 from autograder.kit.statements import Broken, split
 
 _ABSOLUTE_PATH = re.compile(r"(/|~/|[A-Za-z]:[\\/])\w[^\n\0]*")
 _NEEDS_PROCESSES = {"multiprocessing", "subprocess", "ProcessPoolExecutor"}
 
 
-def only_here(source: str, requirements: Path) -> list[Note]:
+def only_here(listing: Mapping[str, str], requirements: Path) -> list[Note]:
+    """Return a note on the first use of each such thing in the work's files."""
     listed = re.findall(r"(?m)^\w[\w.-]*", requirements.read_text("utf-8", "replace")) if requirements.is_file() else []
     notes: dict[str, Note] = {}
-    for node in (node for piece in split(source) if not isinstance(piece, Broken) for node in ast.walk(piece)):
-        if name := _starts_processes(node):
-            text = f"Grading runs your code in one process, so `{name}` will not work there. Do without it."
-            notes.setdefault(name, Note(text, getattr(node, "lineno", None)))
-        elif isinstance(node, (ast.Import, ast.ImportFrom)):
-            name = node.names[0].name if isinstance(node, ast.Import) else "" if node.level else node.module or ""
-            package = name.partition(".")[0]
-            if package not in notes and _is_unlisted(package, listed):
-                text = f"`{package}` is not in requirements.txt, so grading may not have it. Do without it, or ask."
-                notes[package] = Note(text, node.lineno)
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str) and _is_own_path(node.value):
-            text = "Grading cannot reach this place on your computer. Keep files beside your code, and use their names."
-            notes.setdefault(node.value, Note(text, node.lineno))
-    return sorted(notes.values(), key=lambda note: note.line or 0)
+    for file, source in listing.items():
+        for node in (node for piece in split(source) if not isinstance(piece, Broken) for node in ast.walk(piece)):
+            where = Location(file, getattr(node, "lineno", 1))
+            if name := _starts_processes(node):
+                notes.setdefault(name, Note(Cause("needs_processes", {"name": name}), where))
+            elif isinstance(node, (ast.Import, ast.ImportFrom)):
+                name = node.names[0].name if isinstance(node, ast.Import) else "" if node.level else node.module or ""
+                package = name.partition(".")[0]
+                if package not in notes and _is_unlisted(package, listed):
+                    notes[package] = Note(Cause("unlisted_package", {"name": package}), where)
+            elif isinstance(node, ast.Constant) and isinstance(node.value, str) and _is_own_path(node.value):
+                notes.setdefault(node.value, Note(Cause("own_path"), where))
+    return sorted(notes.values(), key=lambda note: note.where or Location("", 0))
 
 
 def _starts_processes(node: ast.AST) -> str:

@@ -12,14 +12,15 @@ from autograder.integrations.nbgrader.cells.arrange import Step, arrange, as_cel
 from autograder.integrations.nbgrader.cells.autotests import Unexpandable, expand
 from autograder.integrations.nbgrader.cells.master import AUTOTEST, Master, MasterCell, MasterNotebook, libraries_for
 from autograder.integrations.nbgrader.cells.notebook_run import EMULATED_MAGIC, NotebookRun, as_python
+from autograder.kit.causes import Cause
+from autograder.kit.checks.verdict import as_our_fault
 from autograder.kit.errors import printable, shorten
 from autograder.kit.programs.launcher import Launcher
 from autograder.kit.programs.program import Program
 from autograder.kit.programs.watch import Stopped
-from autograder.kit.results import CheckResult, Evidence, Note, format_points
+from autograder.kit.results import CheckResult, Evidence, Location, Note, format_points
 from autograder.kit.work import Work
 
-_OUR_FAULT = "This test could not be run. That is a fault on our side, not yours."
 _MOST_NOTES = 20
 # To leave any other out of a test could let wrong work pass it.
 _HARMLESS_MAGIC = re.compile(
@@ -48,7 +49,7 @@ class CellGrader:
 
     def _blame(self, notebook: MasterNotebook, check: CheckResult) -> CheckResult:
         if check.id in self._unrunnable:
-            return _as_our_fault(check, self._unrunnable[check.id])
+            return as_our_fault(check, self._unrunnable[check.id])
         if check.status in ("passed", "grader_error"):
             return check
         if notebook.name not in self._own_results:
@@ -58,7 +59,7 @@ class CellGrader:
         if own.status == "passed" or own.score:
             return check
         detail = f"{own.cause} {own.evidence.message if own.evidence else ''}".strip()
-        return _as_our_fault(check, f"the master fails this test too: {detail}")
+        return as_our_fault(check, f"the master fails this test too: {detail}")
 
     def _prepare(self, notebook: MasterNotebook) -> None:
         for cell in notebook.cells:
@@ -107,16 +108,19 @@ class CellGrader:
 
 
 def _run_other(session: NotebookRun, step: Step, code: str, *, may_quote: bool) -> Note | None:
-    which = f"The given cell `{step.master.grade_id}`" if step.master else "This cell"
+    given = step.master.grade_id if step.master else ""
     try:
         reply = session.run(code, step.first_line)
     except Stopped as stopped:
-        return Note(f"{which} did not finish. {stopped.cause}", stopped.line or step.first_line or None)
+        return Note(
+            Cause("cell_unfinished", {"given": given}).because(Cause("recorded", {"text": stopped.cause})),
+            _at(stopped.line or step.first_line),
+        )
     if reply.kind != "raised" or reply.payload[0] == "NotImplementedError":
         return None
     kind, message = reply.payload
-    quote = f": {shorten(message, 300)}" if may_quote and message else "."
-    return Note(f"{which} stopped with {kind}{quote}", reply.line or step.first_line or None)
+    facts = {"given": given, "error": kind, "message": shorten(message, 300) if may_quote else ""}
+    return Note(Cause("cell_raised", facts), _at(reply.line or step.first_line))
 
 
 def _run_test(session: NotebookRun, cell: MasterCell, code: str, *, public: bool) -> CheckResult:
@@ -125,22 +129,24 @@ def _run_test(session: NotebookRun, cell: MasterCell, code: str, *, public: bool
     try:
         reply = session.run(code, reading="credit")
     except Stopped as stopped:
-        return replace(failed, status=stopped.status, cause=stopped.cause, line=stopped.line)
+        return replace(
+            failed, status=stopped.status, cause=Cause("recorded", {"text": stopped.cause}), where=_at(stopped.line)
+        )
     result = _credit(failed, reply.payload) if reply.kind == "returned" else _raised(failed, *reply.payload)
     if result.status != "failed":
-        return replace(result, line=reply.line)
+        return replace(result, where=_at(reply.line))
     line, printed = session.post_mortem()
     statement = "".join(code.split("\n")[line - 1 : line]).strip() if line else ""
     evidence = replace(result.evidence or Evidence(), call=shorten(printable(statement), 500), printed=printed)
-    return replace(result, line=reply.line, evidence=evidence)
+    return replace(result, where=_at(reply.line), evidence=evidence)
 
 
 def _raised(failed: CheckResult, kind: str, message: str) -> CheckResult:
     if kind == "NotImplementedError":
-        return replace(failed, status="not_attempted", cause="Replace `raise NotImplementedError()` with your code.")
+        return replace(failed, status="not_attempted", cause=Cause("not_started"))
     if kind == "AssertionError":
-        return replace(failed, cause="The answer is not what the test expects.", evidence=Evidence(message))
-    return replace(failed, cause=f"The test stopped with {kind}.", evidence=Evidence(message))
+        return replace(failed, cause=Cause("wrong_answer"), evidence=Evidence(message))
+    return replace(failed, cause=Cause("test_raised", {"error": kind}), evidence=Evidence(message))
 
 
 def _credit(failed: CheckResult, value: Any) -> CheckResult:
@@ -148,14 +154,14 @@ def _credit(failed: CheckResult, value: Any) -> CheckResult:
     if value is None or value is True or (type(value) is float and abs(value - most) < 1e-6):
         return replace(failed, status="passed", score=most)
     if type(value) is not float or not value >= 0:
-        return replace(failed, cause="The answer is not what the test expects.")
+        return replace(failed, cause=Cause("wrong_answer"))
     if value > most:
-        return _as_our_fault(failed, f"the test ends in {value:g}, but is worth {format_points(most)}")
-    return replace(failed, score=round(value, 6), cause=f"The test gave {'a part' if value else 'none'} of its points.")
+        return as_our_fault(failed, f"the test ends in {value:g}, but is worth {format_points(most)}")
+    return replace(failed, score=round(value, 6), cause=Cause("part_credit" if value else "no_credit"))
 
 
-def _as_our_fault(check: CheckResult, detail: str) -> CheckResult:
-    return replace(check, status="grader_error", score=None, cause=_OUR_FAULT, line=None, evidence=Evidence(detail))
+def _at(line: int | None) -> Location | None:
+    return Location("_cells.py", line) if line else None
 
 
 def _needed_magic(code: str) -> str | None:

@@ -1,0 +1,110 @@
+"""Why a check lost points, or what is wrong with a file: a code with facts, and the one table that words it."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Callable
+
+
+@dataclass(frozen=True)
+class Cause:
+    """A code from the table below, with the facts that its wording needs. `str(cause)` gives the words.
+
+    Gradebooks store causes, so the facts are JSON's types and a code is never withdrawn. Students see the cause of a
+    hidden check, so no fact of a check's cause may be text that their code chose.
+    """
+
+    code: str
+    facts: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    def __str__(self) -> str:
+        wording = _WORDING[self.code]
+        sentences = [wording.format_map(self.facts) if isinstance(wording, str) else wording(self.facts)]
+        if "because" in self.facts:
+            sentences.append(str(Cause(**self.facts["because"])))
+        if self.facts.get("changes_argument"):
+            sentences.append("Your code also changes one of its arguments; the check compares with the original.")
+        return " ".join(sentences)
+
+    def because(self, other: Cause) -> Cause:
+        """Return this cause, followed by the one that led to it."""
+        return Cause(self.code, {**self.facts, "because": asdict(other)})
+
+
+_ERROR_ADVICE = {
+    "SyntaxError": "Python cannot read this function.",
+    "IndentationError": "Python cannot read this function: look at the spaces at the start of the line.",
+    "RecursionError": "A function keeps calling itself without end.",
+    "NameError": "It uses a name that does not exist: look for a typo, or an import that is missing or failed.",
+    "ModuleNotFoundError": "It imports a package that is not installed for this assignment.",
+    "EOFError": "It waits for someone to type: take the values from the arguments, not from `input()`.",
+    "IndexError": "An index is out of range. Python counts from 0.",
+    "PermissionError": "It tried something that is not allowed while grading, such as using the network.",
+}
+
+
+def _raised(facts: dict[str, Any]) -> str:
+    return f"Your code raised {facts['error']}. {_ERROR_ADVICE.get(facts['error'], '')}".strip()
+
+
+def _cell(facts: dict[str, Any]) -> str:
+    return f"The given cell `{facts['given']}`" if facts["given"] else "This cell"
+
+
+def _cell_raised(facts: dict[str, Any]) -> str:
+    return f"{_cell(facts)} stopped with {facts['error']}" + (f": {facts['message']}" if facts["message"] else ".")
+
+
+_WORDING: dict[str, str | Callable[[dict[str, Any]], str]] = {
+    # Gradebooks from before causes had codes hold only the words.
+    "recorded": "{text}",
+    "our_fault": "This check could not be run. That is a fault on our side, not yours.",
+    # There is nothing to check.
+    "not_started": "Replace `raise NotImplementedError` with your code.",
+    "no_function": "Your file has no function called `{name}`.",
+    "no_answer": "There is no answer.",
+    "notebook_missing": "{name} was not handed in.",
+    # The code answered, but wrongly.
+    "wrong_answer": "The answer is not what the check expects.",
+    "no_return": "Your function returned None. Did you forget `return`?",
+    "unusable_answer": "The check could not use your answer. Is it of the type and shape that the docstring asks for?",
+    "did_not_raise": "Your code should have raised an error, but did not.",
+    "raised": _raised,
+    "forbidden": "This assignment does not allow `{rule}`: write that step yourself.",
+    "too_large": "Your answer cannot be checked: it is too large (over {mb} MB, or over {items:,} separate items).",
+    "too_deep": "Your answer cannot be checked: it contains itself, or is nested more than {levels} levels deep.",
+    "not_data": "Your answer cannot be checked: it is not plain data (numbers, text, lists, dicts, sets, arrays or "
+    "tensors).",
+    # The process was stopped, or died.
+    "cpu_limit": "Your code was still running after {seconds:g} s. Is a loop endless?",
+    "wall_limit": "Your code gave no answer in {seconds:g} s. Does it sleep, wait or loop for ever?",
+    "deadline": "Your code had used up the time for the whole submission.",
+    "memory_limit": "Your code needed more than {mb} MB of memory.",
+    "thread_limit": "Your code started more than {threads} threads.",
+    "disk_limit": "Your code wrote more than {mb} MB or {files} files to disk.",
+    "garbled": "Your code interfered with the connection to the checker.",
+    "segfault": "Python crashed with a segmentation fault while it ran your code.",
+    "signal": "Python was ended by a signal while it ran your code.",
+    "exited": "Your code made Python exit instead of returning an answer.",
+    "raised_exit": "Your code raised {error}, which ends the program, instead of answering.",
+    "unloadable": "Your file could not be loaded.",
+    # Notes on a line of the file. They come from a process that has seen no hidden call, so they may quote.
+    "line_skipped": "The statement that starts here was skipped.",
+    "line_raised": "This part of your file could not run. {error}: {message}",
+    "line_reads_input": "This line waits for someone to type, so it was skipped.",
+    "line_exits": "This line ends the program, so it was skipped.",
+    "line_forbidden": "This assignment does not allow `{rule}`. A check that reaches this line fails.",
+    "line_overwrites": "This line replaces your function `{name}`. The function was kept. Use another name here.",
+    # Notes on what works only on the student's own computer.
+    "needs_processes": "Grading runs your code in one process, so `{name}` will not work there. Do without it.",
+    "unlisted_package": "`{name}` is not in requirements.txt, so grading may not have it. Do without it, or ask.",
+    "own_path": "Grading cannot reach this place on your computer. Keep files beside your code, and use their names.",
+    # The cells of a notebook.
+    "test_raised": "The test stopped with {error}.",
+    "part_credit": "The test gave a part of its points.",
+    "no_credit": "The test gave none of its points.",
+    "too_many_stops": "It was not run, since your notebook had hung or crashed {times} times.",
+    "cell_unfinished": lambda facts: f"{_cell(facts)} did not finish.",
+    "cell_raised": _cell_raised,
+    "comment": "Comment on `{name}`: {text}",
+}
