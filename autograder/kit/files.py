@@ -13,6 +13,8 @@ from pathlib import Path
 
 _JUNK_FOLDERS = {"__macosx", "__pycache__", "node_modules", "site-packages", "venv"}
 _JUNK_FILES = {"thumbs.db", "desktop.ini"}
+# File systems allow 255. The rest is for a hash, an extension and the temporary name that `write_whole` gives.
+_NAME_BYTES = 180
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
 
 
@@ -82,8 +84,9 @@ def digest_of(files: Mapping[str, bytes]) -> str:
 
 
 def safe_file_name(text: str) -> str:
-    """A name that stays in its folder on every system, and differs for different texts."""
+    """Return a name that stays in its folder on every system, and differs for different texts."""
     safe = re.sub(r"^\.|[^\w .,@+'()=-]|[. ]$", "_", text)[:60]
+    safe = safe.encode()[:_NAME_BYTES].decode(errors="ignore")
     if _WINDOWS_DEVICE.match(safe):
         safe = f"_{safe}"
     return text if safe == text else f"{safe}~{hashlib.sha256(text.encode()).hexdigest()[:8]}"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.kit.files import decode_text, safe_file_name
+from autograder.kit.files import decode_text, safe_file_name, write_whole
 
 TEXT = st.text(st.characters(exclude_categories=["Cs", "Cc"], exclude_characters="\ufeff"))
 
@@ -27,3 +27,10 @@ def test_a_name_saved_by_excel_on_windows_is_read(name):
 def test_safe_file_names_stay_apart_and_in_their_folder(first, second):
     assert (safe_file_name(first) == safe_file_name(second)) == (first == second)
     assert not {"/", "\\", "\0"} & set(safe_file_name(first)) and not safe_file_name(first).startswith(".")
+
+
+@pytest.mark.parametrize("letter", ["a", "é", "字", "\U00020000"])
+def test_a_long_name_can_be_written_in_any_script(letter, tmp_path):
+    for length in (59, 60, 61, 300):
+        write_whole(tmp_path / f"{safe_file_name(letter * length)}.html", b"")
+    assert len(list(tmp_path.iterdir())) == 4
