@@ -18,6 +18,7 @@ from autograder.grading.answer_key import AnswerKey
 from autograder.isolation.confinement import uses_separate_user
 from autograder.isolation.scratch_root import scratch_root
 from autograder.kit.errors import UserError
+from autograder.kit.programs.deaths import ErrorOutput, describe_death
 from autograder.kit.programs.launcher import REPEATABLE_ENVIRONMENT, python_command
 
 Arguments = ParamSpec("Arguments")
@@ -54,11 +55,14 @@ class Worker:
                 command,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
                 env=environment,
                 # Out of reach of the terminal's Ctrl-C, and in one group with any unconfined process that it starts.
                 start_new_session=True,
             )
-            assert self._popen.stdin
+            assert self._popen.stdin and self._popen.stderr
+            self._errors = ErrorOutput(self._popen.stderr)
+            self._popen.stderr = None  # Else `communicate` would read it too.
             with contextlib.suppress(BrokenPipeError, ProcessLookupError):  # The first request finds that it died.
                 if sys.platform == "linux" and self._core is not None:
                     os.sched_setaffinity(self._popen.pid, [self._core])
@@ -116,9 +120,10 @@ class Worker:
                 popen.stdin.flush()
             return pickle.load(popen.stdout)  # type: ignore[no-any-return]
         except (EOFError, pickle.UnpicklingError):
-            return "fault", "the process that runs the checks died"
+            self.close()
+            return "fault", f"the process that runs the checks {describe_death(popen.wait(), self._errors.last_line())}"
         except OSError as error:
-            return "fault", error.strerror
+            return "fault", error.strerror or str(error)
 
 
 def _kill(worker: subprocess.Popen[bytes]) -> None:

@@ -48,7 +48,9 @@ def main(servers: dict[tuple[str, ...], Server] | None = None) -> None:
         key.open(_launcher(key, confined, scratch_root, servers), serve)
     except UserError as error:
         reply("refused", str(error))
-    except Exception:
+    except SandboxFault as error:
+        reply("fault", str(error))
+    except BaseException:
         reply("fault", traceback.format_exc(limit=-3))
     finally:
         _end(scratch_root)

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import ctypes
-import functools
 import mimetypes
 import os
 import re
-import signal
 import site
 import sys
 import sysconfig
 from pathlib import Path
+
+from autograder.isolation.kernel import drop_capabilities
 
 KIND_VARIABLE = "AUTOGRADER_CONFINEMENT"
 # For the second kind, `SeparateUser`. A rootless container has no ids above 65535.
@@ -21,8 +20,6 @@ SYSTEM_DATA = (
     *mimetypes.knownfiles,  # openpyxl cannot be imported if one of these exists and is unreadable.
 )
 
-_PR_SET_PDEATHSIG = 1
-_CAPABILITY_VERSION = 0x20080522
 # Docker gives a container all of these by default.
 _NEEDED_CAPABILITIES = {"CHOWN": 0, "DAC_OVERRIDE": 1, "KILL": 5, "SETGID": 6, "SETUID": 7, "SYS_CHROOT": 18}
 _MACHINE_PATHS = ("/dev/urandom", "/proc/cpuinfo", "/sys/devices/system/cpu")  # torch fails without these
@@ -82,25 +79,6 @@ def readable_paths() -> list[Path]:
     """The most that every confined process may read."""
     paths = [*python_paths(), *shared_library_paths(), *map(Path, SYSTEM_DATA + _MACHINE_PATHS)]
     return sorted({path.resolve() for path in paths if path.exists()})
-
-
-def drop_capabilities() -> None:
-    header, no_capabilities = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()
-    if libc().capset(header, no_capabilities):
-        raise OSError(ctypes.get_errno(), "cannot drop capabilities")
-
-
-@functools.cache
-def libc() -> ctypes.CDLL:
-    """Made once, in the fork server: each new one costs half a millisecond."""
-    return ctypes.CDLL(None, use_errno=True)
-
-
-def die_with_parent(parent: int) -> None:
-    if sys.platform == "linux":
-        libc().prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
-        if os.getppid() != parent:
-            os._exit(1)
 
 
 class Confinement:

@@ -20,8 +20,9 @@ from pathlib import Path
 
 import numpy as np
 
-from autograder.isolation.confinement import Confinement, die_with_parent, libc
+from autograder.isolation.confinement import Confinement
 from autograder.isolation.jail import JAIL_VARIABLE, Jail
+from autograder.isolation.kernel import die_with_parent, libc
 from autograder.kit.protocol import wire
 from autograder.kit.untrusted import child
 from autograder.kit.untrusted.loader import Loader

@@ -12,6 +12,7 @@ from pathlib import Path
 from autograder.isolation.confinement import uses_separate_user
 from autograder.isolation.fork_server import KILLED, REPLY, REQUEST
 from autograder.isolation.jail import JAIL_VARIABLE, Jail
+from autograder.kit.programs.deaths import ErrorOutput, describe_death
 from autograder.kit.programs.launcher import REPEATABLE_ENVIRONMENT, TICK_SECONDS, Process, SandboxFault, python_command
 from autograder.kit.programs.scratch import remove_folder
 from autograder.kit.protocol import wire
@@ -54,8 +55,9 @@ def server_environment() -> dict[str, str]:
 class Server:
     """A fork server that is a child of this process."""
 
-    def __init__(self, control: socket.socket, pid: int) -> None:
+    def __init__(self, control: socket.socket, pid: int, stderr: int) -> None:
         self._control, self.pid = control, pid
+        self._errors = ErrorOutput(open(stderr, "rb"))  # noqa: SIM115
         self._control.settimeout(_SERVER_PATIENCE_SECONDS)
 
     @classmethod
@@ -64,8 +66,10 @@ class Server:
         command = [*python_command("autograder.isolation.fork_server"), *libraries]
         environment = server_environment() | ({JAIL_VARIABLE: str(jail.folder)} if jail else {})
         streams = [(os.POSIX_SPAWN_DUP2, theirs.fileno(), 0), (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-        with theirs:
-            return cls(ours, os.posix_spawn(command[0], command, environment, file_actions=streams))
+        stderr, their_stderr = os.pipe()
+        streams.append((os.POSIX_SPAWN_DUP2, their_stderr, 2))
+        with theirs, open(their_stderr, "wb"):
+            return cls(ours, os.posix_spawn(command[0], command, environment, file_actions=streams), stderr)
 
     @property
     def is_closed(self) -> bool:
@@ -75,18 +79,24 @@ class Server:
         try:
             socket.send_fds(self._control, [REQUEST.pack(pid, grace)], sockets)
             reply = self._control.recv(REPLY.size)
-        except OSError:
+        except TimeoutError:
+            self.close(f"gave no answer in {_SERVER_PATIENCE_SECONDS} s")
+            reply = b""
+        except OSError as error:
+            self.close(None if isinstance(error, ConnectionError) else f"could not be reached: {error.strerror}")
             reply = b""
         if not reply:
             self.close()
-            raise SandboxFault("the fork server stopped")
+            raise SandboxFault(f"the fork server {self._ending}")
         return int(REPLY.unpack(reply)[0])
 
-    def close(self) -> None:
+    def close(self, reason: str | None = None) -> None:
+        """End the server, and keep the reason for later requests. By default the reason is how the server died."""
         if not self.is_closed:
             self._control.close()
-            os.kill(self.pid, signal.SIGKILL)
-            os.waitpid(self.pid, 0)
+            os.kill(self.pid, signal.SIGKILL)  # A process that is already dead keeps its own exit code.
+            code = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+            self._ending = reason or describe_death(code, self._errors.last_line())
 
 
 class _Fork:
@@ -140,3 +150,6 @@ class _Fork:
         if code == -signal.SIGKILL:  # Confined code cannot send this signal, even to itself.
             raise SandboxFault("the student's process was killed from outside, perhaps for lack of memory")
         return None if code == KILLED else code
+
+    def last_error(self) -> str:
+        return ""  # A fork has no error output. It sends any exception that keeps it from starting.

@@ -7,8 +7,8 @@ import hashlib
 import os
 from pathlib import Path
 
-from autograder.isolation.confinement import die_with_parent, drop_capabilities, libc
 from autograder.isolation.jail import Jail, mirror
+from autograder.isolation.kernel import die_with_parent, drop_capabilities, libc
 from autograder.isolation.syscalls import SyscallFilter
 
 _PR_SET_DUMPABLE, _PR_SET_NO_NEW_PRIVS = 4, 38

@@ -14,7 +14,7 @@ import termios
 import pyseccomp
 from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, NE, Arg
 
-from autograder.isolation.confinement import libc
+from autograder.isolation.kernel import libc
 
 # Landlock decides which files the calls that take a path may reach.
 _ALWAYS = """
@@ -54,10 +54,12 @@ class SyscallFilter:
             for name, conditions in calls:
                 if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) >= 0:
                     rules.add_rule(action, name, *conditions)
-        with open(os.memfd_create("filter"), "w+b") as file:
-            rules.export_bpf(file)
-            file.seek(0)
-            self._code = file.read()
+        # The filter is a few kilobytes, which a pipe holds. conda-forge's Pythons have no `os.memfd_create`.
+        read_end, write_end = os.pipe()
+        with open(write_end, "wb") as pipe:
+            rules.export_bpf(pipe)
+        with open(read_end, "rb") as exported:
+            self._code = exported.read()
 
     def load(self) -> None:
         code = self._code.replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))

@@ -1,4 +1,4 @@
-"""The coordinator's handle on the workers of a Dask cluster. `outpost.py` is the other end."""
+"""The coordinator's handle on the workers of a Dask cluster. `dask_worker.py` is the other end."""
 
 from __future__ import annotations
 
@@ -115,8 +115,9 @@ class Cluster:
                     if self._threads(staffed):
                         staffed = time.monotonic()
                 return "fault", "grading was interrupted"
-            except distributed.KilledWorker:
-                return "fault", "each Dask worker that took this submission died"
+            except distributed.KilledWorker as error:
+                last = error.last_worker.address  # Dask does not pass on why, so only that worker's log can say.
+                return "fault", f"each Dask worker that took this submission died (see the log of the last, at {last})"
             finally:
                 future.release()
 

@@ -22,12 +22,12 @@ from autograder.kit.files import read_tree, write_tree
 IDLE_SECONDS = 60.0
 
 _LOADED_VERSION = environment_hash()
-_outposts: dict[str, DaskWorker] = {}
+_batches: dict[str, DaskWorker] = {}
 _lock = threading.Lock()
 
 
 def pack(key: AnswerKey) -> bytes:
-    # `data` may be a link to a folder elsewhere, which `files` leaves out.
+    """Return the answer key as bytes, with the assignment's data among its files."""
     data = read_tree(key.config.data) if key.config.data else {}
     return pickle.dumps(replace(key, files=key.files | {f"data/{name}": data[name] for name in data}))
 
@@ -47,23 +47,23 @@ def serve(batch: str, version: str, confined: bool, request: bytes, packed: byte
     """The Dask task. It takes plain values, so that a worker of another version gets far enough to refuse."""
     try:
         with _lock:
-            if batch not in _outposts:
+            if batch not in _batches:
                 if reason := refusal(version, confined):
                     raise UserError(reason)
                 if packed is None:
                     from distributed import get_worker
 
                     return "unprepared", get_worker().address
-                _outposts[batch] = DaskWorker(pickle.loads(packed), confined)
+                _batches[batch] = DaskWorker(pickle.loads(packed), confined)
                 threading.Thread(target=_dismiss_when_idle, args=(batch,), daemon=True).start()
-            outpost = _outposts[batch]
-            worker = outpost.lend()
+            holder = _batches[batch]
+            worker = holder.lend()
         try:
             function, args = pickle.loads(request)
             return "done", pickle.dumps(worker.ask(function, *args))
         finally:
             with _lock:
-                outpost.take_back(worker)
+                holder.take_back(worker)
     except WorkerFault as fault:
         return "fault", str(fault)
     except (UserError, OSError) as error:
@@ -72,18 +72,18 @@ def serve(batch: str, version: str, confined: bool, request: bytes, packed: byte
 
 def dismiss(batch: str) -> None:
     with _lock:
-        if outpost := _outposts.pop(batch, None):
-            outpost.close()
+        if holder := _batches.pop(batch, None):
+            holder.close()
 
 
 def _dismiss_when_idle(batch: str) -> None:
     while True:
         time.sleep(IDLE_SECONDS / 10)
         with _lock:
-            if batch not in _outposts:
+            if batch not in _batches:
                 return
-            if _outposts[batch].idle_seconds() > IDLE_SECONDS:
-                return _outposts.pop(batch).close()
+            if _batches[batch].idle_seconds() > IDLE_SECONDS:
+                return _batches.pop(batch).close()
 
 
 class DaskWorker:

@@ -39,6 +39,9 @@ class Process(Protocol):
     def stop(self, grace: float = 0) -> int | None:
         """End it. Returns the exit code (minus the signal) if it ended by itself within `grace` seconds."""
 
+    def last_error(self) -> str:
+        """Return the last line of a stopped process's error output. Once work is loaded, the student can write it."""
+
 
 class Launcher(Protocol):
     scratch_root: Path | None
@@ -49,10 +52,10 @@ class Launcher(Protocol):
 
 
 def take_streams() -> tuple[io.BufferedReader, io.BufferedWriter]:
-    """A process that we start talks over its standard streams, so other code's `input` and `print` must miss them."""
+    """Return standard input and output for our messages alone. Other code's `input` and `print` then miss them."""
     reader, writer = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     null = os.open(os.devnull, os.O_RDWR)
-    for stream in (0, 1, 2):
+    for stream in (0, 1):
         os.dup2(null, stream)
     return reader, writer
 

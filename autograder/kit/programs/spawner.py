@@ -10,6 +10,7 @@ import threading
 from pathlib import Path
 from typing import IO, Callable
 
+from autograder.kit.programs.deaths import ErrorOutput
 from autograder.kit.programs.launcher import REPEATABLE_ENVIRONMENT, TICK_SECONDS, Process, python_command
 from autograder.kit.protocol import wire
 
@@ -33,9 +34,12 @@ class _Spawned:
             [*python_command("autograder.kit.untrusted.child"), *libraries],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             env=os.environ | REPEATABLE_ENVIRONMENT,
         )
+        assert self._popen.stderr
         self.pid = self._popen.pid
+        self._errors = ErrorOutput(self._popen.stderr)
         self._incoming: queue.SimpleQueue[bytes | Exception] = queue.SimpleQueue()
         self._outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=self._read, args=[self._popen.stdout], daemon=True).start()
@@ -64,6 +68,9 @@ class _Spawned:
             return None
         finally:
             self._outgoing.put(b"")
+
+    def last_error(self) -> str:
+        return self._errors.last_line()
 
     def _read(self, pipe: IO[bytes]) -> None:
         with pipe:

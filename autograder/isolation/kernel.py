@@ -1,0 +1,31 @@
+"""The Linux calls that Python's `os` module lacks."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import os
+import signal
+import sys
+
+_PR_SET_PDEATHSIG = 1
+_CAPABILITY_VERSION = 0x20080522
+
+
+def drop_capabilities() -> None:
+    header, no_capabilities = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()
+    if libc().capset(header, no_capabilities):
+        raise OSError(ctypes.get_errno(), "cannot drop capabilities")
+
+
+@functools.cache
+def libc() -> ctypes.CDLL:
+    """Return the C library. The fork server loads it once, as each new one costs half a millisecond."""
+    return ctypes.CDLL(None, use_errno=True)
+
+
+def die_with_parent(parent: int) -> None:
+    if sys.platform == "linux":
+        libc().prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        if os.getppid() != parent:
+            os._exit(1)
