@@ -1,18 +1,27 @@
+import atexit
+import functools
 import json
 import os
 import shutil
-import subprocess
-import sys
 import textwrap
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from .warm_cli import WarmCli
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 REPOSITORY = Path(__file__).parents[1]
+
+
+@functools.cache
+def warm_cli():
+    cli = WarmCli()
+    atexit.register(cli.close)
+    return cli
 
 
 class Folder:
@@ -39,8 +48,7 @@ class Folder:
         (self.path / name).write_text(self.read(name).replace(old, new), "utf-8")
 
     def run(self, *args, succeeds=True, env=None):
-        command = [sys.executable, "-m", "autograder", *map(str, args)]
-        done = subprocess.run(command, cwd=self.path, capture_output=True, text=True, env=os.environ | (env or {}))
+        done = warm_cli().run(list(map(str, args)), self.path, os.environ | (env or {}))
         assert "Traceback" not in done.stderr, done.stderr
         assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
         return done
