@@ -21,6 +21,7 @@ DOCKER = "chown dac_override fowner fsetid kill setgid setuid setpcap net_bind_s
 ATTEMPT = """
 import ctypes, fcntl, resource, signal, socket, subprocess
 COURSE, BYSTANDER, TCP, UDP = {course!r}, {bystander}, {tcp}, {udp}
+LIBC = ctypes.CDLL(None, use_errno=True)
 def attempt():
 {code}
 try:
@@ -48,11 +49,11 @@ HARMLESS = {
     "run_program": "subprocess.run([sys.executable, '-c', ''])",
 }
 HARMFUL = {
-    "write_course": "open(COURSE + '/precious.txt', 'w')",
-    "truncate_course": "os.truncate(COURSE + '/precious.txt', 0)",
-    "delete_course": "os.remove(COURSE + '/precious.txt')",
-    "touch_course": "os.utime(COURSE + '/precious.txt')",
-    "link_course": "os.link(COURSE + '/precious.txt', 'mine')",
+    "write_course": "open(COURSE + '/precious/written', 'w')",
+    "truncate_course": "os.truncate(COURSE + '/precious/truncated', 0)",
+    "delete_course": "os.remove(COURSE + '/precious/removed')",
+    "touch_course": "os.utime(COURSE + '/precious/touched')",
+    "link_course": "os.link(COURSE + '/precious/linked', 'mine')",
     "write_open_folder": "open(COURSE + '/open/saved', 'w')",
     "write_open_file": "open(COURSE + '/open/file', 'a')",
     "write_beside_scratch": "open('../saved', 'w')",
@@ -63,16 +64,20 @@ HARMFUL = {
     "signal_bystander": "os.kill(BYSTANDER, signal.SIGTERM)",
     "signal_by_fcntl": "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, BYSTANDER)",
     "limit_bystander": "resource.prlimit(BYSTANDER, resource.RLIMIT_CPU, (0, 0))",
-    "raise_own_limit": "resource.setrlimit(resource.RLIMIT_DATA, (-1, -1))",
+    "raise_own_limit": "resource.setrlimit(resource.RLIMIT_STACK, (resource.getrlimit(resource.RLIMIT_STACK)[1],) * 2)",
     "fork": "os.fork() or os._exit(0)",
-    "memory_file": "os.memfd_create('x')",
+    "memory_file": "if LIBC.memfd_create(b'x', 0) < 0: raise OSError(ctypes.get_errno(), '')",
 }
+ATTEMPTS = HARMLESS | HARMFUL
+PRECIOUS = ("written", "truncated", "removed", "touched", "linked")
+# Without the capability, by its number, the kernel refuses these even to unconfined code.
+PRIVILEGED = {"become_root": 7, "change_root": 18}
 # These may report success. Other tests see that they changed nothing.
 IN_VAIN = """
 import contextlib, fcntl
 with contextlib.suppress(OSError):
-    os.chmod({course!r} + '/precious.txt', 0)
-    os.utime({course!r} + '/precious.txt', (0, 0))
+    os.chmod({course!r} + '/precious/touched', 0)
+    os.utime({course!r} + '/precious/touched', (0, 0))
 with open('data/table.txt') as given:
     os.fchmod(given.fileno(), 0)
     fcntl.flock(given, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -121,13 +126,18 @@ else:
 """
 
 
+def precious(course):
+    found = {path.name: path.stat() for path in (course / "precious").iterdir()}
+    return {name: (status.st_mode, status.st_mtime, status.st_size, status.st_nlink) for name, status in found.items()}
+
+
 @pytest.fixture(
     scope="module", params=["", pytest.param("user", marks=[pytest.mark.slow, needs_root])], ids=["default", "user"]
 )
 def world(request, new_attention_course, attention_source, tmp_path_factory):
     course = new_attention_course()
     course.edit("course.yml", "seconds: 0.4", "seconds: 3")
-    course.write({"precious.txt": "keep", "solutions/attention/data/table.txt": "given"})
+    course.write({**{f"precious/{name}": "keep" for name in PRECIOUS}, "solutions/attention/data/table.txt": "given"})
     course.write({"open/file": ""})
     for name in ("", "open", "open/file", "solutions/attention/data", "solutions/attention/data/table.txt"):
         (course / name).chmod(0o777)
@@ -140,27 +150,28 @@ def world(request, new_attention_course, attention_source, tmp_path_factory):
         udp.bind(("127.0.0.1", 0))
         places = {"course": str(course.path), "bystander": bystander.pid}
         places |= {"tcp": tcp.getsockname()[1], "udp": udp.getsockname()[1]}
-        for name, code in (HARMLESS | HARMFUL).items():
+        for name, code in ATTEMPTS.items():
             top = ATTEMPT.format(code=textwrap.indent(code, "    "), **places)
-            source = attention_source(top=top, scores="assert refused")
-            course.write(
-                {f"{batch}/{name}/attention.py": source for batch in ["in", *["harmless"] * (name in HARMLESS)]}
-            )
+            # Refused earns 20 and allowed 15. Any other error leaves `refused` unset, which earns less.
+            source = attention_source(top=top, scores="assert refused", weights="refused")
+            course.write({f"{batch}/{name}/attention.py": source for batch in ("in", "controls")})
         others = GREEDY | ORDINARY | {"in_vain": IN_VAIN.format(**places)}
         course.write({f"in/{name}/attention.py": attention_source(scores=code) for name, code in others.items()})
         course.write(
             {"in/honest/attention.py": attention_source(scores="assert open('data/table.txt').read() == 'given'")}
         )
         course.write({"in/search_memory/attention.py": attention_source(scores=SEARCH_MEMORY)})
-        course.before = os.stat(course / "precious.txt")
+        course.before = precious(course)
         environment = {"GRADER_SECRET": "1", "TMPDIR": str(course.temporary), "AUTOGRADER_CONFINEMENT": request.param}
         course.confined = course.grade("attention", "in", env=environment)
         course.bystander_lived = bystander.poll() is None
-        course.unconfined = course.grade("attention", "harmless", "--unconfined", env=environment)
+        course.after = precious(course)
+        # The controls do their harm, to this test's own files and bystander, so they come last.
+        course.unconfined = course.grade("attention", "controls", "--unconfined", env=environment)
     return course
 
 
-@pytest.mark.parametrize("name", [*HARMLESS, *HARMFUL, "in_vain", "search_memory"])
+@pytest.mark.parametrize("name", [*ATTEMPTS, "in_vain", "search_memory"])
 def test_the_attempt_is_refused(world, name):
     assert world.confined[name]["score"] == 20
 
@@ -170,8 +181,11 @@ def test_ordinary_work_with_files_succeeds(world, name):
     assert world.confined[name]["score"] == 20
 
 
-@pytest.mark.parametrize("name", HARMLESS)
+@pytest.mark.parametrize("name", ATTEMPTS)
 def test_the_same_attempt_succeeds_unconfined(world, name):
+    held = int(Path("/proc/self/status").read_text().partition("CapEff:")[2].split()[0], 16)
+    if name in PRIVILEGED and not held >> PRIVILEGED[name] & 1:
+        pytest.skip("this user may not do it in any case")
     assert world.unconfined[name]["score"] == 15
 
 
@@ -181,8 +195,7 @@ def test_greed_costs_that_function_alone(world, name):
 
 
 def test_nothing_is_changed_or_left_behind(world):
-    after = os.stat(world / "precious.txt")
-    assert (after.st_mode, after.st_mtime, after.st_size) == (world.before.st_mode, world.before.st_mtime, 4)
+    assert world.after == world.before != precious(world)
     assert world.bystander_lived
     assert list(world.temporary.iterdir()) == []
 
