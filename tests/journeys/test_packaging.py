@@ -1,22 +1,31 @@
 """Each of these installs into a new environment, outside the checkout."""
 
+import csv
+import io
 import os
 import shutil
 import subprocess
 import sys
 import tarfile
+import tempfile
 import zipfile
+from pathlib import Path
 
 import pytest
 
-from autograder.kit.files import read_tree
+from autograder.kit.files import read_tree, write_tree
 
 pytestmark = pytest.mark.slow
 
+# The oldest that pyproject.toml allows, and the newest release.
+CONDA_PYTHONS = ["3.11", "3.15"]
+ORDINARY_USER = 1000
 
-def run(*command, cwd, exits=0):
+
+def run(*command, cwd, exits=0, **options):
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    done = subprocess.run(list(map(str, command)), cwd=cwd, env=environment, capture_output=True, text=True)
+    options = {"env": environment} | options
+    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True, **options)
     assert done.returncode == exits, done.stdout + done.stderr
     return done.stdout
 
@@ -70,6 +79,47 @@ def test_an_installed_engine_starts_a_course_and_grades_it(source, request, chec
     assert "interest: graded" in run(programs / "autograder", "demo", cwd=tmp_path / "c")
     assert (tmp_path / "c/demo/grades/feedback/interest/s001.html").is_file()
     assert "6 passed" in run(programs / "pytest", "solutions/interest", cwd=tmp_path / "c")
+
+
+@pytest.fixture
+def home():
+    """A folder that another user can reach, as pytest's own are private."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        yield Path(folder)
+
+
+@pytest.mark.parametrize("version", CONDA_PYTHONS)
+def test_an_ordinary_user_grades_confined_on_conda_forge(version, request, home):
+    if not shutil.which("micromamba"):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("micromamba is not installed")
+    programs, course = home / "python/bin", home / "course"
+    packages = ("--override-channels", "--channel", "conda-forge", f"python={version}", "pip")
+    run("micromamba", "create", "--yes", "--quiet", "--prefix", programs.parent, *packages, cwd=home)
+    run(programs / "python", "-m", "pip", "install", "--quiet", request.getfixturevalue("built")[".whl"], cwd=home)
+    course.mkdir()
+    user = {"env": {"HOME": str(course), "PATH": f"{programs}:{os.defpath}"}}
+    if os.geteuid() == 0:
+        os.chown(course, ORDINARY_USER, ORDINARY_USER)
+        user |= {"user": ORDINARY_USER, "group": ORDINARY_USER, "extra_groups": []}
+
+    def autograder(*args):
+        return run(programs / "autograder", *args, cwd=course, **user)
+
+    autograder("init", ".")
+    autograder("release")
+    reference = course / "solutions/interest/interest.py"
+    work = {
+        "right": reference.read_bytes(),
+        "half": b"def balance(deposit, rate, years):\n    return deposit * (1 + rate) ** years\n",
+        "stub": (course / "assignments/interest/interest.py").read_bytes(),
+        "peeks": f"exec(open({str(reference)!r}).read())\n".encode(),  # Unconfined, this would earn full marks.
+    }
+    write_tree(course / "in", {f"{student}/interest.py": source for student, source in work.items()})
+    autograder("grade", "interest", "in")
+    marks = {row["student"]: float(row["interest"]) for row in csv.DictReader(io.StringIO(autograder("export")))}
+    assert marks == {"right": 10, "half": 5, "stub": 0, "peeks": 0}
+    assert (course / "grades/gradebook.sqlite").stat().st_uid != 0
 
 
 def test_neither_distribution_holds_any_of_the_course(built, repository):
