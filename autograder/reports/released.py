@@ -12,6 +12,10 @@ def released_folder(course: Course, assignment: Assignment) -> Path:
 
 
 def open_assignments(course: Course) -> list[Assignment]:
-    return [
-        a for a in course.assignments if course.has_opened(a) and (released_folder(course, a) / "README.md").is_file()
-    ]
+    """Return the assignments that have opened, and whose bundle is whole."""
+    return [a for a in course.assignments if course.has_opened(a) and _is_whole(released_folder(course, a))]
+
+
+def _is_whole(bundle: Path) -> bool:
+    """Git keeps only a part of each bundle, so a fresh clone has none that is whole until `release` runs."""
+    return all((bundle / name).is_file() for name in ("README.md", "checker.pyz", f"{bundle.name}.ipynb"))

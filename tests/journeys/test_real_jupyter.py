@@ -13,6 +13,7 @@ from pathlib import Path
 import nbformat
 import pytest
 from nbclient import NotebookClient
+from shipped import released_course
 
 pytestmark = pytest.mark.slow
 BIN = Path(sys.executable).parent
@@ -41,8 +42,8 @@ def jupyterlab(tmp_path):
             lab.terminate()
 
 
-def test_a_notebook_alone_checks_work_in_jupyterlab(repository, tmp_path, jupyterlab, browser):
-    text = (repository / "assignments/attention/attention.ipynb").read_text("utf-8")
+def test_a_notebook_alone_checks_work_in_jupyterlab(tmp_path, jupyterlab, browser):
+    text = (released_course("attention") / "assignments/attention/attention.ipynb").read_text("utf-8")
     (tmp_path / "attention.ipynb").write_text(
         text.replace("raise NotImplementedError", "return queries @ keys.T", 2), "utf-8"
     )
@@ -59,8 +60,8 @@ def test_a_notebook_alone_checks_work_in_jupyterlab(repository, tmp_path, jupyte
     assert page.locator(".jp-RenderedMarkdown img").first.evaluate("image => image.naturalWidth") > 0
 
 
-def test_in_a_kernel_checks_survive_trials_and_the_script_can_be_changed(repository, tmp_path):
-    notebook = nbformat.read(repository / "assignments/next_word/next_word.ipynb", 4)
+def test_in_a_kernel_checks_survive_trials_and_the_script_can_be_changed(tmp_path):
+    notebook = nbformat.read(released_course("next_word") / "assignments/next_word/next_word.ipynb", 4)
     (tmp_path / "book.txt").write_text("the capital of france is nice . " * 9)
     steps = [
         (repository / "solutions/next_word/next_word.py").read_text("utf-8"),
@@ -82,7 +83,7 @@ def nbgrader(folder, *args):
 
 # Between them: probes, callbacks given to the reference, helpers after the tasks, and written questions.
 @pytest.mark.parametrize("name", os.environ.get("NBGRADER_EXPORTS", "cross_entropy prompting responsible_use").split())
-def test_real_nbgrader_gives_the_reference_everything_and_the_stub_nothing(repository, course, name):
+def test_real_nbgrader_gives_the_reference_everything_and_the_stub_nothing(course, name):
     shutil.copytree(repository / "solutions", course / "solutions", dirs_exist_ok=True)
     shutil.copy(repository / "course.yml", course.path)
     course.run("to-nbgrader", "nb", name)

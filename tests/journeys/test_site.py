@@ -1,6 +1,7 @@
 """The course site, in a real browser with no network."""
 
 import pytest
+from shipped import released_course
 
 from autograder.course.loading import load_course
 from autograder.kit.files import write_tree
@@ -20,8 +21,8 @@ PROBLEMS = """() => [
 
 
 @pytest.mark.parametrize("width", [390, 1200])
-def test_every_page_of_the_site_renders_offline(repository, tmp_path, browser, width):
-    course = load_course(repository)
+def test_every_page_of_the_site_renders_offline(tmp_path, browser, width):
+    course = load_course(released_course())
     write_tree(tmp_path, build_site(course))
     page = browser.new_page(viewport={"width": width, "height": 800}, offline=True)
     found = {}

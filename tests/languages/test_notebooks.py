@@ -3,12 +3,9 @@
 import copy
 import json
 
-import nbformat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from nbgrader.nbgraderformat import MetadataValidator
-from nbgrader.utils import compute_checksum
 
 from autograder.languages.python.notebook import Cell, without_magics
 from autograder.languages.python.notebook_work import notebook_source
@@ -112,16 +109,6 @@ def test_what_is_not_there_earns_nothing(graded):
 def test_a_damaged_notebook_needs_a_person(graded, name):
     assert graded.results[name]["status"] == "needs_attention"
     assert "cut off, damaged" in graded.results[name]["reason"]
-
-
-def test_every_released_notebook_is_valid_for_jupyter_and_nbgrader(repository):
-    paths = sorted(repository.glob("assignments/*/*.ipynb"))
-    assert len(paths) == len(list(repository.glob("solutions/*/")))
-    for path in paths:
-        notebook = nbformat.read(path, 4)
-        nbformat.validate(notebook)
-        MetadataValidator().validate_nb(notebook)
-        assert all(cell.metadata.nbgrader.checksum == compute_checksum(cell) for cell in notebook.cells)
 
 
 @given(

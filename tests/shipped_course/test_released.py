@@ -1,34 +1,69 @@
-import json
-import re
+"""What git keeps under assignments/ is what `release` writes today."""
+
 import shutil
+import subprocess
 
-from autograder.kit.checks.summaries import same_summary
-from autograder.kit.files import read_tree
+import nbformat
+import pytest
+from nbgrader.nbgraderformat import MetadataValidator
+from nbgrader.utils import compute_checksum
+from shipped import REPOSITORY, released_course
 
+from autograder.course.loading import load_course
+from autograder.grading.solution import Solution
+from autograder.kit.files import write_tree
+from autograder.reports.released import open_assignments
+from autograder.reports.site import build_site
 
-def released_in(root):
-    """Zips are kept out of git."""
-    return {name: content for name, content in read_tree(root / "assignments").items() if "/" in name}
-
-
-def differ(name, fresh, committed):
-    if name.endswith("checker.json") and name in fresh and name in committed:
-        # The last digit of a mistake's recorded answer can depend on the processor.
-        ours, theirs = json.loads(fresh[name]), json.loads(committed[name])
-        answers = [[list(pair) for pair in settings.pop("mistaken_answers").items()] for settings in (ours, theirs)]
-        return ours != theirs or not same_summary(*answers)
-    if name.endswith(".ipynb") and name in fresh and name in committed:
-        # Its first code cell packs files that are compared above, that one among them.
-        return len({re.sub(rb"b64decode\(.*", b"", files[name]) for files in (fresh, committed)}) > 1
-    return fresh.get(name) != committed.get(name)
+STALE = "assignments/ is stale. Run `autograder release` and commit the result."
+SELECTIONS = [pytest.param(("attention",), id="one"), pytest.param((), id="all", marks=pytest.mark.slow)]
 
 
-def test_the_committed_assignments_are_what_release_writes_today(repository, course):
-    shutil.rmtree(course / "solutions")
-    shutil.copytree(repository / "solutions", course / "solutions")
-    shutil.copy(repository / "course.yml", course.path)
+@pytest.fixture
+def kept_by_git(tmp_path_factory):
+    """Return a function that reads the files under a course's assignments/ that its .gitignore lets through."""
+    empty = tmp_path_factory.mktemp("git")
+    subprocess.run(["git", "init", "--quiet", empty], check=True)
+
+    def read(root, names=()):
+        git = ["git", "--git-dir", empty / ".git", "--work-tree", root, "ls-files", "-z", "-o", "--exclude-standard"]
+        folders = [f"assignments/{name}" for name in names] or ["assignments"]
+        listed = subprocess.run([*git, *folders], cwd=root, capture_output=True, text=True, check=True).stdout
+        return {name: (root / name).read_bytes() for name in listed.split("\0") if name}
+
+    return read
+
+
+@pytest.mark.parametrize("names", SELECTIONS)
+def test_the_committed_files_are_what_release_writes_today(kept_by_git, names):
+    fresh, committed = kept_by_git(released_course(*names)), kept_by_git(REPOSITORY, names)
+    assert "assignments/attention/README.md" in fresh
+    assert not [name for name in fresh | committed if fresh.get(name) != committed.get(name)], STALE
+
+
+def test_every_committed_stub_is_cut_from_todays_reference():
+    course = load_course(REPOSITORY)
+    stubs = {a.id: Solution.read(course, a.id).stub() for a in course.assignments}
+    assert stubs == {name: (REPOSITORY / f"assignments/{name}/{name}.py").read_text("utf-8") for name in stubs}, STALE
+
+
+@pytest.mark.parametrize("names", SELECTIONS)
+def test_released_notebooks_are_valid_for_jupyter_and_nbgrader(names):
+    paths = sorted(released_course(*names).glob("assignments/*/*.ipynb"))
+    assert len(paths) == len(names or load_course(REPOSITORY).assignments)
+    for path in paths:
+        notebook = nbformat.read(path, 4)
+        nbformat.validate(notebook)
+        MetadataValidator().validate_nb(notebook)
+        assert all(cell.metadata.nbgrader.checksum == compute_checksum(cell) for cell in notebook.cells)
+
+
+def test_a_clone_holds_what_a_person_reads_and_hands_out_nothing(course, kept_by_git):
     course.run("release")
-    fresh, committed = released_in(course.path), released_in(repository)
-    stale = sorted(name for name in fresh.keys() | committed.keys() if differ(name, fresh, committed))
-    assert fresh
-    assert not stale, "assignments/ is stale. Run `autograder release` and commit the result."
+    assert "interest/interest.zip" in build_site(load_course(course.path))
+    kept = kept_by_git(course.path)
+    assert set(kept) == {f"assignments/interest/{name}" for name in ("README.md", "interest.py", "test_interest.py")}
+    shutil.rmtree(course / "assignments")
+    write_tree(course.path, kept)
+    assert open_assignments(load_course(course.path)) == []
+    assert list(build_site(load_course(course.path))) == ["index.html"]
