@@ -13,7 +13,8 @@ from pathlib import Path
 import nbformat
 import pytest
 from nbclient import NotebookClient
-from shipped import released_course
+
+from tests.shipped import REPOSITORY, released_course
 
 pytestmark = pytest.mark.slow
 BIN = Path(sys.executable).parent
@@ -64,7 +65,7 @@ def test_in_a_kernel_checks_survive_trials_and_the_script_can_be_changed(tmp_pat
     notebook = nbformat.read(released_course("next_word") / "assignments/next_word/next_word.ipynb", 4)
     (tmp_path / "book.txt").write_text("the capital of france is nice . " * 9)
     steps = [
-        (repository / "solutions/next_word/next_word.py").read_text("utf-8"),
+        (REPOSITORY / "solutions/next_word/next_word.py").read_text("utf-8"),
         "from next_word import predict",
         "predict = predict({}, ())\nrun_checks()",
         "explore('book.txt')",
@@ -84,8 +85,8 @@ def nbgrader(folder, *args):
 # Between them: probes, callbacks given to the reference, helpers after the tasks, and written questions.
 @pytest.mark.parametrize("name", os.environ.get("NBGRADER_EXPORTS", "cross_entropy prompting responsible_use").split())
 def test_real_nbgrader_gives_the_reference_everything_and_the_stub_nothing(course, name):
-    shutil.copytree(repository / "solutions", course / "solutions", dirs_exist_ok=True)
-    shutil.copy(repository / "course.yml", course.path)
+    shutil.copytree(REPOSITORY / "solutions", course / "solutions", dirs_exist_ok=True)
+    shutil.copy(REPOSITORY / "course.yml", course.path)
     course.run("to-nbgrader", "nb", name)
     folder = course / "nb"
     nbgrader(folder, "generate_assignment", name)

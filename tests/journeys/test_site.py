@@ -1,13 +1,13 @@
 """The course site, in a real browser with no network."""
 
 import pytest
-from shipped import released_course
 
 from autograder.course.loading import load_course
 from autograder.kit.files import write_tree
 from autograder.reports.markdown import handout_html
 from autograder.reports.pages import TEMPLATES
 from autograder.reports.site import build_site
+from tests.shipped import released_course
 
 pytestmark = pytest.mark.slow
 

@@ -7,13 +7,13 @@ import nbformat
 import pytest
 from nbgrader.nbgraderformat import MetadataValidator
 from nbgrader.utils import compute_checksum
-from shipped import REPOSITORY, released_course
 
 from autograder.course.loading import load_course
 from autograder.grading.solution import Solution
 from autograder.kit.files import write_tree
 from autograder.reports.released import open_assignments
 from autograder.reports.site import build_site
+from tests.shipped import REPOSITORY, released_course
 
 STALE = "assignments/ is stale. Run `autograder release` and commit the result."
 SELECTIONS = [pytest.param(("attention",), id="one"), pytest.param((), id="all", marks=pytest.mark.slow)]
