@@ -14,21 +14,21 @@ from autograder.course.loading import load_course
 from autograder.grading.solution import Solution
 from autograder.kit.checks.check import describe
 from autograder.kit.checks.check_run import CheckRun
-from autograder.kit.checks.fixtures import Stage
-from autograder.kit.checks.plain_text import explanation
+from autograder.kit.checks.fixtures import CheckPlugin
+from autograder.kit.checks.plain_text import check_lines, listing_of
 from autograder.kit.checks.verdict import conclude
 from autograder.kit.errors import UserError
 from autograder.kit.programs.program import Program
 from autograder.kit.programs.spawner import Spawner
 
 
-class AuthorPlugin(Stage):
+class AuthorPlugin(CheckPlugin):
     def __init__(self, root: Path) -> None:
         try:
             self._course = load_course(root)
         except UserError as error:
             pytest.exit(str(error), returncode=pytest.ExitCode.USAGE_ERROR)
-        self._sandbox: Program | None = None
+        self._program: Program | None = None
         self._solutions = root / "solutions"
 
     @pytest.hookimpl(wrapper=True)
@@ -52,16 +52,16 @@ class AuthorPlugin(Stage):
         if item not in self._checks:
             return
         name = item.path.parent.name
-        if not self._sandbox or self._sandbox.work.module != name:
+        if not self._program or self._program.work.module != name:
             self.pytest_sessionfinish()
             try:
                 solution = Solution.read(self._course, name)
             except UserError as error:
                 pytest.exit(str(error), returncode=pytest.ExitCode.TESTS_FAILED)
             self.reference_path = solution.path
-            self._sandbox = Program(Spawner(), solution.work, solution.config)
+            self._program = Program(Spawner(), solution.work, solution.config)
         check = self._checks[item]
-        self.attempt = CheckRun(check, self._sandbox, check.seed(self._course.seed))
+        self.check_run = CheckRun(check, self._program, check.seed(self._course.seed))
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
@@ -69,15 +69,14 @@ class AuthorPlugin(Stage):
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         """The reference runs in another process, so pytest's traceback cannot show its line."""
         report = yield
-        if item in self._checks and call.when == "call" and call.excinfo and report.failed and self._sandbox:
-            work = self._sandbox.work
-            lines = explanation(conclude(self.attempt, call.excinfo.value), f"{work.module}.py", work.source)
+        if item in self._checks and call.when == "call" and call.excinfo and report.failed and self._program:
+            lines = check_lines(conclude(self.check_run, call.excinfo.value), listing_of(self._program.work))
             report.sections.append(("as a student would be told", "\n".join(lines)))
         return report
 
     def pytest_sessionfinish(self) -> None:
-        if self._sandbox:
-            self._sandbox.close()
+        if self._program:
+            self._program.close()
 
     def _in_folder_of(self, node: pytest.Item | pytest.Collector) -> contextlib.AbstractContextManager[Any]:
         """Grading runs the checks in their own folder, so that `data/` is at hand."""

@@ -43,7 +43,7 @@ def mutation_test(grader: Grader) -> tuple[int, list[Mutant]]:
     checks = grader.suite.checks
     for mutant in mutants(grader.solution.work.source):
         tried += 1
-        if not grader.run(Work.of(grader.solution.id, mutant.source), checks, until_loss=True).lost:
+        if not grader.runner.run(Work.of(grader.solution.id, mutant.source), checks, until_loss=True).lost:
             survivors.append(mutant)
     return tried, survivors
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import importlib.util
+import json
 import os
 import pkgutil
 import re
@@ -19,15 +20,16 @@ from autograder.assignments.bundle import CHECKER_FILE, build_bundle, public_che
 from autograder.assignments.excerpt import imported_packages
 from autograder.course.model import Course
 from autograder.grading.grader import Grader
+from autograder.grading.suite import Outcome
 from autograder.kit.errors import UserError, count, did_you_mean
 from autograder.kit.files import write_tree
-from autograder.kit.protocol.wire import NOT_DATA
 from autograder.kit.results import STATUS_WORDS, CheckResult, Evidence
+from autograder.kit.student.laptop import RESULTS_VARIABLE
 from autograder.kit.work import Work
 from autograder.languages.python.starter import find_regions, resembles_marker
 
 SEEDS = 5
-_MARKS = ("points", "public")
+_MARKERS = ("points", "public")
 # Shorter solutions, such as `return x + 1`, turn up in a handout by chance.
 _TELLING_LENGTH = 24
 
@@ -44,10 +46,10 @@ class Proven:
 
 
 def prove(grader: Grader, course: Course) -> Proven:
-    """Raises UserError with the problems of the first stage that has any."""
+    """Raises UserError with the problems of the first step that has any."""
     stub = grader.solution.stub()
     points = grader.max_score()
-    _require(grader, _checks_are_well_formed(grader), _marks_take_effect(grader), _forbidden_names_exist(grader))
+    _require(grader, _checks_are_well_formed(grader), _markers_take_effect(grader), _forbidden_names_exist(grader))
     _require(grader, _reference_earns_all(grader))
     _require(grader, _stub_earns_nothing(grader, stub), _mistakes_lose_points(grader))
     bundle = build_bundle(grader, course)
@@ -85,13 +87,13 @@ def _checks_are_well_formed(grader: Grader) -> Iterator[str]:
         yield f"a public check imports `{grader.solution.id}`, the reference. Use the `student` fixture."
 
 
-def _marks_take_effect(grader: Grader) -> Iterator[str]:
-    """pytest passes over a misspelt mark, and over a function whose name does not start with `test`."""
+def _markers_take_effect(grader: Grader) -> Iterator[str]:
+    """pytest passes over a misspelt marker, and over a function whose name does not start with `test`."""
     file = grader.solution.checks_path.name
     collected = {check.function.rpartition("::")[2] for check in grader.suite.checks}
     for node in ast.walk(ast.parse(grader.solution.text(file))):
         if isinstance(node, ast.Attribute) and ast.unparse(node.value).endswith("mark"):
-            suggestion = "" if node.attr in _MARKS else did_you_mean(node.attr, _MARKS)
+            suggestion = "" if node.attr in _MARKERS else did_you_mean(node.attr, _MARKERS)
             if suggestion:
                 yield f"{file}, line {node.lineno}: unknown mark `{node.attr}`.{suggestion}"
         elif isinstance(node, ast.FunctionDef) and node.name not in collected and _has_points(node):
@@ -117,18 +119,18 @@ def _reference_earns_all(grader: Grader) -> Iterator[str]:
     solution = grader.solution
     for other in range(SEEDS):
         checks = [check for check in grader.suite.checks if not (other and check.public)]
-        run = grader.run(solution.work, checks, f"{solution.seed}/{other}" if other else solution.seed)
+        run = grader.runner.run(solution.work, checks, f"{solution.seed}/{other}" if other else solution.seed)
         for note in run.notes:
-            yield f"{solution.path.name}, line {note.line}: {note.text}"
+            yield f"{note.where.file}, line {note.where.line}: {note.cause}" if note.where else str(note.cause)
         for check in run.lost:
             seed = " on another seed (it depends on luck)" if other else ""
-            yield f"the reference does not pass `{check.id}`{seed}. {_why(run.outcomes[check].result)}"
+            yield f"the reference does not pass `{check.id}`{seed}. {_why(run.outcomes[check])}"
         if run.lost:
             return
 
 
 def _stub_earns_nothing(grader: Grader, stub: str) -> Iterator[str]:
-    run = grader.run(Work.of(grader.solution.id, stub))
+    run = grader.runner.run(Work.of(grader.solution.id, stub))
     for check, outcome in run.outcomes.items():
         if outcome.result.status == "passed":
             yield f"the untouched stub passes `{check.id}`. Make the check need the student's work."
@@ -141,14 +143,14 @@ def _mistakes_lose_points(grader: Grader) -> Iterator[str]:
             suggestion = did_you_mean(mistake.target, grader.solution.names())
             yield f"the mistake `{mistake.name}` is for `{mistake.target}`, which the reference lacks.{suggestion}"
             continue
-        run = grader.run(grader.mistaken_work(index))
-        causes = [run.outcomes[check].result for check in run.lost]
+        run = grader.runner.run_mistake(index)
+        lost = [run.outcomes[check] for check in run.lost]
         if run.notes:
-            yield f"mistakes.py does not load beside the reference. {run.notes[0].text}"
-        elif not causes:
+            yield f"mistakes.py does not load beside the reference. {run.notes[0].cause}"
+        elif not lost:
             yield f"the mistake `{mistake.name}` keeps full marks. Add a check that catches it, or tighten a tolerance."
-        elif all(re.search("NameError|ModuleNotFoundError", str(result.cause)) for result in causes):
-            yield f"the mistake `{mistake.name}` does not run. {_why(causes[0])}"
+        elif all(_lacks_a_name(outcome.result) for outcome in lost):
+            yield f"the mistake `{mistake.name}` does not run. {_why(lost[0])}"
 
 
 def _bundle_keeps_secrets(grader: Grader, bundle: dict[str, bytes]) -> Iterator[str]:
@@ -173,16 +175,18 @@ def _bundle_works(grader: Grader, bundle: dict[str, bytes]) -> Iterator[str]:
         return
     with tempfile.TemporaryDirectory(prefix="autograder-") as folder:
         write_tree(Path(folder), bundle | {grader.solution.path.name: grader.solution.work.source.encode()})
-        environment = os.environ | {"NO_COLOR": "1", "PYTHONDONTWRITEBYTECODE": "1"}
+        results = Path(folder, ".results.json")
+        environment = os.environ | {"NO_COLOR": "1", "PYTHONDONTWRITEBYTECODE": "1", RESULTS_VARIABLE: str(results)}
         command = [sys.executable, "-m", "pytest", "--tb=short", "-rE"]
         run = subprocess.run(
             command, cwd=folder, env=environment, capture_output=True, encoding="utf-8", errors="replace", check=False
         )
+        statuses = [result["status"] for result in json.loads(results.read_bytes())] if results.exists() else []
     output = (run.stdout + run.stderr).strip()[-1500:]
     public = sum(check.public for check in grader.suite.checks)
     if run.returncode:
         yield f"in the bundle, the reference fails the public checks. Do they need a file outside data/?\n{output}"
-    elif public and f"\n{public} of {count(public, 'public check')} passed." not in output:
+    elif statuses != ["passed"] * public:
         fix = "Build their cases in plain statements, not by calling a function that adds to a table."
         yield f"the bundle does not run the same {count(public, 'public check')} as grading. {fix}\n{output}"
 
@@ -191,11 +195,16 @@ def _squeezed(code: str) -> str:
     return re.sub(r"#.*|\s+", "", code)
 
 
-def _why(result: CheckResult) -> str:
-    evidence = result.evidence or Evidence()
+def _lacks_a_name(result: CheckResult) -> bool:
+    return result.cause is not None and result.cause.facts.get("error") in ("NameError", "ModuleNotFoundError")
+
+
+def _why(outcome: Outcome) -> str:
+    result, evidence = outcome.result, outcome.result.evidence or Evidence()
     values = f"Got {evidence.got}, expected {evidence.expected}." if evidence.expected else ""
-    cause = "" if str(result.cause).startswith("The check could not") else str(result.cause or "")
+    # That cause asks a student about their answer, but here the check is the likelier culprit.
+    cause = str(result.cause) if result.cause and result.cause.code != "unusable_answer" else ""
     why = " ".join(filter(None, [f"Status: {STATUS_WORDS[result.status]}.", cause, evidence.message, values]))
-    if NOT_DATA in why or "_Student.__getattr__" in why:
+    if outcome.needs_probe:
         return f"{why.rstrip('.')}. Only calls and data cross: use `probe` for objects and variables."
     return why

@@ -20,11 +20,12 @@ from _pytest.runner import runtestprotocol
 from autograder.grading.solution import Solution
 from autograder.kit.checks.check import Check, describe
 from autograder.kit.checks.check_run import Call, CheckRun, Withheld
-from autograder.kit.checks.fixtures import Stage, import_file
+from autograder.kit.checks.fixtures import CheckPlugin, import_file
 from autograder.kit.checks.mistakes import Mistake, declared
 from autograder.kit.checks.verdict import blamed_call, conclude
 from autograder.kit.errors import UserError
 from autograder.kit.programs.program import Program
+from autograder.kit.protocol import wire
 from autograder.kit.results import CheckResult
 
 # Each adds work to every check and has no use here.
@@ -44,6 +45,8 @@ class Outcome:
     # Of the arguments of each call made.
     fingerprints: set[int]
     withheld: bool
+    # Whether the check wanted an object or a variable to cross the line.
+    needs_probe: bool = False
 
 
 def open_suite(solution: Solution, use: Callable[[Suite], None]) -> None:
@@ -73,7 +76,7 @@ def load_error(solution: Solution, error: BaseException) -> UserError:
     return UserError(f"solutions/{solution.id}/{place}: {type(error).__name__}: {error}")
 
 
-class Suite(Stage):
+class Suite(CheckPlugin):
     def __init__(self, solution: Solution, use: Callable[[Suite], None]) -> None:
         self.solution, self._use = solution, use
         self.reference_path = solution.path
@@ -83,20 +86,21 @@ class Suite(Stage):
         self._error: BaseException | None = None
 
     def run(
-        self, sandbox: Program, checks: list[Check], seed: int | str, withheld: Container[int] = ()
+        self, program: Program, checks: list[Check], seed: int | str, withheld: Container[int] = ()
     ) -> Generator[Outcome]:
         """Run the checks in order. Every fixture is torn down after the last, so nothing reaches the next work."""
         items = [self._items[check] for check in checks]
         try:
             for place, (check, item) in enumerate(zip(checks, items)):
-                self.attempt, self._error = CheckRun(check, sandbox, check.seed(seed), withheld), None
-                with _cpu_alarm(30 + 3 * sandbox.config.limits.seconds):
+                self.check_run = CheckRun(check, program, check.seed(seed), withheld, len(checks) - place - 1)
+                self._error = None
+                with _cpu_alarm(30 + 3 * program.config.limits.seconds):
                     if item in self._plain:
                         self._call_directly(item)
                     else:
                         following = next((other for other in items[place + 1 :] if other not in self._plain), None)
                         runtestprotocol(item, log=False, nextitem=following)
-                yield _outcome(self.attempt, self._error)
+                yield _outcome(self.check_run, self._error)
         finally:
             if items:
                 items[0].session._setupstate.teardown_exact(None)
@@ -152,8 +156,8 @@ def _is_plain(item: pytest.Item) -> bool:
     if not isinstance(item, pytest.Function) or item.cls or inspect.iscoroutinefunction(item.obj):
         return False
     if any(
-        mark.name not in ("public", "points", "parametrize") or "indirect" in mark.kwargs
-        for mark in item.iter_markers()
+        marker.name not in ("public", "points", "parametrize") or "indirect" in marker.kwargs
+        for marker in item.iter_markers()
     ):
         return False
     homes = {
@@ -162,16 +166,19 @@ def _is_plain(item: pytest.Item) -> bool:
         for fixture in fixtures
     }
     has_all = all(name in item._fixtureinfo.name2fixturedefs for name in item._fixtureinfo.argnames)
-    is_ours = homes <= {Stage.__module__, "_pytest.python", "_pytest.fixtures"}
+    is_ours = homes <= {CheckPlugin.__module__, "_pytest.python", "_pytest.fixtures"}
     return has_all and is_ours and "pytestconfig" not in item._fixtureinfo.argnames
 
 
-def _outcome(attempt: CheckRun, error: BaseException | None) -> Outcome:
-    result = conclude(attempt, error)
+def _outcome(run: CheckRun, error: BaseException | None) -> Outcome:
+    result = conclude(run, error)
     if result.status != "failed":
-        return Outcome(result, [], None, attempt.fingerprints, withheld=False)
-    blamed = blamed_call(attempt, error) if error else None
-    return Outcome(result, attempt.answers(), blamed, attempt.fingerprints, isinstance(attempt.fatal, Withheld))
+        return Outcome(result, [], None, run.fingerprints, withheld=False)
+    blamed = blamed_call(run, error) if error else None
+    takes_variable = bool(run.uncalled) and not any(call.error for call in run.calls)
+    is_not_data = isinstance(error, wire.Unsendable) or (result.cause is not None and result.cause.code == "not_data")
+    withheld = isinstance(run.fatal, Withheld)
+    return Outcome(result, run.answers(), blamed, run.fingerprints, withheld, takes_variable or is_not_data)
 
 
 @contextlib.contextmanager

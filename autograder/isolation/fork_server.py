@@ -7,8 +7,6 @@ from __future__ import annotations
 
 import ctypes
 import gc
-import io
-import marshal
 import os
 import signal
 import socket
@@ -18,14 +16,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
-
 from autograder.isolation.confinement import Confinement
 from autograder.isolation.jail import JAIL_VARIABLE, Jail
 from autograder.isolation.kernel import die_with_parent, libc
-from autograder.kit.protocol import wire
 from autograder.kit.untrusted import child
-from autograder.kit.untrusted.loader import Loader
 
 # A request to fork carries a socket and gets a pid. Any other names a pid to end, and gets its exit code.
 REQUEST = struct.Struct("<id")
@@ -47,7 +41,7 @@ def serve() -> None:
     null = os.open(os.devnull, os.O_RDWR)
     os.dup2(null, 0)
     confine = _confinement()
-    _rehearse()
+    child.warm_up()
     gc.freeze()
     _use_huge_pages()
     server = os.getpid()
@@ -77,21 +71,6 @@ def _confinement() -> Callable[[str, list[str]], None]:
 
         return SeparateUser(Jail(Path(jail))).apply
     return Confinement().apply
-
-
-def _rehearse() -> None:
-    """Runs our own code on nothing, so that no fork pays for compiling its patterns and specialising its bytecode."""
-    answerer = child.Child(io.BytesIO(), io.BytesIO())
-    answerer.path = "rehearsal.py"
-    answerer.loader = Loader("_rehearsal", answerer.path, [], lambda *step: None)
-    values: list[object] = [np.zeros((2, 2)), 1.0, "a"]
-    if "torch" in sys.modules:
-        values.append(sys.modules["torch"].from_numpy(values[0]))
-    for _ in range(10):
-        answerer.loader.load("import numpy as np\ndef same(x):\n    return x\n", [], False)
-        for value in values:
-            answerer.answer(marshal.dumps(("call", 0, "same", wire.encode(((value,), {})))))
-    del sys.modules["_rehearsal"]
 
 
 def _use_huge_pages() -> None:

@@ -103,6 +103,11 @@ def _accept_text(record: CheckResult | Note) -> None:
         object.__setattr__(record, "cause", Cause("recorded", {"text": cause}) if cause else None)
 
 
+def by_location(notes: Iterable[Note]) -> list[Note]:
+    """Return the notes in the order of their files and lines, without repeats."""
+    return sorted(dict.fromkeys(notes), key=lambda note: note.where or Location("", 0))
+
+
 def total(points: Iterable[float | None]) -> float:
     """Rounded, so that three thirds of a point make exactly one."""
     return round(math.fsum(value for value in points if value is not None), 6)

@@ -251,11 +251,12 @@ def test_without_landlock_each_process_is_a_user_of_its_own_and_dies_with_its_se
 
     from autograder.isolation.forker import Forker
     from autograder.kit.programs.program import Program
-    from autograder.kit.protocol import wire
+    from autograder.kit.protocol import messages, wire
     from autograder.kit.work import RunConfig, Work
 
     def call(sandbox, name, *args):
-        return sandbox.call(name, wire.encode((args, {})), []).payload
+        reply = sandbox.ask(messages.Call(name, wire.encode((args, {}))))
+        return reply.value if isinstance(reply, messages.Returned) else reply.error
 
     monkeypatch.setenv("AUTOGRADER_JAIL", str(tmp_path / "jail"))
     work = Work.of("work", "from os import getcwd, getpid, getuid, listdir\nfrom signal import alarm, pause")
@@ -263,13 +264,13 @@ def test_without_landlock_each_process_is_a_user_of_its_own_and_dies_with_its_se
     with Program(forker, work, RunConfig()) as first, Program(forker, work, RunConfig()) as second:
         assert len({0, call(first, "getuid"), call(second, "getuid")}) == 3
         assert "work.py" in call(first, "listdir", call(first, "getcwd"))
-        assert call(second, "listdir", call(first, "getcwd"))[0] == "PermissionError"
+        assert call(second, "listdir", call(first, "getcwd")) == "PermissionError"
         second.close()
         process = os.pidfd_open(call(first, "getpid"))
         forker.close()
         assert select.select([process], [], [], 30)[0]
         os.close(process)
-        first._process = None  # There is no server left to ask.
+        first._connection = None  # There is no server left to ask.
 
 
 @needs_root

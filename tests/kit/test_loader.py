@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from autograder.kit.protocol.messages import LoadProblem, Start
 from autograder.kit.untrusted.loader import Loader
 
 ONE = "def exp():\n    return 1\n"
@@ -13,7 +14,7 @@ UNSTARTED = "def exp():\n    raise NotImplementedError\n"
 @pytest.fixture
 def load(tmp_path):
     def load(source):
-        loader = Loader("_loaded_work", str(tmp_path / "work.py"), [], lambda *step: None)
+        loader = Loader(Start(str(tmp_path), "_loaded_work.py", (), 0, (), ()), lambda step: None)
         loader.load(source, [], False)
         return loader
 
@@ -27,7 +28,7 @@ def load(tmp_path):
 )
 def test_a_function_outlives_a_line_that_takes_its_name(load, later):
     loader = load(ONE + later)
-    assert (loader.module.exp(), loader.problems) == (1, [(3, "Shadowed", "exp")])
+    assert (loader.module.exp(), loader.problems) == (1, [LoadProblem("overwrites", "exp", loader.at(3))])
 
 
 @pytest.mark.parametrize(

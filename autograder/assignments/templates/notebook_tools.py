@@ -17,6 +17,7 @@ from IPython.display import Image, display
 HERE = Path(__file__).parent
 SETTINGS = json.loads((HERE / "checker.json").read_bytes())
 NAME = SETTINGS["id"]
+RESULTS = HERE / ".results.json"
 STUB = ast.parse((HERE / f"{NAME}.py").read_text("utf-8")).body
 # How IPython remembers a cell that starts with %%time or the like.
 _RUNS_ITS_BODY = re.compile(r"get_ipython\(\)\.run_cell_magic\('(time|timeit|capture|prun|writefile|file)',")
@@ -63,16 +64,18 @@ def explore(*arguments):
 def score_check(name, points, source=None, recorded=None):
     """For nbgrader: the points that one check earns. A hidden one brings its source and the reference's answers."""
     _write_work()
+    RESULTS.unlink(missing_ok=True)
     kept = {path: path.read_bytes() for path in (HERE / f"test_{NAME}.py", HERE / "checker.json")}
     try:
         if source:
             (HERE / f"test_{NAME}.py").write_text(source, "utf-8")
             (HERE / "checker.json").write_text(json.dumps({**SETTINGS, "recorded": recorded}))
-        output = _run("-m", "pytest", "--color=no", f"test_{NAME}.py::{name}")
+        _run("-m", "pytest", "--color=no", f"test_{NAME}.py::{name}")
     finally:
         for path, content in kept.items():
             path.write_bytes(content)
-    passed, cases = map(int, re.findall(r"^(\d+) of (\d+) .*passed\.$", output, re.MULTILINE)[-1])
+    statuses = [result["status"] for result in json.loads(RESULTS.read_bytes())]
+    passed, cases = statuses.count("passed"), len(statuses)
     assert passed, "This check did not pass."
     return points if passed == cases else points * passed / cases
 
@@ -84,13 +87,9 @@ def _copy_if_absent(source, target):
 
 def _run(*arguments, folder=HERE):
     environment = {**os.environ, "PYTHONUTF8": "1", "MPLBACKEND": "Agg", "PYTHONDONTWRITEBYTECODE": "1"}
+    environment |= {"AUTOGRADER_NOTEBOOK": "1", "AUTOGRADER_RESULTS": str(RESULTS)}
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8", "errors": "replace"}
-    output = subprocess.run([sys.executable, *arguments], cwd=folder, env=environment, **options).stdout
-    # Those lines are of a file that the student never sees.
-    print(
-        re.sub(rf"  \({NAME}\.py, line \d+\)|{NAME}\.py, line \d+: +", "", output).replace("your file:", "your code:")
-    )
-    return output
+    print(subprocess.run([sys.executable, *arguments], cwd=folder, env=environment, **options).stdout)
 
 
 def _write_work(skip_failures=False):

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
-from autograder.kit.errors import printable, shorten
-from autograder.kit.results import STATUS_WORDS, CheckResult, Evidence, Note, format_points, total
+from autograder.grading.answer_key import Findings
+from autograder.kit.checks.plain_text import check_lines, note_lines
+from autograder.kit.errors import printable
+from autograder.kit.results import STATUS_WORDS, CheckResult, format_points, total
 
 _ALWAYS = {
     "output_format": "text",
@@ -17,24 +18,22 @@ _ALWAYS = {
 }
 
 
-def graded(
-    file: str, source: str, checks: Sequence[CheckResult], notes: Sequence[Note], questions: Sequence[str]
-) -> dict[str, Any]:
-    """The summary is visible at once, so it says nothing of how the hidden checks went."""
-    lines = source.split("\n")
+def graded(found: Findings) -> dict[str, Any]:
+    """Return the results. The summary is visible at once, so it says nothing of how the hidden checks went."""
+    checks = [check for check in found.checks if not check.by_hand]
     public = [check for check in checks if check.public]
     earned, possible = total(check.score for check in public), total(check.max_score for check in public)
-    summary = [f"Graded {file}. The public checks give it {format_points(earned)} of {format_points(possible)}."]
+    summary = [f"Graded {found.file}. The public checks give it {format_points(earned)} of {format_points(possible)}."]
     if len(public) < len(checks):
         summary.append("The hidden checks appear when the grades are published.")
-    if questions:
+    if questions := [check.title for check in found.checks if check.by_hand]:
         summary.append(f"Marked by a person: {'; '.join(questions)}.")
-    summary += ["\n".join(["", *_own_line(note.line, lines), note.text]) for note in notes]
+    summary += ["\n".join(["", *note_lines(note, found.listing)]) for note in found.notes]
     return {
         **_ALWAYS,
         "score": total(check.score for check in checks),
         "output": printable("\n".join(summary)),
-        "tests": [_test(check.for_student(with_example=False), lines) for check in checks],
+        "tests": [_test(check.for_student(with_example=False), found.listing) for check in checks],
         "extra_data": {"status": "graded"},
     }
 
@@ -54,10 +53,8 @@ def _not_graded(explanation: str) -> dict[str, Any]:
     return {**_ALWAYS, "output": text, "tests": [test], "extra_data": {"status": "needs_attention"}}
 
 
-def _test(check: CheckResult, lines: list[str]) -> dict[str, Any]:
-    evidence = check.evidence or Evidence()
-    output = [f"{STATUS_WORDS[check.status].capitalize()}. {check.cause or ''} {evidence.message}".strip()]
-    output += [*_facts(evidence), *_own_line(check.line, lines), *(f"Hint: {h}" for h in check.hints)]
+def _test(check: CheckResult, listing: dict[str, str]) -> dict[str, Any]:
+    output = [f"{STATUS_WORDS[check.status].capitalize()}.", *check_lines(check, listing)]
     return {
         "name": check.title,
         "score": check.score,
@@ -66,12 +63,3 @@ def _test(check: CheckResult, lines: list[str]) -> dict[str, Any]:
         "output": printable("\n".join(output)),
         "visibility": "visible" if check.public else "after_published",
     }
-
-
-def _facts(evidence: Evidence) -> list[str]:
-    facts = {"The call": evidence.call, "Came back": evidence.got, "Expected": evidence.expected}
-    return [f"{label}: {text}" for label, text in (facts | {"Printed": evidence.printed}).items() if text]
-
-
-def _own_line(line: int | None, lines: list[str]) -> list[str]:
-    return [f"Your file, line {line}: {shorten(lines[line - 1].strip(), 160)}"] if line and line <= len(lines) else []

@@ -8,22 +8,17 @@ import threading
 import time
 import traceback
 from pathlib import Path
-from typing import Any
 
 from autograder.course.loading import load_course
+from autograder.grading.answer_key import Findings
 from autograder.grading.pool import Worker
 from autograder.grading.secrets import require_confinement
 from autograder.grading.solution import Solution
 from autograder.integrations.gradescope import budget, results_json
 from autograder.kit.errors import UserError, printable
 from autograder.kit.files import write_whole
-from autograder.kit.results import CheckResult, Note
-from autograder.kit.work import Work
-from autograder.languages.python.finding import Wanted, choose_work
 from autograder.languages.unusable import Unusable
 from autograder.submissions.entries import Reader, folder_entries
-
-Outcome = tuple[tuple[CheckResult, ...], tuple[Note, ...]]
 
 # Shares of the container's time. Between them the reference and the mistakes run, for blame and hints.
 _STUDENT_UNTIL = 0.7
@@ -39,7 +34,8 @@ def main() -> None:
     # First, so that it stands if this process is killed.
     write_whole(path, json.dumps(results_json.our_fault()).encode())
     try:
-        results = _grade_upload(root, started)
+        files = Reader().read(folder_entries(root / "submission"))
+        results = results_json.graded(_examine(root, _solution(root), files, started))
     except Unusable as problem:
         results = results_json.unusable(str(problem))
     except Exception as error:
@@ -54,23 +50,13 @@ def _prepare(root: Path) -> None:
     try:
         Jail.shared()  # Even if this machine has Landlock: the one that grades may not.
         solution = _solution(root)
-        checks, _ = _grade(root, solution, solution.work, time.monotonic())
-    except UserError as error:
+        found = _examine(root, solution, dict(solution.work.files), time.monotonic())
+    except (UserError, Unusable) as error:
         sys.exit(f"Error: {printable(str(error))}")
+    checks = [check for check in found.checks if not check.by_hand]
     if lost := [check.id for check in checks if check.status != "passed"]:
         sys.exit(f"Error: the reference does not pass {', '.join(lost)} here.")
     print(f"The reference passes all {len(checks)} checks.")
-
-
-def _grade_upload(root: Path, started: float) -> dict[str, Any]:
-    solution = _solution(root)
-    file, work = choose_work(
-        Reader().read(folder_entries(root / "submission")),
-        Wanted(solution.id, tuple(solution.names()), solution.stub()),
-    )
-    checks, notes = _grade(root, solution, work, started)
-    questions = [question.title for question in solution.assignment.questions]
-    return results_json.graded(file, work.source, checks, notes, questions)
 
 
 def _solution(root: Path) -> Solution:
@@ -78,7 +64,7 @@ def _solution(root: Path) -> Solution:
     return Solution.read(course, course.assignments[0].id)
 
 
-def _grade(root: Path, solution: Solution, work: Work, started: float) -> Outcome:
+def _examine(root: Path, solution: Solution, files: dict[str, bytes], started: float) -> Findings:
     container = json.loads((root / "source/container.json").read_text())
     seconds = 60 * container["minutes"]
     require_confinement(solution, [root / "source/course", root / "submission", root / "results"])
@@ -88,12 +74,15 @@ def _grade(root: Path, solution: Solution, work: Work, started: float) -> Outcom
         alarm.start()
         try:
             deadline = started + _STUDENT_UNTIL * seconds
-            checks, notes = worker.ask(budget.grade_within, work, container["memory_mb"], started, deadline)
+            releases = [solution.release()]
+            found = worker.ask(budget.examine_within, files, releases, container["memory_mb"], started, deadline)
         finally:
             alarm.cancel()
-    if broken := [check for check in checks if check.status == "grader_error"]:
+    if isinstance(found, Unusable):
+        raise found
+    if broken := [check for check in found.checks if check.status == "grader_error"]:
         raise UserError("\n".join(f"{check.id}: {check.evidence and check.evidence.message}" for check in broken))
-    return checks, notes
+    return found
 
 
 def _give_up(worker: Worker) -> None:

@@ -69,7 +69,7 @@ def _hidden_cell(grader: Grader, function: str) -> Cell:
     recorded = {check.id: {"seed": check.seed(solution.seed), "steps": _record(grader, check)} for check in cases}
     points = points_of(grader, [function])
     call = f"score_check({function!r}, {points}, {source!r}, {json.dumps(recorded)})"
-    title = cases[0].title.partition(" (case ")[0]
+    title = cases[0].function_title
     return cell(
         "code", f"# Hidden: {title}\n### BEGIN HIDDEN TESTS\n{call}\n### END HIDDEN TESTS", function, points=points
     )
@@ -79,7 +79,7 @@ def _record(grader: Grader, check: Check) -> list[str]:
     suite = grader.suite
     suite.stand_in = recorder = Recorder(suite.real_reference)
     try:
-        if grader.run(grader.solution.work, [check]).lost:
+        if grader.runner.run_reference([check]).lost:
             raise UserError(
                 f"solutions/{grader.solution.id}: `{check.id}` gets something from `reference` that is not data."
             )

@@ -21,6 +21,8 @@ class Check:
     # Zero where the marker is absent or wrong, which `verify` refuses.
     points: float
     uses_reference: bool = False
+    # The title without the number of the case.
+    function_title: str = ""
 
     def seed(self, course_seed: int | str) -> int:
         """One-way, so that nothing a student sees leads back to the course's seed."""
@@ -45,6 +47,7 @@ def describe(items: list[pytest.Item]) -> dict[pytest.Item, Check]:
             public=item.get_closest_marker("public") is not None,
             points=_points(item) / cases[group],
             uses_reference="reference" in getattr(item, "fixturenames", ()),
+            function_title=docstring.splitlines()[0],
         )
     return checks
 

@@ -14,13 +14,15 @@ import cloudpickle
 import numpy as np
 from _pytest.outcomes import Failed
 
+from autograder.kit.causes import Cause
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.summaries import summarise
 from autograder.kit.programs.launcher import SandboxFault
 from autograder.kit.programs.program import Program
 from autograder.kit.programs.watch import Stopped
-from autograder.kit.protocol import wire
-from autograder.kit.protocol.replies import Reply, builtin_exception
+from autograder.kit.protocol import messages, wire
+from autograder.kit.protocol.messages import Raised, Reply, Returned
+from autograder.kit.protocol.replies import builtin_exception
 
 _KEPT_CALLS = 8
 
@@ -45,19 +47,24 @@ class Call:
 
 
 class CheckRun:
-    def __init__(self, check: Check, sandbox: Program, seed: int, withheld: Container[int] = ()) -> None:
-        """The attempt ends before any call whose arguments' fingerprint is `withheld`."""
-        self.check, self.sandbox, self.seed, self._withheld = check, sandbox, seed, withheld
+    def __init__(
+        self, check: Check, program: Program, seed: int, withheld: Container[int] = (), checks_to_come: int = 0
+    ) -> None:
+        """The run ends before any call whose arguments' fingerprint is `withheld`."""
+        self.check, self.program, self.seed, self._withheld = check, program, seed, withheld
+        # The names that the check has taken from `student`, and not called since.
+        self.uncalled: set[str] = set()
         self.fingerprints: set[int] = set()
         self.calls: deque[Call] = deque(maxlen=_KEPT_CALLS)
         # Remembered, so that a check with a bare `except` cannot turn it into a pass.
         self.fatal: BaseException | None = None
         self.unfinished: Call | None = None
-        sandbox.begin_check(int.from_bytes(hashlib.sha256(b"%d" % seed).digest()[:4], "big"))
+        program.begin_check(int.from_bytes(hashlib.sha256(b"%d" % seed).digest()[:4], "big"), checks_to_come)
 
     def call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         __tracebackhide__ = True
-        return self._cross(name, Call(name, args, kwargs, is_probe=False))
+        self.uncalled.discard(name)
+        return self._cross(Call(name, args, kwargs, is_probe=False))
 
     def probe(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         __tracebackhide__ = True
@@ -65,14 +72,13 @@ class CheckRun:
         with contextlib.suppress(KeyError, AttributeError):
             cloudpickle.register_pickle_by_value(sys.modules[function.__globals__["__name__"]])
         name = getattr(function, "__name__", "probe")
-        return self._cross(cloudpickle.dumps(function), Call(name, args, kwargs, is_probe=True))
+        return self._cross(Call(name, args, kwargs, is_probe=True), cloudpickle.dumps(function))
 
     def answers(self) -> list[Any]:
-        """Summarised from the bytes that came back, since the check may have changed the values since."""
-        replies = [(call.name, call.reply) for call in self.calls if call.reply]
-        return [[name, reply.kind, summarise(wire.decode(reply.message))] for name, reply in replies]
+        """Return the name and a summary of the answer of each call that is kept."""
+        return [[call.name, *summarise_reply(call.reply)] for call in self.calls if call.reply]
 
-    def _cross(self, target: str | bytes, call: Call) -> Any:
+    def _cross(self, call: Call, probe: bytes = b"") -> Any:
         __tracebackhide__ = True
         generators: list[np.random.Generator] = []
         call.arguments = wire.encode((call.args, call.kwargs), generators, keep_grad=True)
@@ -82,14 +88,15 @@ class CheckRun:
             self.fatal = Withheld()
         if not self.fatal:
             self.calls.append(call)
+            question = messages.Probe(probe, call.arguments) if probe else messages.Call(call.name, call.arguments)
             try:
-                reply = call.reply = self.sandbox.call(target, call.arguments, generators)
+                reply = call.reply = self.program.ask(question, generators)
             except (Stopped, SandboxFault) as error:
                 call.error = error
             else:
-                if reply.kind == "returned":
-                    return reply.payload
-                call.error = _students_exception(reply) if reply.kind == "raised" else NoAnswer(str(reply.payload))
+                if isinstance(reply, Returned):
+                    return reply.value
+                call.error = _students_exception(reply) if isinstance(reply, Raised) else NoAnswer(repr(reply))
             if isinstance(call.error, NotImplementedError):
                 self.unfinished = call
             if isinstance(call.error, Exception):
@@ -98,16 +105,26 @@ class CheckRun:
         raise NoAnswer(str(self.fatal))
 
 
+def summarise_reply(reply: Reply) -> list[Any]:
+    """Summarise the bytes that came back, since the check may have changed the value since."""
+    answer = wire.decode(reply.encoded) if isinstance(reply, Returned) else _said_in(reply)
+    return [type(reply).__name__.lower(), summarise(answer)]
+
+
+def _said_in(reply: Reply) -> list[str]:
+    return [text for text in vars(reply).values() if isinstance(text, str)]
+
+
 def _without_generators(call: Call) -> bytes:
     """Calls that differ only in a Generator's state look the same to a student."""
     return wire.encode([v for v in (*call.args, *call.kwargs.values()) if not isinstance(v, np.random.Generator)])
 
 
-def _students_exception(reply: Reply) -> BaseException:
-    name, message = reply.payload
+def _students_exception(reply: Raised) -> BaseException:
+    name, message = reply.error, reply.message
     kind = builtin_exception(name)
     if not issubclass(kind, Exception):
-        return Stopped("crashed", f"Your code raised {name}, which ends the program, instead of answering.", reply.line)
+        return Stopped("crashed", Cause("raised_exit", {"error": name}), reply.where)
     try:
         error = kind(message)
     except TypeError:  # A few, such as UnicodeDecodeError, want more than a message.

@@ -1,4 +1,4 @@
-"""The fixtures that checks ask for. Whoever drives pytest says, through `Stage`, whose work they reach."""
+"""The fixtures that checks ask for. Whoever drives pytest says, as a `CheckPlugin`, whose work they reach."""
 
 from __future__ import annotations
 
@@ -17,26 +17,26 @@ import pytest
 from autograder.kit.checks.check_run import CheckRun
 from autograder.kit.checks.display import is_tensor
 
-_STAGE = pytest.StashKey["Stage"]()
+_PLUGIN = pytest.StashKey["CheckPlugin"]()
 
 
-class Stage:
-    """The base of our pytest plugins."""
+class CheckPlugin:
+    """The base of our pytest plugins. Each sets `check_run` before a check starts."""
 
-    attempt: CheckRun
+    check_run: CheckRun
     reference_path: Path | None = None
     # Answers in the reference's place, to record or replay it.
     stand_in: Callable[[str], Any] | None = None
 
     def fixture_value(self, name: str) -> Any:
         if name == "rng":
-            return np.random.default_rng(self.attempt.seed)
+            return np.random.default_rng(self.check_run.seed)
         if name == "probe":
-            return lambda function, /, *args, **kwargs: self.attempt.probe(function, args, kwargs)
+            return lambda function, /, *args, **kwargs: self.check_run.probe(function, args, kwargs)
         return {"student": _Student, "reference": _Reference}[name](self)
 
     def real_reference(self, name: str) -> Any:
-        if self.attempt.check.public or not self.reference_path:
+        if self.check_run.check.public or not self.reference_path:
             raise RuntimeError("a public check may not use the reference")
         value = getattr(import_file(self.reference_path), name)
         if callable(value) and not inspect.isclass(value):
@@ -45,7 +45,7 @@ class Stage:
 
     def pytest_configure(self, config: pytest.Config) -> None:
         self.config = config
-        config.stash[_STAGE] = self
+        config.stash[_PLUGIN] = self
         config.addinivalue_line("markers", "public: students get this check")
         config.addinivalue_line("markers", "points(n): what the check is worth, split evenly over its cases")
         config.pluginmanager.register(sys.modules[__name__])
@@ -54,22 +54,22 @@ class Stage:
 # These last the session, so that a check's own wider fixtures can use them.
 @pytest.fixture(scope="session")
 def student(pytestconfig: pytest.Config) -> Any:
-    return pytestconfig.stash[_STAGE].fixture_value("student")
+    return pytestconfig.stash[_PLUGIN].fixture_value("student")
 
 
 @pytest.fixture(scope="session")
 def reference(pytestconfig: pytest.Config) -> Any:
-    return pytestconfig.stash[_STAGE].fixture_value("reference")
+    return pytestconfig.stash[_PLUGIN].fixture_value("reference")
 
 
 @pytest.fixture(scope="session")
 def probe(pytestconfig: pytest.Config) -> Any:
-    return pytestconfig.stash[_STAGE].fixture_value("probe")
+    return pytestconfig.stash[_PLUGIN].fixture_value("probe")
 
 
 @pytest.fixture
 def rng(pytestconfig: pytest.Config) -> Any:
-    return pytestconfig.stash[_STAGE].fixture_value("rng")
+    return pytestconfig.stash[_PLUGIN].fixture_value("rng")
 
 
 @functools.cache
@@ -83,8 +83,8 @@ def import_file(path: Path) -> ModuleType:
 
 
 class _Proxy:
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
+    def __init__(self, plugin: CheckPlugin) -> None:
+        self._plugin = plugin
 
     def __repr__(self) -> str:
         return type(self).__name__.strip("_").lower()
@@ -97,15 +97,15 @@ class _Student(_Proxy):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        function = self.__dict__[name] = lambda *args, **kwargs: self._stage.attempt.call(name, args, kwargs)
-        return function
+        self._plugin.check_run.uncalled.add(name)
+        return lambda *args, **kwargs: self._plugin.check_run.call(name, args, kwargs)
 
 
 class _Reference(_Proxy):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        return (self._stage.stand_in or self._stage.real_reference)(name)
+        return (self._plugin.stand_in or self._plugin.real_reference)(name)
 
 
 def _copy(value: Any) -> Any:

@@ -1,13 +1,18 @@
-"""`mistake`: declares a typical wrong answer."""
+"""Typical wrong answers: how one is declared and run, and which one's hint a student gets."""
 
 from __future__ import annotations
 
+import importlib
+import sys
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Callable, TypeVar
 
 from autograder.kit.work import Work
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -35,20 +40,25 @@ def mistake(target: str, *, hint: str) -> Callable[[Function], Function]:
     return declare
 
 
-# While mistakes.py loads, the assignment's name means an untouched copy, so a mistake can build on the right version.
-_SWAP = """
-def _swap():
-    import sys, _untouched
-    from autograder.kit.checks.mistakes import declared
-    this, sys.modules[__name__] = sys.modules[__name__], _untouched
-    import _mistakes
-    sys.modules[__name__] = this
-    globals()[declared[{index}].target] = declared[{index}].function
-_swap()
-"""
+def best_hints(matches: Mapping[Key, tuple[str, ...]]) -> dict[Key, tuple[str, ...]]:
+    """Of the hints that match each check, keep those that explain the most checks."""
+    support = Counter(hint for hints in matches.values() for hint in hints)
+    return {
+        check: tuple(hint for hint in hints if support[hint] == max(support[other] for other in hints))
+        for check, hints in matches.items()
+    }
 
 
 def with_mistake(reference: Work, mistakes_source: bytes, index: int) -> Work:
-    """The reference with one function replaced by the mistake at that place in the file."""
+    """Return the reference with one function replaced by the mistake at that place in the file."""
     files = {**reference.files, "_untouched.py": reference.source.encode(), "_mistakes.py": mistakes_source}
-    return Work.of(reference.module, reference.source + _SWAP.format(index=index), files)
+    last_line = f"__import__({__name__!r}, fromlist=['*']).swap_in(__name__, {index})"
+    return Work.of(reference.module, f"{reference.source}\n{last_line}\n", files)
+
+
+def swap_in(module: str, index: int) -> None:
+    """Replace a function of the loaded reference. mistakes.py imports an untouched copy, so it can build on that."""
+    loaded, sys.modules[module] = sys.modules[module], importlib.import_module("_untouched")
+    importlib.import_module("_mistakes")
+    sys.modules[module] = loaded
+    setattr(loaded, declared[index].target, declared[index].function)

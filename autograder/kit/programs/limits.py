@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import math
 import os
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.kit.programs.scratch import MAX_SCRATCH_BYTES
@@ -19,12 +20,45 @@ MAX_THREADS = 64
 MAX_OPEN_FILES = 128
 # Wall time for each second of CPU time. Time spent waiting for a core does not count.
 WALL_FACTOR = 3
+# Kept back for each check to come, so that an endless loop in one function does not cost the next.
+_RESERVED_SECONDS = 1
+# A check keeps its last eight answers, each as bytes and as a value.
+_COPIES_OF_AN_ANSWER = 16
 
 
 @dataclass(frozen=True)
 class Limits:
     seconds: float = 10
     memory_mb: int = 1024
+
+
+@dataclass(frozen=True)
+class Budget:
+    """What a small host can spare for one piece of work, whatever the assignment's limits allow."""
+
+    # On the monotonic clock. After it, the work gets no more time.
+    deadline: float = math.inf
+    # For the work's process, and as much again for the answers that the trusted side holds.
+    memory_mb: float = math.inf
+
+    @property
+    def is_short_of_memory(self) -> bool:
+        return self.memory_mb < math.inf
+
+    def fit(self, limits: Limits) -> Limits:
+        return replace(limits, memory_mb=int(min(limits.memory_mb, self.memory_mb)))
+
+    def seconds(self, limits: Limits, checks_to_come: int) -> float:
+        """Return a check's CPU time: the usual, for as long as that leaves some for the checks to come."""
+        left = (self.deadline - time.monotonic()) / WALL_FACTOR
+        share = max(left - checks_to_come * _RESERVED_SECONDS, left / (checks_to_come + 1), 0.1)
+        return min(limits.seconds, round(share, 1))
+
+    def has_room_for(self, answer_bytes: int) -> bool:
+        return answer_bytes * _COPIES_OF_AN_ANSWER <= self.memory_mb * 2**20
+
+
+AMPLE = Budget()
 
 
 @dataclass(frozen=True)

@@ -1,53 +1,50 @@
-"""One piece of work as the trusted side sees it: load it, call it, and start again after a crash."""
+"""One piece of work as the trusted side sees it: load it, ask it, and start again after a crash."""
 
 from __future__ import annotations
 
 import contextlib
-import marshal
-import math
-import os
+import gc
 import re
-import signal
-import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from autograder.kit.causes import Cause
-from autograder.kit.errors import printable, shorten
-from autograder.kit.programs.launcher import Launcher, Process, SandboxFault
-from autograder.kit.programs.limits import WALL_FACTOR
-from autograder.kit.programs.scratch import Scratch
-from autograder.kit.programs.watch import OUT_OF_TIME, Stopped, Watch, out_of_memory
-from autograder.kit.protocol import wire
-from autograder.kit.protocol.replies import Reply, read_reply, shaped
-from autograder.kit.results import Location, Note
+from autograder.kit.programs.connection import Connection, our_fault
+from autograder.kit.programs.launcher import Launcher
+from autograder.kit.programs.limits import AMPLE, WALL_FACTOR, Budget
+from autograder.kit.programs.watch import Stopped, Watch, out_of_memory
+from autograder.kit.protocol import messages
+from autograder.kit.protocol.messages import LoadProblem, LoadStep, Question, Raised, Reply, Returned, Traces
+from autograder.kit.protocol.replies import check_reply
+from autograder.kit.results import Note, by_location
 from autograder.kit.work import RunConfig, Work
 
 IMPORT_SECONDS = 30
-START_SECONDS = 300
 # After this many top-level statements have hung or crashed, only imports, definitions and constants are run.
 _PATIENT_LOADS = 4
 _MAX_LOADS = 8
+_MAX_PROBLEMS = 20
 _USES_TORCH = re.compile(r"^[ \t]*(import|from) +torch\b", re.MULTILINE)
-_GARBLED = "Your code interfered with the connection to the checker."
-_TOP_LEVEL_ERRORS = {
-    "EOFError": "This line waits for someone to type, so it was skipped.",
-    "SystemExit": "This line ends the program, so it was skipped.",
-}
 
 
 class Program:
-    def __init__(self, launcher: Launcher, work: Work, config: RunConfig, deadline: float = math.inf) -> None:
-        """After `deadline`, on the monotonic clock, the work gets no more time."""
-        self.work, self.config, self.deadline = work, config, deadline
-        self._launcher = launcher
-        self._lines = work.source.count("\n") + 1
-        self._process: Process | None = None
+    def __init__(
+        self, launcher: Launcher, work: Work, config: RunConfig, budget: Budget = AMPLE, sources: Collection[str] = ()
+    ) -> None:
+        """`sources` are the files that a Location may name. The default is every Python file of the work."""
+        self.work, self._launcher, self._budget = work, launcher, budget
+        self.config = replace(config, limits=budget.fit(config.limits), libraries=libraries_for(work, config))
+        self._sources = sources or [name for name in work.files if name.endswith(".py")]
+        self._connection: Connection | None = None
         self._skip: list[int] = []
+        self._step: LoadStep | None = None
         self._unloadable: Stopped | None = None
         self._seed: int | None = None
+        self._seconds = config.limits.seconds
+        self._received = 0
         self._first_load = True
         # Filled by the first load alone, which comes before any hidden call.
         self.notes: list[Note] = []
@@ -58,200 +55,124 @@ class Program:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def begin_check(self, seed: int) -> None:
-        """The next call starts a new allowance of time, with the global random generators reseeded."""
-        self._seed = seed
+    def begin_check(self, seed: int, checks_to_come: int = 0) -> None:
+        """Have the next question start a new allowance of time, with the global random generators reseeded."""
+        self._seed, self._seconds = seed, self._budget.seconds(self.config.limits, checks_to_come)
+        if self._received > 2**20 and self._budget.is_short_of_memory:
+            gc.collect()  # A failed check's answers are held by its traceback, which refers to itself.
+            self._received = 0
         # Limits are sampled. What the last check got away with must not be blamed on this one.
-        if self._process and self._scratch.is_overfull():
+        if self._connection and self._connection.scratch.is_overfull():
             self.close()
 
-    def call(self, target: str | bytes, arguments: bytes, generators: list[np.random.Generator]) -> Reply:
-        """Call a function by name, or a pickled probe, on encoded (args, kwargs). Raises Stopped if no reply comes."""
-        request = marshal.dumps(("call", self._seed, target, arguments))
-        self.load()
-        if self._seed is not None:
-            self._watch.allow(self.config.limits.seconds)
-            self._seed = None
+    def ask(self, question: Question, generators: Sequence[np.random.Generator] = ()) -> Reply:
+        """Return the work's answer, and advance the Generators in the question. Raises Stopped if none comes."""
+        connection = self._connection or self._load()
         try:
-            reply = read_reply(self._exchange(request), generators, self.config.forbid, self._lines)
-        except BaseException:
-            with self._stopping():
-                raise
-        if reply.kind == "raised" and reply.payload[0] == "MemoryError":
+            if self._seed is not None:
+                connection.watch.allow(self._seconds)
+                connection.send(messages.BeginCheck(self._seed))
+                self._seed = None
+            connection.send(question)
+            reply: Reply = connection.receive(messages.ANSWERS)
+            if isinstance(reply, Returned):
+                self._received += len(reply.encoded)
+                if not self._budget.has_room_for(len(reply.encoded)):
+                    reply = messages.Unsendable(reply.where, reply.states, "too_large")
+            check_reply(reply, self.config.forbid, generators)
+        except BaseException as error:
+            raise self._end(error) from None
+        if isinstance(reply, Raised) and reply.error == "MemoryError":
             self.close()  # What it still holds would starve the next check.
-        elif reply.kind == "raised" and reply.payload[0] == "OSError":
-            with _our_fault():
-                self._scratch.require_room()
+        elif isinstance(reply, Raised) and reply.error == "OSError":
+            with our_fault():
+                connection.scratch.require_room()
         return reply
 
-    def afterthoughts(self) -> tuple[str | None, str]:
-        """For a failed check: an argument that the code changed, and the start of what it printed."""
-        if self._process and self._seed is None:
-            with contextlib.suppress(Stopped), self._stopping():
-                self._watch.allow(self.config.limits.seconds)
-                reply = wire.decode(self._exchange(marshal.dumps(("afterthoughts", None))))
-                changed, printed = shaped(reply, (str, type(None)), str)
-                return changed and shorten(printable(changed), 60), shorten(printable(printed), 2000)
-        return None, ""
+    def post_mortem(self) -> Traces:
+        """Return what the calls of a failed check left behind, if their process is still there to say."""
+        traces = Traces()
+        if self._connection and self._seed is None:
+            with contextlib.suppress(Stopped):
+                try:
+                    self._connection.watch.allow(self._seconds)
+                    self._connection.send(messages.PostMortem())
+                    traces = self._connection.receive((Traces,))
+                except BaseException as error:
+                    raise self._end(error) from None
+        return traces
 
-    def load(self) -> None:
-        """Make sure that a process is running with the file loaded."""
-        while not self._process:
+    def close(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection:
+            connection.close()
+
+    def _end(self, error: BaseException) -> BaseException:
+        connection, self._connection = self._connection, None
+        return connection.end(error) if connection else error
+
+    def _load(self) -> Connection:
+        """Start processes until one has loaded the work, each without the statement that stopped the last."""
+        while not self._connection:
             if self._unloadable:
                 raise self._unloadable
-            if time.monotonic() > self.deadline:
-                raise Stopped("timeout", OUT_OF_TIME)
-            self._start()
-            self._step: tuple[int, int | None] | None = None
+            if time.monotonic() > self._budget.deadline:
+                raise Stopped("timeout", Cause("deadline"))
+            self._connection = Connection(self._launcher, self.work, self.config, self._sources, self._budget.deadline)
+            self._step = None
             try:
-                with self._stopping():
-                    self._load_once()
-            except Stopped as stopped:
-                self._skip_step(stopped)
+                self._load_once(self._connection)
+            except BaseException as error:
+                if not isinstance(ending := self._end(error), Stopped):
+                    raise
+                self._skip_step(ending)
+        return self._connection
 
-    def close(self, grace: float = 0) -> int | None:
-        process, self._process = self._process, None
-        if not process:
-            return None
-        try:
-            code = process.stop(grace)
-            self._last_line = self._own_line(self._scratch.last_line(f"{self.work.module}.py")) if grace else None
-            return code
-        finally:
-            self._scratch.remove()
-
-    def _start(self) -> None:
-        work, config = self.work, self.config
-        with _our_fault():
-            self._scratch = Scratch(work.files, config.data, self._launcher.scratch_root)
-            try:
-                self._process = self._launcher.launch(libraries_for(work, config))
-            except BaseException:
-                self._scratch.remove()
-                raise
-        setup = {
-            "scratch": str(self._scratch.path),
-            "module": work.module,
-            "memory_mb": config.limits.memory_mb,
-            "forbid": list(config.forbid),
-            "readable": [str(config.data)] if config.data else [],
-        }
-        deadline = time.monotonic() + START_SECONDS
+    def _load_once(self, connection: Connection) -> None:
+        whole_file = Watch(connection.pid, connection.scratch, self.config.limits)
+        whole_file.allow(2 * IMPORT_SECONDS + WALL_FACTOR * self._seconds)
 
         def tick() -> None:
-            if time.monotonic() > deadline:
-                raise EOFError
-
-        try:
-            self._process.send(marshal.dumps(setup), tick)
-            problem = wire.decode(self._process.receive(tick))
-        except (EOFError, wire.Malformed):
-            problem = "it gave no answer"
-        if problem:
-            self.close()
-            raise SandboxFault(f"the process for the student's code did not start: {problem}")
-        self._watch = Watch(self._process.pid, self._scratch, config.limits, self.deadline)
-
-    def _load_once(self) -> None:
-        assert self._process
-        seconds = self.config.limits.seconds
-        whole_file = Watch(self._process.pid, self._scratch, self.config.limits)
-        whole_file.allow(2 * IMPORT_SECONDS + WALL_FACTOR * seconds)
-
-        def tick() -> None:
-            self._watch.tick()
+            connection.watch.tick()
             whole_file.tick()
 
-        self._watch.allow(max(seconds, IMPORT_SECONDS))
-        self._process.send(marshal.dumps(("load", 0, self._skip, len(self._skip) >= _PATIENT_LOADS)), tick)
-        while True:
-            message = wire.decode(self._process.receive(tick))
-            if type(message) is tuple and len(message) == 1:
+        notes: list[Note] = []
+        connection.watch.allow(max(self._seconds, IMPORT_SECONDS))
+        connection.send(messages.Load(tuple(self._skip), len(self._skip) >= _PATIENT_LOADS))
+        while not isinstance(message := connection.receive(messages.LOADING, tick), messages.Loaded):
+            whole_file.tick()  # Messages may come so fast that `receive` never waits.
+            if isinstance(message, messages.OutOfMemory):
                 raise Stopped("crashed", out_of_memory(self.config.limits))
-            if type(message) is tuple and len(message) == 2:
-                break
-            _, step, line, is_import = shaped(message, str, int, int, bool)
-            self._step = (step, self._own_line(line))
-            self._watch.allow(max(seconds, IMPORT_SECONDS) if is_import else seconds)
-        self._watch.look()
-        problems = [shaped(problem, int, str, str) for problem in shaped(message, str, list)[1][:20]]
+            if isinstance(message, LoadStep):
+                self._step = message
+                connection.watch.allow(max(self._seconds, IMPORT_SECONDS if message.is_import else 0))
+            elif len(notes) < _MAX_PROBLEMS:
+                notes.append(Note(_cause_of(message), message.where))
+        connection.watch.look()
         if self._first_load:
             self._first_load = False
-            self.notes += [self._note(_load_problem(kind, text), self._own_line(line)) for line, kind, text in problems]
-            self.notes.sort(key=lambda note: note.line or 0)
+            self.notes = by_location([*self.notes, *notes])
 
     def _skip_step(self, stopped: Stopped) -> None:
         if self._step is None or len(self._skip) >= _MAX_LOADS:
-            self._unloadable = Stopped(stopped.status, f"Your file could not be loaded. {stopped.cause}", stopped.line)
+            self._unloadable = Stopped(stopped.status, Cause("unloadable").because(stopped.cause), stopped.where)
             return
-        step, line = self._step
-        self._skip.append(step)
+        self._skip.append(self._step.step)
         if self._first_load:
-            self.notes.append(self._note(f"The statement that starts here was skipped. {stopped.cause}", line))
-
-    def _exchange(self, request: bytes) -> bytes:
-        assert self._process
-        self._watch.resume()
-        self._process.send(request, self._watch.tick)
-        return self._process.receive(self._watch.tick)
-
-    @contextlib.contextmanager
-    def _stopping(self) -> Iterator[None]:
-        """Turns every way in which an exchange can end badly into Stopped, with the process gone."""
-        try:
-            yield
-        except Stopped as stopped:
-            if self._process and sys.platform != "win32":
-                with contextlib.suppress(ProcessLookupError):
-                    os.kill(self._process.pid, signal.SIGUSR1)  # It writes down where it is, and ends.
-            self.close(grace=0.5)
-            raise Stopped(stopped.status, stopped.cause, self._last_line) from None
-        except wire.Malformed:
-            self.close()
-            raise Stopped("crashed", _GARBLED) from None
-        except EOFError:
-            code = self.close(grace=0.5)
-            raise Stopped("crashed", _cause_of_death(code), self._last_line) from None
-        except BaseException:
-            self.close()  # Interrupted in mid-exchange: a late reply must not answer the next call.
-            raise
-
-    def _note(self, text: str, line: int | None) -> Note:
-        return Note(Cause("recorded", {"text": text}), Location(self.work.entry, line) if line else None)
-
-    def _own_line(self, line: object) -> int | None:
-        return line if type(line) is int and 1 <= line <= self._lines else None
+            self.notes.append(Note(Cause("line_skipped").because(stopped.cause), self._step.where))
 
 
 def libraries_for(work: Work, config: RunConfig) -> tuple[str, ...]:
+    """Return the libraries to import before the work is loaded."""
     brings_torch = "torch" not in config.libraries and _USES_TORCH.search(work.source)
     return (*config.libraries, "torch") if brings_torch else config.libraries
 
 
-@contextlib.contextmanager
-def _our_fault() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise SandboxFault(error.strerror or str(error)) from error
-
-
-def _load_problem(kind: str, text: str) -> str:
-    if kind == "Forbidden":
-        return f"This assignment does not allow `{shorten(printable(text), 80)}`. A check that reaches this line fails."
-    if kind == "Shadowed":
-        name = shorten(printable(text), 80)
-        return f"This line replaces your function `{name}`. The function was kept. Use another name here."
-    if kind in _TOP_LEVEL_ERRORS:
-        return _TOP_LEVEL_ERRORS[kind]
-    return shorten(printable(f"This part of your file could not run. {kind}: {text}"), 400)
-
-
-def _cause_of_death(code: int | None) -> str:
-    if code is None:
-        return _GARBLED
-    if code == -signal.SIGSEGV:
-        return "Python crashed with a segmentation fault while it ran your code."
-    if code < 0:
-        return "Python was ended by a signal while it ran your code."
-    return "Your code made Python exit instead of returning an answer."
+def _cause_of(problem: LoadProblem) -> Cause:
+    if problem.kind == "forbidden":
+        return Cause("line_forbidden", {"rule": problem.text})
+    if problem.kind == "overwrites":
+        return Cause("line_overwrites", {"name": problem.text})
+    if problem.error in ("EOFError", "SystemExit"):
+        return Cause("line_reads_input" if problem.error == "EOFError" else "line_exits")
+    return Cause("line_raised", {"error": problem.error, "message": problem.text})

@@ -12,6 +12,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from autograder.kit.files import write_tree
+from autograder.kit.results import Location
 
 MAX_SCRATCH_BYTES = 64 * 2**20
 MAX_SCRATCH_FILES = 500
@@ -62,12 +63,13 @@ class Scratch:
                         size += entry.stat(follow_symlinks=False).st_size
         return files, size
 
-    def last_line(self, file_name: str) -> int | None:
-        """Where in that file the process was when it died or was stopped."""
+    def last_lines(self) -> list[Location]:
+        """Return where in this folder's files the process was when it died or was stopped, innermost first."""
         assert self._trace
         self._trace.seek(0)
-        found = re.search(re.escape(file_name.encode()) + rb'", line (\d{1,7}) ', self._trace.read(20_000))
-        return int(found[1]) if found else None
+        trace = self._trace.read(20_000).decode(errors="replace").replace("\\", "/")
+        frames = re.findall(re.escape(self.path.name) + r'/([^"\n]{1,500})", line ([0-9]{1,7}) ', trace)
+        return [Location(file, int(line)) for file, line in frames]
 
     def remove(self) -> None:
         if self._trace:

@@ -6,23 +6,23 @@ import math
 import time
 from typing import Literal
 
+from autograder.kit.causes import Cause
 from autograder.kit.programs.launcher import TICK_SECONDS
 from autograder.kit.programs.limits import MAX_THREADS, WALL_FACTOR, Limits, cpu_seconds, usage
 from autograder.kit.programs.scratch import MAX_SCRATCH_BYTES, MAX_SCRATCH_FILES, Scratch
-
-OUT_OF_TIME = "Your code had used up the time for the whole submission."
+from autograder.kit.results import Location
 
 
 class Stopped(BaseException):
-    """The student's process had to be stopped, or died. `cause` holds only our own words."""
+    """The student's process had to be stopped, or died."""
 
-    def __init__(self, status: Literal["timeout", "crashed"], cause: str, line: int | None = None) -> None:
+    def __init__(self, status: Literal["timeout", "crashed"], cause: Cause, where: Location | None = None) -> None:
         super().__init__(cause)
-        self.status, self.cause, self.line = status, cause, line
+        self.status, self.cause, self.where = status, cause, where
 
 
-def out_of_memory(limits: Limits) -> str:
-    return f"Your code needed more than {limits.memory_mb} MB of memory."
+def out_of_memory(limits: Limits) -> Cause:
+    return Cause("memory_limit", {"mb": limits.memory_mb})
 
 
 class Watch:
@@ -55,23 +55,21 @@ class Watch:
 
     def look(self) -> None:
         if time.monotonic() > self._deadline:
-            raise Stopped("timeout", OUT_OF_TIME)
+            raise Stopped("timeout", Cause("deadline"))
         used = usage(self._pid)
         if self._queued_at_start is None:
             self._queued_at_start = used.queued_seconds
         if self._resident_at_start is None:
             self._resident_at_start = used.resident_bytes
         if cpu_seconds(self._pid) - self._cpu_at_start > self._seconds:
-            raise Stopped("timeout", f"Your code was still running after {self._seconds:g} s. Is a loop endless?")
+            raise Stopped("timeout", Cause("cpu_limit", {"seconds": self._seconds}))
         if self._waited - (used.queued_seconds - self._queued_at_start) > self._seconds * WALL_FACTOR:
-            waited = f"{self._seconds * WALL_FACTOR:g} s"
-            raise Stopped("timeout", f"Your code gave no answer in {waited}. Does it sleep, wait or loop for ever?")
+            raise Stopped("timeout", Cause("wall_limit", {"seconds": self._seconds * WALL_FACTOR}))
         # The kernel's limit misses shared memory. The margin is for libraries, which are read in as they are used.
         if used.resident_bytes - self._resident_at_start > (self._limits.memory_mb + 512) * 2**20:
             raise Stopped("crashed", out_of_memory(self._limits))
         if used.threads > MAX_THREADS:
-            raise Stopped("crashed", f"Your code started more than {MAX_THREADS} threads.")
+            raise Stopped("crashed", Cause("thread_limit", {"threads": MAX_THREADS}))
         # Bytes written also cover files that were deleted but are still held open.
         if used.written_bytes > 8 * MAX_SCRATCH_BYTES or self._scratch.is_overfull():
-            room = f"{MAX_SCRATCH_BYTES >> 20} MB or {MAX_SCRATCH_FILES} files"
-            raise Stopped("crashed", f"Your code wrote more than {room} to disk.")
+            raise Stopped("crashed", Cause("disk_limit", {"mb": MAX_SCRATCH_BYTES >> 20, "files": MAX_SCRATCH_FILES}))

@@ -1,35 +1,48 @@
-"""Reads what the confined side says, and believes none of it unchecked."""
+"""Checks what a well-formed message from the confined side claims, and makes its text safe to show."""
 
 from __future__ import annotations
 
 import builtins
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from autograder.kit.causes import Cause
 from autograder.kit.errors import printable, shorten
 from autograder.kit.protocol import wire
+from autograder.kit.protocol.messages import Forbidden, Raised, Reply, Returned, Unsendable
+
+UNSENDABLE = {
+    "too_large": Cause("too_large", {"mb": wire.MAX_BYTES >> 20, "items": wire.MAX_ITEMS}),
+    "too_deep": Cause("too_deep", {"levels": wire.MAX_DEPTH}),
+    "not_data": Cause("not_data"),
+}
+_LONGEST = {"message": 1000, "detail": 1000, "printed": 2000, "text": 360}
 
 
-@dataclass(frozen=True)
-class Reply:
-    """`kind` is returned, raised (type, message), unsendable (reason, message), missing or forbidden."""
-
-    kind: str
-    payload: Any
-    line: int | None
-    # The payload as it came, from which a copy can be made that no check has changed.
-    message: bytes
+def make_printable(message: object) -> None:
+    """Spell out the control characters in a message's text, and cut the text short."""
+    for name, value in vars(message).items():
+        if type(value) is str:
+            setattr(message, name, shorten(printable(value[:3000]), _LONGEST.get(name, 100)))
 
 
-def read_reply(reply: bytes, generators: list[np.random.Generator], forbid: tuple[str, ...], lines: int) -> Reply:
-    """Also advances the Generators that the call was given. Raises Malformed."""
-    kind, line, states, message = _opened(reply)
-    payload = _checked_payload(kind, wire.decode(message), forbid)
-    for generator, state in zip(generators, states):
-        _advance(generator, state)
-    return Reply(kind, payload, line if 1 <= line <= lines else None, message)
+def check_reply(reply: Reply, forbid: tuple[str, ...], generators: Sequence[np.random.Generator]) -> None:
+    """Raise Malformed unless honest code could give this reply. Advance the Generators that the call was given."""
+    if isinstance(reply, Returned):
+        reply.value  # noqa: B018
+    elif isinstance(reply, Raised):
+        builtin_exception(reply.error)
+    elif isinstance(reply, Forbidden) and reply.rule not in forbid:
+        raise wire.Malformed("no such rule")
+    elif isinstance(reply, Unsendable) and reply.reason not in UNSENDABLE:
+        raise wire.Malformed("no such reason")
+    if reply.states:
+        if type(states := wire.decode(reply.states)) is not list:
+            raise wire.Malformed("not a list of states")
+        for generator, state in zip(generators, states):
+            _advance(generator, state)
 
 
 def builtin_exception(name: str) -> type[BaseException]:
@@ -37,34 +50,6 @@ def builtin_exception(name: str) -> type[BaseException]:
     if not (isinstance(kind, type) and issubclass(kind, BaseException)):
         raise wire.Malformed("not a built-in exception")
     return kind
-
-
-def shaped(message: Any, *types: Any) -> tuple[Any, ...]:
-    if type(message) is not tuple or len(message) != len(types) or not all(map(isinstance, message, types)):
-        raise wire.Malformed("unexpected message")
-    return message
-
-
-def _opened(reply: bytes) -> tuple[str, int, list[Any], bytes]:
-    if len(reply) < wire.REPLY.size or reply[0] >= len(wire.REPLY_KINDS):
-        raise wire.Malformed("unexpected message")
-    kind, line, size = wire.REPLY.unpack_from(reply)
-    end = wire.REPLY.size + size
-    (states,) = shaped((wire.decode(reply[wire.REPLY.size : end]),), list) if size else ([],)
-    return wire.REPLY_KINDS[kind], line, states, reply[end:]
-
-
-def _checked_payload(kind: str, payload: Any, forbid: tuple[str, ...]) -> Any:
-    if kind == "returned" or (kind == "forbidden" and isinstance(payload, str) and payload in forbid):
-        return payload
-    if kind == "missing" and isinstance(payload, str):
-        return shorten(printable(payload), 100)
-    label, text = shaped(payload, str, str)
-    if kind == "raised":
-        builtin_exception(label)
-    elif kind != "unsendable" or label not in (wire.TOO_LARGE, wire.TOO_DEEP, wire.NOT_DATA):
-        raise wire.Malformed("unexpected message")
-    return label, shorten(printable(text), 1000)
 
 
 def _advance(generator: np.random.Generator, state: Any) -> None:

@@ -13,8 +13,9 @@ import pytest
 
 from autograder.kit.checks.check import Check, describe
 from autograder.kit.checks.check_run import CheckRun
-from autograder.kit.checks.fixtures import Stage
-from autograder.kit.checks.plain_text import explanation, place
+from autograder.kit.checks.fixtures import CheckPlugin
+from autograder.kit.checks.mistakes import best_hints
+from autograder.kit.checks.plain_text import check_lines, listing_of, note_lines
 from autograder.kit.checks.replay import Replayer
 from autograder.kit.checks.summaries import matching_hints
 from autograder.kit.checks.verdict import conclude
@@ -28,6 +29,10 @@ from autograder.kit.student.portability import only_here
 from autograder.kit.work import RunConfig, Work, gather_work
 
 SETTINGS_FILE = "checker.json"
+# Names a file that gets the results as JSON.
+RESULTS_VARIABLE = "AUTOGRADER_RESULTS"
+# Set in a notebook, where the student never sees the file that is checked.
+NOTEBOOK_VARIABLE = "AUTOGRADER_NOTEBOOK"
 _INDENT = " " * 15
 
 
@@ -54,7 +59,7 @@ def read_work(folder: Path, module: str) -> Work:
     return gather_work(module, source, names, lambda name: (folder / name).read_bytes())
 
 
-class Laptop(Stage):
+class Laptop(CheckPlugin):
     def __init__(self, folder: Path) -> None:
         try:
             self._settings = settings = read_settings(folder)
@@ -63,11 +68,13 @@ class Laptop(Stage):
             pytest.exit(str(error), returncode=1)
         data = folder / "data" if (folder / "data").is_dir() else None
         config = RunConfig(Limits(**settings["limits"]), tuple(settings["libraries"]), data, tuple(settings["forbid"]))
-        self._sandbox = Program(Spawner(), self._work, config)
+        self._program = Program(Spawner(), self._work, config)
         self._file = f"{self._work.module}.py"
         self._folder = folder
         self._checks: dict[pytest.Item, Check] = {}
         self._results: list[CheckResult] = []
+        self._shown = 0
+        self._name_files = NOTEBOOK_VARIABLE not in os.environ
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         if collector.path.name == f"test_{self._file}":
@@ -99,7 +106,7 @@ class Laptop(Stage):
             # Only a hidden check in a course that was written for nbgrader has a recording.
             recorded = self._settings.get("recorded", {}).get(check.id)
             self.stand_in = Replayer(recorded["steps"]) if recorded else None
-            self.attempt = CheckRun(check, self._sandbox, recorded["seed"] if recorded else check.seed(""))
+            self.check_run = CheckRun(check, self._program, recorded["seed"] if recorded else check.seed(""))
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
@@ -107,14 +114,15 @@ class Laptop(Stage):
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
         if item in self._checks and (call.when == "call" or (call.when == "setup" and call.excinfo)):
-            result = conclude(self.attempt, call.excinfo.value if call.excinfo else None)
+            result = conclude(self.check_run, call.excinfo.value if call.excinfo else None)
             if result.status == "failed":
                 known = self._settings["mistaken_answers"].get(result.id, [])
-                result = replace(result, hints=matching_hints(self.attempt.answers(), known)[:2])
+                result = replace(result, hints=matching_hints(self.check_run.answers(), known))
             if result.status != "passed":
                 report.outcome = "failed"
-                report.longrepr = "\n".join(explanation(result, self._file, self._work.source))
-            self._show(result)
+                report.longrepr = "\n".join(self._lines(result))
+            self._results.append(result)
+            self._show_results(final=False)
         return report
 
     @pytest.hookimpl(tryfirst=True)
@@ -122,7 +130,10 @@ class Laptop(Stage):
         return ("", "", "") if report.fspath.endswith(f"test_{self._file}") else None
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        self._sandbox.close()
+        self._program.close()
+        self._show_results(final=True)
+        if path := os.environ.get(RESULTS_VARIABLE):
+            Path(path).write_text(json.dumps([{"id": r.id, "status": r.status} for r in self._results]), "utf-8")
         if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and not self._settings["public_checks"]:
             session.exitstatus = pytest.ExitCode.OK
             self._say("This assignment has no public checks.")
@@ -130,30 +141,41 @@ class Laptop(Stage):
             self._say("No check was run. To run them all: python -m pytest")
         if not self._results:
             return
-        for note in [
-            *self._sandbox.notes,
-            *only_here({self._file: self._work.source}, self._folder / "requirements.txt"),
-        ]:
-            self._say(f"\n{place(self._file, self._work.source, note.line) if note.line else self._file}", yellow=True)
-            self._say(f"    {note.text}")
+        for note in [*self._program.notes, *only_here(listing_of(self._work), self._folder / "requirements.txt")]:
+            first, *rest = note_lines(note, listing_of(self._work), name_files=self._name_files)
+            self._say(f"\n{first}", yellow=True)
+            for line in rest:
+                self._say(line)
         passed = sum(result.status == "passed" for result in self._results)
         kind = "public check" if self._results[0].public else "hidden check"
         self._say(f"\n{passed} of {count(len(self._results), kind)} passed.", bold=True)
         if passed == self._settings["public_checks"] and self._results[0].public:
             self._say("Grading also runs hidden checks on other inputs, so read each docstring once more.")
 
+    def _show_results(self, *, final: bool) -> None:
+        """Show the new results. One that several mistakes fit waits for the rest, which decide its hint."""
+        hints = best_hints(dict(enumerate(result.hints for result in self._results)))
+        for result in self._results[self._shown :]:
+            if len(result.hints) > 1 and not final:
+                break
+            if not self._shown:
+                self._say(f"{self._settings['title']}\n", bold=True)
+            self._show(replace(result, hints=hints[self._shown]))
+            self._shown += 1
+
+    def _lines(self, result: CheckResult) -> list[str]:
+        return check_lines(result, listing_of(self._work), name_files=self._name_files)
+
     def _show(self, result: CheckResult) -> None:
-        if not self._results:
-            self._say(f"{self._settings['title']}\n", bold=True)
-        self._results.append(result)
         line = f"  {STATUS_WORDS[result.status]:<13}{result.title}"
         if result.status == "passed":
             self._say(line, green=True)
-        elif result.status == "not_attempted" and result.line:
-            self._say(f"{line}  ({self._file}, line {result.line})", yellow=True)
+        elif result.status == "not_attempted" and result.where:
+            place = f"  ({result.where.file}, line {result.where.line})" if self._name_files else ""
+            self._say(line + place, yellow=True)
         else:
             self._say(line, red=True)
-            for text in [*explanation(result, self._file, self._work.source), ""]:
+            for text in [*self._lines(result), ""]:
                 self._say(f"{_INDENT}{text}".rstrip())
 
     def _say(self, text: str, **style: bool) -> None:

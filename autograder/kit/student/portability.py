@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from autograder.kit.causes import Cause
-from autograder.kit.results import Location, Note
+from autograder.kit.results import Location, Note, by_location
 from autograder.kit.statements import Broken, split
 
 _ABSOLUTE_PATH = re.compile(r"(/|~/|[A-Za-z]:[\\/])\w[^\n\0]*")
@@ -35,7 +35,7 @@ def only_here(listing: Mapping[str, str], requirements: Path) -> list[Note]:
                     notes[package] = Note(Cause("unlisted_package", {"name": package}), where)
             elif isinstance(node, ast.Constant) and isinstance(node.value, str) and _is_own_path(node.value):
                 notes.setdefault(node.value, Note(Cause("own_path"), where))
-    return sorted(notes.values(), key=lambda note: note.where or Location("", 0))
+    return by_location(notes.values())
 
 
 def _starts_processes(node: ast.AST) -> str:

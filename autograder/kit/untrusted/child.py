@@ -1,4 +1,4 @@
-"""The confined side: loads one student's file, then answers calls. Nothing here is trusted once it has loaded."""
+"""The confined side: loads one student's work, then answers requests. Nothing here is trusted once it has loaded."""
 
 from __future__ import annotations
 
@@ -9,14 +9,12 @@ import gc
 import importlib
 import inspect
 import io
-import marshal
 import os
 import pickle
 import random
 import signal
 import sys
 import tempfile
-import traceback
 from collections import deque
 from typing import Any, BinaryIO, Callable
 
@@ -26,11 +24,13 @@ from autograder.kit.errors import did_you_mean
 from autograder.kit.programs.launcher import take_streams
 from autograder.kit.programs.limits import apply_limits
 from autograder.kit.programs.scratch import TRACE_FILE
-from autograder.kit.protocol import wire
+from autograder.kit.protocol import messages, wire
+from autograder.kit.results import Location
 from autograder.kit.untrusted.forbid import Forbidden
 from autograder.kit.untrusted.loader import Loader, message_of
 
 _KEPT_OUTPUT = 2000
+_REASONS = {wire.TOO_LARGE: "too_large", wire.TOO_DEEP: "too_deep", wire.NOT_DATA: "not_data"}
 
 
 def preload(libraries: list[str]) -> None:
@@ -44,15 +44,30 @@ def preload(libraries: list[str]) -> None:
     gc.enable()
 
 
+def warm_up() -> None:
+    """Run our own code on nothing, so that no fork pays for compiling its patterns and specialising its bytecode."""
+    child = Child(io.BytesIO(), io.BytesIO())
+    child.loader = Loader(messages.Start("/", "_warm_up.py", ("_warm_up.py",), 0, (), ()), child.send)
+    values: list[object] = [np.zeros((2, 2)), 1.0, "a"]
+    if "torch" in sys.modules:
+        values.append(sys.modules["torch"].from_numpy(values[0]))
+    for _ in range(10):
+        child.loader.load("import numpy as np\ndef same(x):\n    return x\n", [], False)
+        child.answer(messages.encode(messages.BeginCheck(0)))
+        for value in values:
+            child.answer(messages.encode(messages.Call("same", wire.encode(((value,), {})))))
+    del sys.modules["_warm_up"]
+
+
 def serve(reader: BinaryIO, writer: BinaryIO, confine: Callable[[str, list[str]], None] | None) -> None:
     """Answer requests until the other side hangs up."""
     child = Child(reader, writer)
     try:
-        child.prepare(marshal.loads(child.receive()), confine)
+        child.prepare(messages.decode(child.receive(), (messages.Start,)), confine)
     except Exception as error:
-        child.send(f"{type(error).__name__}: {error}")
+        child.send(messages.NotStarted(f"{type(error).__name__}: {error}"))
         return
-    child.send(None)
+    child.send(messages.Started())
     while request := child.receive():
         child.answer(request)
 
@@ -64,13 +79,18 @@ def main() -> None:
     os._exit(0)
 
 
-def _reply(kind: str, payload: Any, line: int | None, states: list[Any]) -> bytes:
-    encoded_states, answer = wire.encode(states) if states else b"", wire.encode(payload)
-    if wire.REPLY.size + len(encoded_states) + len(answer) > wire.MAX_BYTES:
-        raise wire.Unsendable(wire.TOO_LARGE)
-    return (
-        wire.REPLY.pack(wire.REPLY_KINDS.index(kind), max(line or 0, 0), len(encoded_states)) + encoded_states + answer
-    )
+def _returned(where: Location | None, states: bytes, value: Any) -> messages.Reply:
+    try:
+        encoded = wire.encode(value)
+        if len(states) + len(encoded) > wire.MAX_BYTES - 1000:  # The header needs room too.
+            raise wire.Unsendable(wire.TOO_LARGE)
+    except wire.Unsendable as error:
+        return messages.Unsendable(where, states, _REASONS[error.reason], str(error)[len(error.reason) + 2 :][:1000])
+    except (MemoryError, OverflowError):
+        return messages.Unsendable(where, states, "too_large")
+    except Exception as error:
+        return messages.Unsendable(where, states, "not_data", message_of(error))
+    return messages.Returned(where, states, encoded)
 
 
 class _Output(io.RawIOBase):
@@ -106,23 +126,20 @@ class Child:
         header = self.reader.read(wire.LENGTH.size)
         return self.reader.read(wire.LENGTH.unpack(header)[0]) if header else b""
 
-    def send(self, value: Any) -> None:
-        self.send_bytes(wire.encode(value))
-
-    def send_bytes(self, message: bytes) -> None:
-        self.writer.write(wire.LENGTH.pack(len(message)) + message)
+    def send(self, message: object) -> None:
+        content = messages.encode(message)
+        self.writer.write(wire.LENGTH.pack(len(content)) + content)
         self.writer.flush()
 
-    def prepare(self, setup: dict[str, Any], confine: Callable[[str, list[str]], None] | None) -> None:
-        scratch = setup["scratch"]
+    def prepare(self, start: messages.Start, confine: Callable[[str, list[str]], None] | None) -> None:
+        scratch = start.scratch
         os.chdir(scratch)
         os.environ.update(TMPDIR=scratch, MPLCONFIGDIR=scratch)
         tempfile.tempdir = scratch
         sys.path.append(scratch)  # Last, so that a student's `random.py` hides nothing.
         sys.dont_write_bytecode = True
-        sys.argv = [setup["module"] + ".py"]
-        self.path = os.path.join(scratch, sys.argv[0])
-        self.loader = Loader(setup["module"], self.path, setup["forbid"], lambda *step: self.send(("at", *step)))
+        sys.argv = [start.entry]
+        self.loader = Loader(start, self.send)
         # Held here too, so that code which wraps its buffer anew does not close it.
         sys.stdin = self.stdin = io.TextIOWrapper(io.BytesIO(), "utf-8")
         sys.stdout, sys.stderr = (
@@ -132,22 +149,22 @@ class Child:
         faulthandler.enable(trace, all_threads=False)
         if sys.platform != "win32":
             faulthandler.register(signal.SIGUSR1, trace, all_threads=False, chain=True)
-        apply_limits(setup["memory_mb"])
+        apply_limits(start.memory_mb)
         if confine:
             os.environ["HOME"] = scratch
-            confine(scratch, setup["readable"])
+            confine(scratch, list(start.readable))
 
-    def answer(self, request: bytes) -> None:
-        action, seed, *details = marshal.loads(request)
-        if seed is not None:
-            self.begin_check(seed)
-        if action == "load":
-            self.load(*details)
-        elif action == "afterthoughts":
-            printed = self.output.kept.decode(errors="replace").replace(os.path.dirname(self.path) + os.sep, "")
-            self.send((self.changed_argument(), printed))
+    def answer(self, content: bytes) -> None:
+        request = messages.decode(content, messages.REQUESTS)
+        if isinstance(request, messages.BeginCheck):
+            self.begin_check(request.seed)
+        elif isinstance(request, messages.Load):
+            self.load(request)
+        elif isinstance(request, messages.PostMortem):
+            printed = self.output.kept.decode(errors="replace").replace(os.path.dirname(self.loader.path) + os.sep, "")
+            self.send(messages.Traces(self.changed_argument(), printed))
         else:
-            self.send_bytes(self.call(*details))
+            self.send(self.reply_to(request))
 
     def begin_check(self, seed: int) -> None:
         self.output.kept = b""
@@ -160,62 +177,50 @@ class Child:
             with contextlib.suppress(Exception):
                 sys.modules["matplotlib"].use("Agg")  # The file may have asked for a window.
 
-    def load(self, skip: list[int], essentials_only: bool) -> None:
-        with open(self.path, encoding="utf-8") as file:
+    def load(self, request: messages.Load) -> None:
+        with open(self.loader.path, encoding="utf-8") as file:
             source = file.read()
         try:
-            self.loader.load(source, skip, essentials_only)
+            self.loader.load(source, request.skip, request.essentials_only)
         except MemoryError:
             self.loader.module.__dict__.clear()
-            self.send(("memory",))
+            self.send(messages.OutOfMemory())
         else:
-            self.send(("loaded", self.loader.problems[:20]))
+            for message in [*self.loader.problems[:20], messages.Loaded()]:
+                self.send(message)
 
-    def call(self, target: Any, arguments: bytes) -> bytes:
+    def reply_to(self, question: messages.Question) -> messages.Reply:
+        module, where, value = self.loader.module, None, None
         generators: list[np.random.Generator] = []
-        args, kwargs = wire.decode(arguments, generators)
-        module = self.loader.module
-        line = None
+
+        def states() -> bytes:
+            return wire.encode([generator.bit_generator.state for generator in generators]) if generators else b""
+
         try:
-            if isinstance(target, bytes):
-                kind, payload = "returned", pickle.loads(target)(module, *args, **kwargs)
-            elif hasattr(module, target):
-                function = getattr(module, target)
-                line = self.first_line(function)
-                self.recent.append((arguments, function, args, kwargs))
-                kind, payload = "returned", function(*args, **kwargs)
+            if isinstance(question, messages.Probe):
+                args, kwargs = wire.decode(question.arguments, generators)
+                value = pickle.loads(question.function)(module, *args, **kwargs)
+            elif isinstance(question, messages.Set):
+                setattr(module, question.name, wire.decode(question.value))
+            elif not hasattr(module, question.name):
+                return messages.Missing(None, b"", did_you_mean(question.name, vars(module)).strip())
+            elif isinstance(question, messages.Get):
+                value = getattr(module, question.name)
             else:
-                kind, payload = "missing", did_you_mean(target, vars(module))
+                function = getattr(module, question.name)
+                where = self.loader.first_line(function)
+                args, kwargs = wire.decode(question.arguments, generators)
+                self.recent.append((question.arguments, function, args, kwargs))
+                value = function(*args, **kwargs)
         except Forbidden as error:
-            kind, payload, line = "forbidden", error.args[0], self.line_of(error)
+            return messages.Forbidden(self.loader.locate(error), states(), error.args[0])
         except BaseException as error:
             builtin = next(cls for cls in type(error).__mro__ if getattr(builtins, cls.__name__, None) is cls)
-            kind, payload, line = "raised", (builtin.__name__, message_of(error)), self.line_of(error) or line
-        states = [generator.bit_generator.state for generator in generators]
-        try:
-            return _reply(kind, payload, line, states)
-        except wire.Unsendable as error:
-            problem = (error.reason, str(error))
-        except (MemoryError, OverflowError):
-            problem = (wire.TOO_LARGE, wire.TOO_LARGE)
-        except Exception as error:
-            problem = (wire.NOT_DATA, message_of(error))
-        return _reply("unsendable", problem, line, states)
+            return messages.Raised(self.loader.locate(error) or where, states(), builtin.__name__, message_of(error))
+        return _returned(where, states(), value)
 
-    def first_line(self, function: Any) -> int | None:
-        code = getattr(function, "__code__", None)
-        return code.co_firstlineno if code and code.co_filename == self.path else None
-
-    def line_of(self, error: BaseException) -> int | None:
-        if isinstance(error, SyntaxError) and error.filename == self.path:
-            return error.lineno
-        lines = [
-            line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == self.path
-        ]
-        return lines[-1] if lines else None
-
-    def changed_argument(self) -> str | None:
-        """The name of an argument that a recent call left different from how it arrived."""
+    def changed_argument(self) -> str:
+        """Return the name of an argument that a recent call left different from how it arrived."""
         for arguments, function, args, kwargs in self.recent:
             try:
                 bind = inspect.signature(function).bind
@@ -227,4 +232,4 @@ class Child:
                         return name
             except (TypeError, ValueError):
                 continue
-        return None
+        return ""

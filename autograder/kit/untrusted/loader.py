@@ -10,47 +10,69 @@ import itertools
 import os
 import re
 import sys
+import traceback
 from collections.abc import Collection
 from types import ModuleType
 from typing import Any, Callable
 
+from autograder.kit.protocol.messages import LoadProblem, LoadStep, Start
+from autograder.kit.results import Location
 from autograder.kit.statements import DEFINITIONS, Broken, split
-from autograder.kit.untrusted.forbid import Guard
+from autograder.kit.untrusted.forbid import Forbidden, Guard
 from autograder.kit.untrusted.overwritten import Overwritten
 
 
 class Loader:
-    """`announce(step, line, is_import)` is called before anything that could hang, so that it can be skipped."""
+    """`announce` is called before any step that could hang, so that the step can be skipped next time."""
 
-    def __init__(self, name: str, path: str, forbid: list[str], announce: Callable[[int, int, bool], None]) -> None:
+    def __init__(self, start: Start, announce: Callable[[LoadStep], None]) -> None:
+        name = start.entry.removesuffix(".py")
         if name in sys.modules or name in getattr(sys, "stdlib_module_names", ()):
             name = "submission"  # An assignment called `statistics` must not hide the library.
         self.module = sys.modules[name] = ModuleType(name)
-        self.module.__file__ = self.path = path
+        self.entry = start.entry
+        self.module.__file__ = self.path = os.path.join(start.scratch, start.entry)
+        self.sources = {os.path.join(start.scratch, *source.split("/")): source for source in start.sources}
         self.announce = announce
-        self.problems: list[tuple[int, str, str]] = []
+        self.problems: list[LoadProblem] = []
         self.flags = 0
-        self.guard = Guard(forbid, os.path.dirname(path))
+        self.guard = Guard(list(start.forbid), start.scratch)
         self.guard.install(self.module.__dict__)
 
     def load(self, source: str, skip: Collection[int], essentials_only: bool) -> None:
         pieces = split(source)
         uses = self.guard.uses(piece for piece in pieces if not isinstance(piece, Broken))
-        self.problems += [(line, "Forbidden", rule) for line, rule in sorted(set(uses))]
-        shadows = Overwritten(self.module.__dict__)
+        self.problems += [LoadProblem("forbidden", rule, self.at(line)) for line, rule in sorted(set(uses))]
+        overwritten = Overwritten(self.module.__dict__)
         for step, piece in enumerate(pieces):
             if isinstance(piece, Broken):
                 self.note_broken(piece)
             elif step not in skip and (not essentials_only or _is_essential(piece)):
                 self.run(step, piece)
-                shadows.note(piece)
-        self.problems += [(line, "Shadowed", name) for line, name in shadows.restore()]
+                overwritten.note(piece)
+        self.problems += [LoadProblem("overwrites", name, self.at(line)) for line, name in overwritten.restore()]
         # A library imported inside a function should not use up that function's time.
         for step, (line, library) in enumerate(_inner_imports(source), 1):
             if -step not in skip and library not in sys.modules and not os.path.exists(f"{library}.py"):
-                self.announce(-step, line, True)
+                self.announce(LoadStep(-step, True, self.at(line)))
                 with contextlib.suppress(Exception):
                     importlib.import_module(library)
+
+    def at(self, line: int) -> Location:
+        return Location(self.entry, line)
+
+    def locate(self, error: BaseException) -> Location | None:
+        """Return the last line of the work that an error passed through."""
+        frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+        if isinstance(error, SyntaxError):
+            frames.append((str(error.filename), error.lineno or 0))
+        own = [(self.sources[file], line) for file, line in frames if file in self.sources and type(line) is int]
+        return Location(*own[-1]) if own else None
+
+    def first_line(self, function: Any) -> Location | None:
+        code = getattr(function, "__code__", None)
+        file = code and self.sources.get(code.co_filename)
+        return Location(file, code.co_firstlineno) if code and file else None
 
     def run(self, step: int, statement: ast.stmt) -> None:
         try:
@@ -62,13 +84,15 @@ class Loader:
             return
         self.flags |= code.co_flags & __future__.annotations.compiler_flag
         if not _runs_nothing(statement):
-            self.announce(step, statement.lineno, _imports(statement))
+            self.announce(LoadStep(step, _imports(statement), self.at(statement.lineno)))
         try:
             exec(code, self.module.__dict__)
         except MemoryError:
             raise  # What it holds would starve the functions, so the file is loaded anew without this statement.
         except BaseException as error:
-            self.problems.append((statement.lineno, type(error).__name__, message_of(error)))
+            where = (self.locate(error) if _imports(statement) else None) or self.at(statement.lineno)
+            kind = "forbidden" if isinstance(error, Forbidden) else "raised"
+            self.problems.append(LoadProblem(kind, message_of(error), where, type(error).__name__))
             if isinstance(statement, ast.FunctionDef):
                 self.run_without_annotations(statement)
 
@@ -79,7 +103,7 @@ class Loader:
             exec(compile(ast.Module([function], []), self.path, "exec", flags, True), self.module.__dict__)
 
     def note_broken(self, piece: Broken) -> None:
-        self.problems.append((piece.line, piece.kind, piece.message))
+        self.problems.append(LoadProblem("raised", piece.message, self.at(piece.line), piece.kind))
 
         def unusable(*args: Any, **kwargs: Any) -> None:
             kind = SyntaxError if piece.kind == "SyntaxError" else IndentationError

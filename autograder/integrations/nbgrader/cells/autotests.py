@@ -11,28 +11,29 @@ import jinja2
 from autograder.integrations.nbgrader.cells.master import AUTOTEST
 from autograder.integrations.nbgrader.cells.notebook_run import NotebookRun
 from autograder.kit.programs.watch import Stopped
+from autograder.kit.protocol.messages import Raised
 
 
 class Unexpandable(Exception):
     pass
 
 
-def expand(code: str, templates: dict[str, Any], session: NotebookRun) -> str:
-    """Runs the cell too, in a session that has run the master up to it."""
+def expand(code: str, templates: dict[str, Any], notebook: NotebookRun) -> str:
+    """Runs the cell too, in a notebook that has run the master up to it."""
     try:
-        return "\n".join(_pieces(code, templates, session))
+        return "\n".join(_pieces(code, templates, notebook))
     except Stopped as stopped:
         raise Unexpandable(stopped.cause) from None
     except (LookupError, TypeError, AttributeError, jinja2.TemplateError) as error:
         raise Unexpandable(f"autotests.yml does not fit. {type(error).__name__}: {error}") from None
 
 
-def _pieces(code: str, templates: dict[str, Any], session: NotebookRun) -> Iterator[str]:
+def _pieces(code: str, templates: dict[str, Any], notebook: NotebookRun) -> Iterator[str]:
     def evaluate(text: str, reading: str = "text") -> str:
-        reply = session.run(text, reading=reading)
-        if reply.kind == "raised":
-            raise Unexpandable(": ".join(reply.payload))
-        return str(reply.payload)
+        reply = notebook.run(text, reading=reading)
+        if isinstance(reply, Raised):
+            raise Unexpandable(f"{reply.error}: {reply.message}")
+        return str(reply.value)
 
     done = 0
     for line in AUTOTEST.finditer(code):

@@ -13,15 +13,18 @@ from autograder.integrations.nbgrader.cells.autotests import Unexpandable, expan
 from autograder.integrations.nbgrader.cells.master import AUTOTEST, Master, MasterCell, MasterNotebook, libraries_for
 from autograder.integrations.nbgrader.cells.notebook_run import EMULATED_MAGIC, NotebookRun, as_python
 from autograder.kit.causes import Cause
-from autograder.kit.checks.verdict import as_our_fault
+from autograder.kit.checks.verdict import as_our_fault, blame
 from autograder.kit.errors import printable, shorten
 from autograder.kit.programs.launcher import Launcher
 from autograder.kit.programs.program import Program
 from autograder.kit.programs.watch import Stopped
+from autograder.kit.protocol.messages import Raised, Returned
 from autograder.kit.results import CheckResult, Evidence, Location, Note, format_points
 from autograder.kit.work import Work
 
 _MOST_NOTES = 20
+# The one file of the work that a Location names.
+_LISTING = "_cells.py"
 # To leave any other out of a test could let wrong work pass it.
 _HARMLESS_MAGIC = re.compile(
     r"([\w, ]+=\s*)?%?%(time|timeit|capture)\b|%(matplotlib|config|(re)?load_ext|autoreload)\b|[%!]?pip "
@@ -56,10 +59,7 @@ class CellGrader:
             results, _ = self._run(arrange(notebook, as_cells(notebook)).steps, self._master.files)
             self._own_results[notebook.name] = {result.id: result for result in results}
         own = self._own_results[notebook.name][check.id]
-        if own.status == "passed" or own.score:
-            return check
-        detail = f"{own.cause} {own.evidence.message if own.evidence else ''}".strip()
-        return as_our_fault(check, f"the master fails this test too: {detail}")
+        return blame(check, own, "master")
 
     def _prepare(self, notebook: MasterNotebook) -> None:
         for cell in notebook.cells:
@@ -68,77 +68,72 @@ class CellGrader:
         if notebook.autotests is None:
             return
         steps = arrange(notebook, as_cells(notebook)).steps
-        with self._session(steps, self._master.files) as session:
+        with self._start(steps, self._master.files) as run:
             for step in steps:
                 if step.master and AUTOTEST.search(step.master.text):
                     try:
-                        self._expanded[step.master.check_id] = expand(step.master.text, notebook.autotests, session)
+                        self._expanded[step.master.check_id] = expand(step.master.text, notebook.autotests, run)
                     except Unexpandable as problem:
                         self._unrunnable[step.master.check_id] = f"the master fails its AUTOTEST lines: {problem}"
                 else:
                     with contextlib.suppress(Stopped):
-                        session.run(step.master.text if step.master else step.code, step.first_line)
+                        run.run(step.master.text if step.master else step.code, step.first_line)
 
     @contextlib.contextmanager
-    def _session(self, steps: list[Step], files: Mapping[str, bytes]) -> Iterator[NotebookRun]:
+    def _start(self, steps: list[Step], files: Mapping[str, bytes]) -> Iterator[NotebookRun]:
         master, config = self._master, self._master.config
         if "torch" not in config.libraries and "torch" in libraries_for("\n".join(step.code for step in steps)):
             config = replace(config, libraries=(*config.libraries, "torch"))
-        # Cells are sent one by one. The blank file only lets the sandbox name a line of the listing.
+        # Cells are sent one by one. The blank file only lets the program name a line of the listing.
         blank = "\n" * max(step.first_line + step.code.count("\n") for step in steps)
-        work = Work.of("_cells", blank, {**files, **master.support})
-        with Program(self._launcher, work, config) as sandbox:
-            yield NotebookRun(sandbox)
+        work = Work({**files, **master.support, _LISTING: blank.encode()}, _LISTING)
+        with Program(self._launcher, work, config, sources=[_LISTING]) as program:
+            yield NotebookRun(program)
 
     def _run(self, steps: list[Step], files: Mapping[str, bytes]) -> tuple[list[CheckResult], list[Note]]:
         steps = steps[: max(index for index, step in enumerate(steps) if step.is_test) + 1]
         checks, notes = [], []
         # Code that has seen a hidden test can repeat it in whatever it prints or raises from then on.
         has_seen_secret = False
-        with self._session(steps, files) as session:
+        with self._start(steps, files) as run:
             for step in steps:
                 cell = step.master
                 has_seen_secret |= cell is not None and cell.text != cell.released
                 code = self._expanded.get(cell.check_id, cell.text) if cell else step.code
                 if cell and step.is_test:
-                    checks.append(_run_test(session, cell, code, public=not has_seen_secret))
-                elif note := _run_other(session, step, code, may_quote=not has_seen_secret):
+                    checks.append(_run_test(run, cell, code, public=not has_seen_secret))
+                elif note := _run_other(run, step, code, may_quote=not has_seen_secret):
                     notes.append(note)
         return checks, list(dict.fromkeys(notes))[:_MOST_NOTES]
 
 
-def _run_other(session: NotebookRun, step: Step, code: str, *, may_quote: bool) -> Note | None:
+def _run_other(run: NotebookRun, step: Step, code: str, *, may_quote: bool) -> Note | None:
     given = step.master.grade_id if step.master else ""
+    start = Location(_LISTING, step.first_line) if step.first_line else None
     try:
-        reply = session.run(code, step.first_line)
+        reply = run.run(code, step.first_line)
     except Stopped as stopped:
-        return Note(
-            Cause("cell_unfinished", {"given": given}).because(Cause("recorded", {"text": stopped.cause})),
-            _at(stopped.line or step.first_line),
-        )
-    if reply.kind != "raised" or reply.payload[0] == "NotImplementedError":
+        return Note(Cause("cell_unfinished", {"given": given}).because(stopped.cause), stopped.where or start)
+    if isinstance(reply, Returned) or reply.error == "NotImplementedError":
         return None
-    kind, message = reply.payload
-    facts = {"given": given, "error": kind, "message": shorten(message, 300) if may_quote else ""}
-    return Note(Cause("cell_raised", facts), _at(reply.line or step.first_line))
+    facts = {"given": given, "error": reply.error, "message": shorten(reply.message, 300) if may_quote else ""}
+    return Note(Cause("cell_raised", facts), reply.where or start)
 
 
-def _run_test(session: NotebookRun, cell: MasterCell, code: str, *, public: bool) -> CheckResult:
+def _run_test(run: NotebookRun, cell: MasterCell, code: str, *, public: bool) -> CheckResult:
     docstring = re.match(r'\s*"""\s*([^\n]+?)\s*("""|\n)', cell.released)
     failed = CheckResult(cell.check_id, docstring[1] if docstring else cell.check_id, public, "failed", 0, cell.points)
     try:
-        reply = session.run(code, reading="credit")
+        reply = run.run(code, reading="credit")
     except Stopped as stopped:
-        return replace(
-            failed, status=stopped.status, cause=Cause("recorded", {"text": stopped.cause}), where=_at(stopped.line)
-        )
-    result = _credit(failed, reply.payload) if reply.kind == "returned" else _raised(failed, *reply.payload)
+        return replace(failed, status=stopped.status, cause=stopped.cause, where=stopped.where)
+    result = _raised(failed, reply.error, reply.message) if isinstance(reply, Raised) else _credit(failed, reply.value)
     if result.status != "failed":
-        return replace(result, where=_at(reply.line))
-    line, printed = session.post_mortem()
+        return replace(result, where=reply.where)
+    line, printed = run.post_mortem()
     statement = "".join(code.split("\n")[line - 1 : line]).strip() if line else ""
     evidence = replace(result.evidence or Evidence(), call=shorten(printable(statement), 500), printed=printed)
-    return replace(result, where=_at(reply.line), evidence=evidence)
+    return replace(result, where=reply.where, evidence=evidence)
 
 
 def _raised(failed: CheckResult, kind: str, message: str) -> CheckResult:
@@ -158,10 +153,6 @@ def _credit(failed: CheckResult, value: Any) -> CheckResult:
     if value > most:
         return as_our_fault(failed, f"the test ends in {value:g}, but is worth {format_points(most)}")
     return replace(failed, score=round(value, 6), cause=Cause("part_credit" if value else "no_credit"))
-
-
-def _at(line: int | None) -> Location | None:
-    return Location("_cells.py", line) if line else None
 
 
 def _needed_magic(code: str) -> str | None:

@@ -104,7 +104,7 @@ class _Kernel:
         return value
 
     def restore_random_state(self) -> None:
-        """The sandbox reseeds for each cell, but a notebook seeds in one cell and draws in the next."""
+        """The program reseeds for each cell, but a notebook seeds in one cell and draws in the next."""
         if self.random_state:
             python_state, numpy_state, torch_state = self.random_state
             random.setstate(python_state)

@@ -10,15 +10,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.integrations.nbgrader.cells import kernel
+from autograder.kit.causes import Cause
 from autograder.kit.programs.program import Program
 from autograder.kit.programs.watch import Stopped, out_of_memory
 from autograder.kit.protocol import wire
-from autograder.kit.protocol.replies import Reply
+from autograder.kit.protocol.messages import Probe, Raised, Returned
+from autograder.kit.results import Location
 from autograder.languages.python.notebook import without_magics
 
 _WRITES_FILE = re.compile(r"\s*%%(?:writefile|file) +(-a +|--append +)?[\"']?([^\n\"']+?)[\"']? *\n")
 EMULATED_MAGIC = re.compile(r"%(cd|env|run) +(?!.*\.ipynb)(.+)")
-_GARBLED = "Your code interfered with the connection to the checker."
 # Each may cost a whole time limit. A test's own first stop does not count, since the master bounds those.
 _MOST_STOPS = 6
 
@@ -47,13 +48,13 @@ def _calling(function: Callable[..., None], *arguments: str) -> str:
 
 
 class NotebookRun:
-    def __init__(self, sandbox: Program) -> None:
-        self._sandbox = sandbox
+    def __init__(self, program: Program) -> None:
+        self._program = program
         self._history: list[_Cell] = []
         self._is_lost = False
         self._stops = 0
 
-    def run(self, code: str, first_line: int = 0, reading: str = "") -> Reply:
+    def run(self, code: str, first_line: int = 0, reading: str = "") -> Returned | Raised:
         """Raises Stopped. The next cell then finds a new process, in the state that an interrupt would have left."""
         self._recover()
         cell = _Cell(as_python(code), first_line)
@@ -65,18 +66,17 @@ class NotebookRun:
             raise
 
     def post_mortem(self) -> tuple[int | None, str]:
-        """The line of the last cell that failed, and the start of what it printed."""
+        """Return the line of the last cell that failed, and the start of what it printed."""
         with contextlib.suppress(Stopped):
-            line = self._call(kernel.failed_line).payload
-            return line if type(line) is int else None, self._sandbox.afterthoughts()[1]
+            reply = self._call(kernel.failed_line)
+            line = reply.value if isinstance(reply, Returned) else None
+            return line if type(line) is int else None, self._program.post_mortem().printed
         return None, ""
 
     def _recover(self) -> None:
         while self._is_lost:
             if self._stops >= _MOST_STOPS:
-                raise Stopped(
-                    "crashed", f"It was not run, since your notebook had hung or crashed {self._stops} times."
-                )
+                raise Stopped("crashed", Cause("too_many_stops", {"times": self._stops}))
             self._is_lost = False
             try:
                 for cell in self._history:
@@ -84,17 +84,17 @@ class NotebookRun:
             except Stopped:
                 self._stops += 1
 
-    def _run(self, cell: _Cell, reading: str) -> Reply:
-        self._sandbox.begin_check(0)
+    def _run(self, cell: _Cell, reading: str) -> Returned | Raised:
+        self._program.begin_check(0)
         index = 0
         try:
             reply = self._call(kernel.open_cell, cell.code, cell.first_line, cell.stop_at)
-            if reply.kind != "returned":
+            if isinstance(reply, Raised):
                 return reply
-            if type(number := reply.payload) is not int:
-                raise self._abandon(_GARBLED)
-            reply = Reply("returned", None, None, b"")
-            while index < number and reply.kind == "returned":
+            if type(number := reply.value) is not int:
+                raise self._abandon(Cause("garbled"))
+            reply = Returned(None, b"", wire.encode(None))
+            while index < number and isinstance(reply, Returned):
                 reply = self._call(kernel.run_statement, reading)
                 index += 1
             return reply
@@ -104,19 +104,19 @@ class NotebookRun:
             cell.stop_at = index
             raise
 
-    def _call(self, function: Callable[..., Any], *args: Any) -> Reply:
+    def _call(self, function: Callable[..., Any], *args: Any) -> Returned | Raised:
         try:
-            reply = self._sandbox.call(pickle.dumps(function), wire.encode((args, {})), [])
+            reply = self._program.ask(Probe(pickle.dumps(function), wire.encode((args, {}))))
         except Stopped:
             self._is_lost = True
             raise
-        if reply.kind not in ("returned", "raised"):
-            raise self._abandon(_GARBLED)
-        if reply.kind == "raised" and reply.payload[0] == "MemoryError":
-            raise self._abandon(out_of_memory(self._sandbox.config.limits), reply.line)
+        if not isinstance(reply, (Returned, Raised)):
+            raise self._abandon(Cause("garbled"))
+        if isinstance(reply, Raised) and reply.error == "MemoryError":
+            raise self._abandon(out_of_memory(self._program.config.limits), reply.where)
         return reply
 
-    def _abandon(self, cause: str, line: int | None = None) -> Stopped:
-        self._sandbox.close()
+    def _abandon(self, cause: Cause, where: Location | None = None) -> Stopped:
+        self._program.close()
         self._is_lost = True
-        return Stopped("crashed", cause, line)
+        return Stopped("crashed", cause, where)

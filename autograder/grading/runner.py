@@ -1,0 +1,68 @@
+"""Runs an assignment's checks on a piece of work, each time in a new process. Lives in a worker process."""
+
+from __future__ import annotations
+
+import math
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from autograder.grading.suite import Outcome, Suite
+from autograder.kit.checks.check import Check
+from autograder.kit.checks.check_run import Call
+from autograder.kit.checks.mistakes import with_mistake
+from autograder.kit.programs.launcher import Launcher, SandboxFault
+from autograder.kit.programs.limits import AMPLE, Budget
+from autograder.kit.programs.program import Program
+from autograder.kit.results import Note
+from autograder.kit.work import Work
+
+
+@dataclass(frozen=True)
+class Run:
+    outcomes: dict[Check, Outcome]
+    notes: tuple[Note, ...]
+
+    @property
+    def lost(self) -> list[Check]:
+        return [check for check, outcome in self.outcomes.items() if outcome.result.status != "passed"]
+
+
+@dataclass(frozen=True)
+class Runner:
+    suite: Suite
+    launcher: Launcher
+    budget: Budget = AMPLE
+
+    def without_deadline(self) -> Runner:
+        """Return the runner for our own code, which gets no more memory than the student's, but all its time."""
+        return replace(self, budget=replace(self.budget, deadline=math.inf))
+
+    def program(self, work: Work) -> Program:
+        return Program(self.launcher, work, self.suite.solution.config, self.budget)
+
+    def run(
+        self, work: Work, checks: list[Check] | None = None, seed: int | str | None = None, *, until_loss: bool = False
+    ) -> Run:
+        """Run these checks, or all. Raises SandboxFault if our own machinery fails."""
+        checks = self.suite.checks if checks is None else checks
+        seed = seed or self.suite.solution.seed
+        outcomes = {}
+        with self.program(work) as program, closing(self.suite.run(program, checks, seed)) as run:
+            for check, outcome in zip(checks, run):
+                if outcome.result.status == "grader_error" and outcome.result.evidence:
+                    raise SandboxFault(outcome.result.evidence.message)
+                # The name alone, since an answer can be tens of megabytes.
+                blamed = outcome.blamed and Call(outcome.blamed.name, (), {}, outcome.blamed.is_probe)
+                outcomes[check] = replace(outcome, blamed=blamed)
+                if until_loss and outcome.result.status != "passed":
+                    break
+            return Run(outcomes, tuple(program.notes))
+
+    def run_reference(self, checks: list[Check], seed: int | str | None = None) -> Run:
+        return self.without_deadline().run(self.suite.solution.work, checks, seed)
+
+    def run_mistake(self, index: int, checks: list[Check] | None = None) -> Run:
+        """Run the reference with one function replaced by the mistake at that place in mistakes.py."""
+        solution = self.suite.solution
+        work = with_mistake(solution.work, solution.text("mistakes.py").encode(), index)
+        return self.without_deadline().run(work, checks)

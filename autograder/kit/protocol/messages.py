@@ -1,0 +1,252 @@
+"""The whole protocol between the trusted side and a program, in any language.
+
+A message is the length of its header, the header, and then its `bytes` fields in order. The header is a JSON object
+with the message's `type` and its fields, where a `bytes` field is given by its length. Values are in `wire`'s format.
+
+    Start                    ->  Started or NotStarted
+    Load                     ->  any number of LoadStep and LoadProblem, then Loaded or OutOfMemory
+    BeginCheck               ->  nothing
+    Call, Get, Set or Probe  ->  Returned, Raised, Missing, Forbidden or Unsendable
+    PostMortem               ->  Traces
+"""
+
+from __future__ import annotations
+
+import functools
+import json
+from dataclasses import dataclass, fields
+from typing import Any, Callable, Union
+
+from autograder.kit.protocol import wire
+from autograder.kit.results import Location
+
+MAX_HEADER_BYTES = 2**20
+
+
+@dataclass
+class Start:
+    """Take on the limits and the confinement. `sources` are the files in `scratch` that a Location may name."""
+
+    scratch: str
+    entry: str
+    sources: tuple[str, ...]
+    memory_mb: int
+    forbid: tuple[str, ...]
+    readable: tuple[str, ...]
+
+
+@dataclass
+class Started:
+    """The process is ready for the student's code."""
+
+
+@dataclass
+class NotStarted:
+    reason: str
+
+
+@dataclass
+class Load:
+    """Run the entry, without the steps in `skip`. The essentials are imports, definitions and constants."""
+
+    skip: tuple[int, ...]
+    essentials_only: bool
+
+
+@dataclass
+class LoadStep:
+    """A step that could hang comes next."""
+
+    step: int
+    is_import: bool
+    where: Location | None
+
+
+@dataclass
+class LoadProblem:
+    """`kind` is "raised" (an `error` and its text), "forbidden" (a rule) or "overwrites" (a function's name)."""
+
+    kind: str
+    text: str
+    where: Location | None
+    error: str = ""
+
+
+@dataclass
+class Loaded:
+    """All that can load has loaded."""
+
+
+@dataclass
+class OutOfMemory:
+    """The last step of loading ran out of memory."""
+
+
+@dataclass
+class BeginCheck:
+    """Reseed the global random generators, and forget what a PostMortem would tell."""
+
+    seed: int
+
+
+@dataclass
+class Call:
+    """Call one of the entry's functions. `arguments` is the value (args, kwargs)."""
+
+    name: str
+    arguments: bytes
+
+
+@dataclass
+class Get:
+    """Read one of the entry's variables."""
+
+    name: str
+
+
+@dataclass
+class Set:
+    """Give one of the entry's variables a value, for as long as the process lives."""
+
+    name: str
+    value: bytes
+
+
+@dataclass
+class Probe:
+    """Call a pickled Python function with the entry's module, and then `arguments`."""
+
+    function: bytes
+    arguments: bytes
+
+
+@dataclass
+class Reply:
+    """What every answer holds. `states` lists those of the Generators among the arguments, or is empty."""
+
+    where: Location | None
+    states: bytes
+
+
+@dataclass
+class Returned(Reply):
+    encoded: bytes
+
+    @functools.cached_property
+    def value(self) -> Any:
+        """The value that the check gets, and may change."""
+        return wire.decode(self.encoded)
+
+
+@dataclass
+class Raised(Reply):
+    """`error` names the nearest of Python's built-in exceptions."""
+
+    error: str
+    message: str
+
+
+@dataclass
+class Missing(Reply):
+    suggestion: str
+
+
+@dataclass
+class Forbidden(Reply):
+    rule: str
+
+
+@dataclass
+class Unsendable(Reply):
+    """The answer cannot cross the line. `reason` is "too_large", "too_deep" or "not_data"."""
+
+    reason: str
+    detail: str = ""
+
+
+@dataclass
+class PostMortem:
+    """Ask what the calls of a failed check left behind."""
+
+
+@dataclass
+class Traces:
+    """The name of an argument that a call changed, and the start of what was printed. Either may be empty."""
+
+    changed_argument: str = ""
+    printed: str = ""
+
+
+Question = Union[Call, Get, Set, Probe]
+REQUESTS = (Start, Load, BeginCheck, Call, Get, Set, Probe, PostMortem)
+ANSWERS = (Returned, Raised, Missing, Forbidden, Unsendable)
+LOADING = (LoadStep, LoadProblem, Loaded, OutOfMemory)
+
+_TYPES: dict[str, Any] = {kind.__name__: kind for kind in (*REQUESTS, *ANSWERS, *LOADING, Started, NotStarted, Traces)}
+_FIELDS = {kind: {field.name: str(field.type) for field in fields(kind)} for kind in _TYPES.values()}
+
+
+def encode(message: object) -> bytes:
+    """Return the bytes of a message."""
+    values = [getattr(message, name) for name in _FIELDS[type(message)]]
+    header = _header(type(message).__name__, *[len(value) if type(value) is bytes else value for value in values])
+    return b"".join([header, *[value for value in values if type(value) is bytes]])
+
+
+def decode(content: bytes, expected: tuple[type, ...]) -> Any:
+    """Return the message in hostile bytes. Raises Malformed unless it is of an expected type, as is each field."""
+    start = wire.LENGTH.size
+    end = start + int.from_bytes(content[:start], "little")
+    if end > min(len(content), MAX_HEADER_BYTES):
+        raise wire.Malformed("wrong length")
+    kind, plain, sizes = (_read_short_header if end < 300 else _read_header)(content[start:end])
+    payloads = {}
+    for name, size in sizes:
+        payloads[name] = content[end : end + size]
+        end += size
+    if kind not in expected or end != len(content):
+        raise wire.Malformed("unexpected message")
+    return kind(**plain, **payloads)
+
+
+@functools.lru_cache(maxsize=256)
+def _header(name: str, *values: object) -> bytes:
+    text = json.dumps({"type": name, **dict(zip(_FIELDS[_TYPES[name]], values))}, default=vars).encode()
+    return wire.LENGTH.pack(len(text)) + text
+
+
+def _read_header(text: bytes) -> tuple[type, dict[str, Any], list[tuple[str, int]]]:
+    """Return the message's type, its plain fields, and the size of each `bytes` field."""
+    try:
+        header = json.loads(text.decode())
+        kind = _TYPES[header["type"]]
+        plain = {name: _READERS[field](header[name]) for name, field in _FIELDS[kind].items()}
+    except (ValueError, TypeError, LookupError, RecursionError):
+        raise wire.Malformed("bad header") from None
+    sizes = [(name, plain.pop(name)) for name, field in _FIELDS[kind].items() if field == "bytes"]
+    if any(size < 0 for _, size in sizes):
+        raise wire.Malformed("bad header")
+    return kind, plain, sizes
+
+
+# A check makes many calls with one header.
+_read_short_header = functools.lru_cache(maxsize=256)(_read_header)
+
+
+def _exactly(kind: type, value: Any) -> Any:
+    if type(value) is not kind:
+        raise TypeError
+    return value
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "str": lambda value: _exactly(str, value),
+    "int": lambda value: _exactly(int, value),
+    "bool": lambda value: _exactly(bool, value),
+    "bytes": lambda size: _exactly(int, size),
+    "tuple[str, ...]": lambda items: tuple(_exactly(str, item) for item in _exactly(list, items)),
+    "tuple[int, ...]": lambda items: tuple(_exactly(int, item) for item in _exactly(list, items)),
+    "Location | None": lambda at: (
+        None if at is None else Location(_exactly(str, at["file"]), _exactly(int, at["line"]))
+    ),
+}
