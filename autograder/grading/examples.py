@@ -8,7 +8,7 @@ from autograder.grading.runner import Runner
 from autograder.grading.suite import Outcome
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.check_run import Call, summarise_reply
-from autograder.kit.checks.display import show, show_call
+from autograder.kit.checks.display import is_shown_whole, show, show_call
 from autograder.kit.checks.summaries import same_summary
 from autograder.kit.programs.program import Program
 from autograder.kit.programs.watch import Stopped
@@ -77,7 +77,7 @@ class Examples:
         args, kwargs = wire.decode(call.arguments)
         evidence = Evidence(call=show_call(call.name, args, kwargs), got=_in_words(theirs), expected=_in_words(right))
         values = [*args, *kwargs.values(), right.value if isinstance(right, Returned) else None]
-        return _Example(evidence, not any("..." in show(value) for value in values))
+        return _Example(evidence, all(map(is_shown_whole, values)))
 
     def _right_answer(self, call: Call) -> Reply | None:
         key = (call.name, call.arguments)

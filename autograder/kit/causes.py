@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass, field
 from typing import Any, Callable
 
+from autograder.kit.differences import DIFFERENCES, WHY_UNSENDABLE
+
 
 @dataclass(frozen=True)
 class Cause:
@@ -71,10 +73,8 @@ _WORDING: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "did_not_raise": "Your code should have raised an error, but did not.",
     "raised": _raised,
     "forbidden": "This assignment does not allow `{rule}`: write that step yourself.",
-    "too_large": "Your answer cannot be checked: it is too large (over {mb} MB, or over {items:,} separate items).",
-    "too_deep": "Your answer cannot be checked: it contains itself, or is nested more than {levels} levels deep.",
-    "not_data": "Your answer cannot be checked: it is not plain data (numbers, text, lists, dicts, sets, arrays or "
-    "tensors).",
+    **{code: f"Your answer cannot be checked: {reason}." for code, reason in WHY_UNSENDABLE.items()},
+    **DIFFERENCES,
     # The process was stopped, or died.
     "cpu_limit": "Your code was still running after {seconds:g} s. Is a loop endless?",
     "wall_limit": "Your code gave no answer in {seconds:g} s. Does it sleep, wait or loop for ever?",

@@ -37,38 +37,38 @@ def test_equal_answers_pass_in_any_container(actual, expected):
 @pytest.mark.parametrize(
     ("actual", "expected", "cause"),
     [
-        (None, MATRIX, "forget `return`"),
-        (np.ones((3, 1)), np.ones(3), "a column"),
-        (np.ones(1), 1.0, "a single number is expected"),
-        (1.0, np.ones(3), "an array is expected"),
+        (None, MATRIX, "no_return"),
+        (np.ones((3, 1)), np.ones(3), "column"),
+        (np.ones(1), 1.0, "array_for_number"),
+        (1.0, np.ones(3), "number_for_array"),
         (MATRIX.T, MATRIX, "transposed"),
         (MATRIX[:2].T, MATRIX[:2], "transposed"),
-        (MATRIX * 1.7, MATRIX, "constant factor"),
-        (-MATRIX, MATRIX, "wrong sign"),
-        (MATRIX / MATRIX.sum(0), MATRIX, "other axis"),
-        (np.roll(MATRIX, 1, 1), MATRIX, "shifted by one"),
-        ([1, 4, 2], [0, 3, 1], "off by one"),
-        (120.0, 121, "not the expected ones"),
-        ([np.nan, 1], [1, 1], "NaN"),
-        ([np.inf, 1], [1, 1], "overflowed"),
-        ([5.0], [np.inf], "not the expected"),
-        (MATRIX + 1e-5, MATRIX, "close"),
-        (MATRIX**2, MATRIX, "not the expected"),
-        ("0.5", 0.5, "text where a number"),
-        (174_604_259_329, 174_604_259_328, ""),
-        (174_604_259_329.0, 174_604_259_328, ""),
-        (np.array([255], np.uint8), [-1], ""),
-        ({"a": 1}, {"a": 1, "b": 2}, "lacks some keys"),
-        ({1, 2}, {1}, "extra items"),
-        (["a"], ["a", "b"], "too few"),
-        ([[1], [2, 3]], [[1, 2], [2, 3]], "one item too few"),
-        (10**40 + 1, 10**40, ""),
+        (MATRIX * 1.7, MATRIX, "scaled"),
+        (-MATRIX, MATRIX, "wrong_sign"),
+        (MATRIX / MATRIX.sum(0), MATRIX, "other_axis"),
+        (np.roll(MATRIX, 1, 1), MATRIX, "shifted"),
+        ([1, 4, 2], [0, 3, 1], "off_by_one"),
+        (120.0, 121, "wrong_values"),
+        ([np.nan, 1], [1, 1], "nan"),
+        ([np.inf, 1], [1, 1], "infinity"),
+        ([5.0], [np.inf], "wrong_values"),
+        (MATRIX + 1e-5, MATRIX, "nearly"),
+        (MATRIX**2, MATRIX, "wrong_values"),
+        ("0.5", 0.5, "wrong_kind"),
+        (174_604_259_329, 174_604_259_328, "nearly"),
+        (174_604_259_329.0, 174_604_259_328, "nearly"),
+        (np.array([255], np.uint8), [-1], "wrong_values"),
+        ({"a": 1}, {"a": 1, "b": 2}, "lacks_members"),
+        ({1, 2}, {1}, "extra_members"),
+        (["a"], ["a", "b"], "too_few_items"),
+        ([[1], [2, 3]], [[1, 2], [2, 3]], "one_too_few"),
+        (10**40 + 1, 10**40, "wrong_values"),
     ],
 )
 def test_a_difference_is_named(actual, expected, cause):
     with pytest.raises(Mismatch) as caught:
         assert_close(actual, expected)
-    assert cause in caught.value.difference.cause
+    assert caught.value.difference.cause.code == cause
 
 
 @given(ARRAYS, ARRAYS)

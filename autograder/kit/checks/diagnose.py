@@ -1,4 +1,4 @@
-"""Says what can be seen in a wrong array. The phrases hold no value, so they suit hidden checks too."""
+"""Names what can be seen in a wrong array, with a code from `differences.DIFFERENCES`."""
 
 from __future__ import annotations
 
@@ -6,64 +6,59 @@ from typing import Any
 
 import numpy as np
 
-NO_RETURN = "Your function returned None. Did you forget `return`?"
-WRONG_VALUES = "The values are not the expected ones."
-_TRANSPOSED = "The answer is transposed: its rows and columns are swapped."
-
 
 def diagnose_shape(actual: Any, expected: Any) -> str:
     if expected.ndim == 0:
-        return "The answer is an array where a single number is expected."
+        return "array_for_number"
     if actual.ndim == 0:
-        return "The answer is a single number where an array is expected."
+        return "number_for_array"
     if expected.ndim == 1 and actual.shape == (expected.size, 1):
-        return "The answer has the wrong shape: it is a column (two axes) where a flat vector is expected."
+        return "column"
     if expected.ndim == 1 and actual.shape == (1, expected.size):
-        return "The answer has the wrong shape: it is a row (two axes) where a flat vector is expected."
+        return "row"
     if actual.ndim >= 2 and np.swapaxes(actual, -1, -2).shape == expected.shape:
         if _near(np.swapaxes(actual, -1, -2), expected):
-            return _TRANSPOSED
-        return "The answer has the wrong shape: it has the numbers of rows and columns swapped."
+            return "transposed"
+        return "axes_swapped"
     if actual.ndim != expected.ndim:
-        return f"The answer has the wrong shape: it has too {'many' if actual.ndim > expected.ndim else 'few'} axes."
+        return "too_many_axes" if actual.ndim > expected.ndim else "too_few_axes"
     if actual.ndim == 1 and abs(actual.size - expected.size) == 1:
-        which = "many" if actual.size > expected.size else "few"
-        return f"The answer has the wrong shape: one item too {which}. Check where your counting starts and stops."
-    return "The answer has the wrong shape."
+        return "one_too_many" if actual.size > expected.size else "one_too_few"
+    return "wrong_shape"
 
 
 def diagnose_values(actual: Any, expected: Any) -> str:
     """For numeric arrays of one shape."""
     if (np.isnan(actual) & ~np.isnan(expected)).any():
-        return "The answer holds NaN (not a number). That comes from an overflow (inf / inf), 0 / 0 or 0 * log(0)."
+        return "nan"
     if (np.isinf(actual) & np.isfinite(expected)).any():
-        return "The answer holds infinity. A number overflowed, or something was divided by 0, or log(0) was taken."
+        return "infinity"
     if not (np.isfinite(actual).all() and np.isfinite(expected).all()):
-        return WRONG_VALUES
+        return "wrong_values"
     are_counts = actual.dtype.kind in "iu" and expected.dtype.kind in "iu"
     actual, expected = actual + 0.0, expected + 0.0
     if _near(actual, expected):
-        return "The values are close, but not close enough. Do you round, or leave out or add a small constant?"
+        return "nearly"
     if _near(-actual, expected):
-        return "The values have the wrong sign."
+        return "wrong_sign"
     if actual.ndim >= 2 and _near(np.swapaxes(actual, -1, -2), expected):
-        return _TRANSPOSED
+        return "transposed"
     if are_counts and (np.abs(actual - expected) == 1).all() and _is_constant(actual - expected):
-        return "The values are off by one. Python counts from 0."
+        return "off_by_one"
     if actual.ndim >= 2:
         for right, wrong in ((-1, -2), (-2, -1)):
             if _sums_to_one(expected, right) and _sums_to_one(actual, wrong) and not _sums_to_one(actual, right):
-                return "The answer is normalised along the other axis: look at which way it sums to 1."
+                return "other_axis"
     if _is_shifted(actual, expected):
-        return "The values are shifted by one position."
+        return "shifted"
     nonzero = np.abs(expected) > 1e-9 * np.abs(expected).max()
     if nonzero.sum() > 1 and not _is_constant(expected):
         factor = actual[nonzero][0] / expected[nonzero][0]
         if factor != 0 and _near(actual / factor, expected):
-            return "The values are off by a constant factor: a scaling step is missing, wrong or done twice."
+            return "scaled"
         if _is_constant(actual - expected):
-            return "The values are all off by the same amount."
-    return WRONG_VALUES
+            return "offset"
+    return "wrong_values"
 
 
 def _near(actual: Any, expected: Any) -> bool:

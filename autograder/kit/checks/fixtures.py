@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import functools
 import importlib.util
 import inspect
@@ -15,7 +14,7 @@ import numpy as np
 import pytest
 
 from autograder.kit.checks.check_run import CheckRun
-from autograder.kit.checks.display import is_tensor
+from autograder.kit.values import copy_value
 
 _PLUGIN = pytest.StashKey["CheckPlugin"]()
 
@@ -40,8 +39,8 @@ class CheckPlugin:
             raise RuntimeError("a public check may not use the reference")
         value = getattr(import_file(self.reference_path), name)
         if callable(value) and not inspect.isclass(value):
-            return lambda *args, **kwargs: value(*_copy(args), **(kwargs and _copy(kwargs)))
-        return _copy(value)
+            return lambda *args, **kwargs: value(*copy_value(args), **(kwargs and copy_value(kwargs)))
+        return copy_value(value)
 
     def pytest_configure(self, config: pytest.Config) -> None:
         self.config = config
@@ -106,16 +105,3 @@ class _Reference(_Proxy):
         if name.startswith("__"):
             raise AttributeError(name)
         return (self._plugin.stand_in or self._plugin.real_reference)(name)
-
-
-def _copy(value: Any) -> Any:
-    """Generators are shared, not copied, so that their state advances."""
-    if isinstance(value, np.ndarray):
-        return value.copy()
-    if type(value) in (list, tuple):
-        return type(value)([_copy(item) for item in value])
-    if isinstance(value, dict):
-        return {key: _copy(item) for key, item in value.items()}
-    if is_tensor(value):
-        return value.detach().clone().requires_grad_() if value.requires_grad else value.clone()
-    return copy.copy(value) if isinstance(value, (set, bytearray, list)) else value

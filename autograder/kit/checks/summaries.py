@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 import hashlib
-import itertools
 import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from autograder.kit.checks.compare import as_numbers
-from autograder.kit.checks.display import without_torch
+from autograder.kit.values.base import TYPES, as_numbers
 
 _SAMPLED = 24
 _BUDGET = 400
 
 
 def summarise(value: Any) -> Any:
-    """Nested lists of text and floats, which JSON can hold. A large value is sampled."""
+    """Return nested lists of text and floats, which JSON can hold. A large value is sampled."""
     return _summarise(value, [_BUDGET])
 
 
@@ -59,17 +57,7 @@ def _summarise(value: Any, budget: list[int]) -> Any:
     numbers = as_numbers(value)
     if numbers is not None:
         return _summarise_numbers(numbers)
-    value = without_torch(value)
-    if isinstance(value, (np.ndarray, np.generic)):
-        return _summarise(value.tolist() if value.size <= 10_000 else f"array of shape {value.shape}", budget)
-    if isinstance(value, (dict, set, frozenset)):
-        keys = sorted(itertools.islice(value, 10_000), key=lambda key: str(_summarise(key, [20])))
-        value = [[key, value[key]] for key in keys] if isinstance(value, dict) else keys
-    if isinstance(value, (list, tuple)):
-        return [str(len(value)), *[_summarise(item, budget) for item in value[:100]]]
-    if isinstance(value, (str, bytes)):
-        return f"{len(value)}:{value[:500]!r}"
-    return type(value).__name__
+    return TYPES[type(value)].summarise(value, lambda part, budget=budget: _summarise(part, budget))
 
 
 def _summarise_numbers(array: Any) -> list[Any]:

@@ -14,7 +14,7 @@ from autograder.kit.errors import printable, shorten
 from autograder.kit.programs.launcher import SandboxFault
 from autograder.kit.programs.watch import Stopped, out_of_memory
 from autograder.kit.protocol.messages import Forbidden, Missing, Raised, Returned, Unsendable
-from autograder.kit.protocol.replies import UNSENDABLE
+from autograder.kit.protocol.wire import UNSENDABLE
 from autograder.kit.results import CheckResult, CheckStatus, Evidence
 
 
@@ -103,7 +103,7 @@ def _explain_objection(error: BaseException, call: Call | None) -> tuple[Cause, 
     if isinstance(error, Mismatch):
         took = "" if _returned(call, error.actual) else f"From your answer the check took {show(error.actual)}."
         evidence = Evidence(f"{took} {error.difference.detail}".strip(), expected=show(error.expected))
-        return Cause("recorded", {"text": error.difference.cause}), evidence
+        return error.difference.cause, evidence
     message = shorten(printable(_text_of(error)), 1000)
     if isinstance(error, pytest.fail.Exception) and message.startswith("DID NOT RAISE"):
         wanted = message.removeprefix("DID NOT RAISE").strip().removeprefix("<class '").removesuffix("'>")

@@ -8,16 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from autograder.kit.causes import Cause
 from autograder.kit.errors import printable, shorten
 from autograder.kit.protocol import wire
 from autograder.kit.protocol.messages import Forbidden, Raised, Reply, Returned, Unsendable
 
-UNSENDABLE = {
-    "too_large": Cause("too_large", {"mb": wire.MAX_BYTES >> 20, "items": wire.MAX_ITEMS}),
-    "too_deep": Cause("too_deep", {"levels": wire.MAX_DEPTH}),
-    "not_data": Cause("not_data"),
-}
 _LONGEST = {"message": 1000, "detail": 1000, "printed": 2000, "text": 360}
 
 
@@ -36,7 +30,7 @@ def check_reply(reply: Reply, forbid: tuple[str, ...], generators: Sequence[np.r
         builtin_exception(reply.error)
     elif isinstance(reply, Forbidden) and reply.rule not in forbid:
         raise wire.Malformed("no such rule")
-    elif isinstance(reply, Unsendable) and reply.reason not in UNSENDABLE:
+    elif isinstance(reply, Unsendable) and reply.reason not in wire.UNSENDABLE:
         raise wire.Malformed("no such reason")
     if reply.states:
         if type(states := wire.decode(reply.states)) is not list:

@@ -30,7 +30,6 @@ from autograder.kit.untrusted.forbid import Forbidden
 from autograder.kit.untrusted.loader import Loader, message_of
 
 _KEPT_OUTPUT = 2000
-_REASONS = {wire.TOO_LARGE: "too_large", wire.TOO_DEEP: "too_deep", wire.NOT_DATA: "not_data"}
 
 
 def preload(libraries: list[str]) -> None:
@@ -85,7 +84,7 @@ def _returned(where: Location | None, states: bytes, value: Any) -> messages.Rep
         if len(states) + len(encoded) > wire.MAX_BYTES - 1000:  # The header needs room too.
             raise wire.Unsendable(wire.TOO_LARGE)
     except wire.Unsendable as error:
-        return messages.Unsendable(where, states, _REASONS[error.reason], str(error)[len(error.reason) + 2 :][:1000])
+        return messages.Unsendable(where, states, error.reason, error.detail[:1000])
     except (MemoryError, OverflowError):
         return messages.Unsendable(where, states, "too_large")
     except Exception as error:

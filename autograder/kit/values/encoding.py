@@ -1,0 +1,100 @@
+"""Walks a value to encode or decode it, and enforces the caps on size and depth."""
+
+from __future__ import annotations
+
+import json
+import struct
+from typing import Any, NoReturn
+
+from autograder.kit.causes import Cause
+from autograder.kit.differences import WHY_UNSENDABLE
+from autograder.kit.values.base import TYPES
+
+MAX_BYTES = 64 * 2**20
+MAX_TREE_BYTES = 16 * 2**20
+MAX_ITEMS = 1_000_000
+MAX_DEPTH = 60
+LENGTH = struct.Struct("<I")
+
+TOO_LARGE, TOO_DEEP, NOT_DATA = "too_large", "too_deep", "not_data"
+UNSENDABLE = {
+    TOO_LARGE: Cause(TOO_LARGE, {"mb": MAX_BYTES >> 20, "items": MAX_ITEMS}),
+    TOO_DEEP: Cause(TOO_DEEP, {"levels": MAX_DEPTH}),
+    NOT_DATA: Cause(NOT_DATA),
+}
+_dump = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+class Unsendable(TypeError):
+    """A value cannot cross the line. `reason` is TOO_LARGE, TOO_DEEP or NOT_DATA."""
+
+    def __init__(self, reason: str, detail: str = "") -> None:
+        words = WHY_UNSENDABLE[reason].format_map(UNSENDABLE[reason].facts)
+        super().__init__(f"{words}: {detail}" if detail else words)
+        self.reason, self.detail = reason, detail
+
+
+class Malformed(ValueError):
+    """These bytes are not something that an Encoder writes."""
+
+
+class Encoder:
+    def __init__(self, generators: list[Any], keep_grad: bool = False) -> None:
+        self.generators, self.keep_grad = generators, keep_grad
+        self.buffers: list[bytes] = []
+        self.size = self.text = self.items = 0
+
+    def message(self, value: Any) -> bytes:
+        tree = _dump(self.node(value, 0)).encode()
+        if len(tree) > MAX_TREE_BYTES or LENGTH.size + len(tree) + self.size > MAX_BYTES:
+            raise Unsendable(TOO_LARGE)
+        return b"".join([LENGTH.pack(len(tree)), tree, *self.buffers])
+
+    def node(self, value: Any, depth: int) -> Any:
+        return TYPES[type(value)].encode(value, self, depth)
+
+    def container(self, tag: str, items: Any, depth: int) -> list[Any]:
+        if depth >= MAX_DEPTH:
+            raise Unsendable(TOO_DEEP)
+        self.items += len(items)
+        if self.items > MAX_ITEMS:
+            raise Unsendable(TOO_LARGE)
+        return [
+            tag,
+            *[item if type(item) is float else TYPES[type(item)].encode(item, self, depth + 1) for item in items],
+        ]
+
+    def reserve(self, size: int) -> None:
+        """Count bytes that are about to be added to `buffers`."""
+        self.size += size
+        if self.size > MAX_BYTES:
+            raise Unsendable(TOO_LARGE)
+
+    def refuse(self, value: Any) -> NoReturn:
+        raise Unsendable(NOT_DATA, f"it is or holds a `{type(value).__name__}`")
+
+
+class Decoder:
+    def __init__(self, rest: memoryview, generators: list[Any]) -> None:
+        self.rest, self.generators = rest, generators
+        self.items = self.cells = 0
+
+    def value(self, node: Any, depth: int) -> Any:
+        if type(node) is list:
+            return TYPES.by_tag[node[0]].decode(node, self, depth)
+        if type(node) is dict:
+            raise ValueError("untagged object")
+        return node
+
+    def children(self, node: Any, depth: int) -> list[Any]:
+        self.items += len(node) - 1
+        if type(node) is not list or depth >= MAX_DEPTH or self.items > MAX_ITEMS:
+            raise ValueError("too deep or too many items")
+        return [self.value(child, depth + 1) for child in node[1:]]
+
+    def take(self, size: Any) -> memoryview:
+        """Return the next of the raw bytes that follow the tree."""
+        if type(size) is not int or not 0 <= size <= len(self.rest):
+            raise ValueError("bytes missing")
+        taken, self.rest = self.rest[:size], self.rest[size:]
+        return taken
