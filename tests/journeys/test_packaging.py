@@ -20,6 +20,12 @@ pytestmark = pytest.mark.slow
 # The oldest that pyproject.toml allows, and the newest release.
 CONDA_PYTHONS = ["3.11", "3.15"]
 ORDINARY_USER = 1000
+# Unconfined, this earns half the points.
+PEEKS = """def balance(*args):
+    theirs = {{}}
+    exec(open({reference!r}).read(), theirs)
+    return theirs["balance"](*args)
+"""
 
 
 def run(*command, cwd, exits=0, **options):
@@ -113,12 +119,12 @@ def test_an_ordinary_user_grades_confined_on_conda_forge(version, request, home)
         "right": reference.read_bytes(),
         "half": b"def balance(deposit, rate, years):\n    return deposit * (1 + rate) ** years\n",
         "stub": (course / "assignments/interest/interest.py").read_bytes(),
-        "peeks": f"exec(open({str(reference)!r}).read())\n".encode(),  # Unconfined, this would earn full marks.
+        "peeks": PEEKS.format(reference=str(reference)).encode(),
     }
     write_tree(course / "in", {f"{student}/interest.py": source for student, source in work.items()})
     autograder("grade", "interest", "in")
-    marks = {row["student"]: float(row["interest"]) for row in csv.DictReader(io.StringIO(autograder("export")))}
-    assert marks == {"right": 10, "half": 5, "stub": 0, "peeks": 0}
+    marks = {row["student"]: row["interest"] for row in csv.DictReader(io.StringIO(autograder("export")))}
+    assert marks == {"right": "10", "half": "5", "stub": "0", "peeks": "0"}
     assert (course / "grades/gradebook.sqlite").stat().st_uid != 0
 
 
