@@ -14,6 +14,8 @@ from .warm_cli import WarmCli
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+collect_ignore = ["gradebook/format_2"]  # It holds a course, with checks of its own.
+
 REPOSITORY = Path(__file__).parents[1]
 
 
