@@ -94,7 +94,7 @@ def markers() -> Target:
 
 def names() -> Target:
     from autograder.integrations.lms import blackboard, brightspace, canvas, moodle
-    from autograder.languages.python.finding import is_named_for
+    from autograder.languages.python.sources import is_named_for
 
     def parse(text: str) -> None:
         for lms in (blackboard, brightspace, canvas, moodle):
@@ -107,13 +107,20 @@ def names() -> Target:
 def _upload(name: str, content: bytes) -> None:
     """What the coordinator does with a student's file."""
     from autograder.course.settings import Question
-    from autograder.languages.python.finding import Wanted, choose_work
-    from autograder.languages.python.written_answers import unmarked
+    from autograder.languages.by_hand import unmarked
+    from autograder.languages.found import Wanted, work_hash
+    from autograder.languages.release import Release
+    from autograder.languages.runtime import runtime_for
     from autograder.languages.unusable import Unusable
+    from autograder.submissions.entries import Reader
 
+    runtime, wanted = runtime_for("work.py"), Wanted("work.py", [Release({"work.py": STUB.encode()}, "work.py")])
     with contextlib.suppress(Unusable):
-        _, work = choose_work({name: content, "stub.py": STUB.encode()}, Wanted("work", ("f",), STUB))
-        unmarked([Question(id="why", title="Why", rubric={"Right": 1}, prompt="Say why.")], work.source)
+        files = Reader().unzip({name: content, "stub.py": STUB.encode()})
+        found = runtime.find_work(files, wanted)
+        writing = runtime.find_writing(files, found, wanted)
+        unmarked([Question(id="why", title="Why", rubric={"Right": 1}, prompt="Say why.")], found, writing)
+        work_hash(found, writing)
 
 
 def _notebook(text: str) -> bytes:

@@ -10,7 +10,7 @@ import jinja2
 import numpy as np
 
 from autograder.course.lateness import Deadline
-from autograder.course.model import Course
+from autograder.course.model import Assignment, Course
 from autograder.grading.solution import Solution
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.display import without_torch
@@ -47,6 +47,7 @@ def render_handout(course: Course, solution: Solution, checks: list[Check]) -> d
     cutoff = Deadline.of(course, assignment).cutoff
     instructions = environment.from_string((TEMPLATES / "instructions.md").read_text("utf-8")).render(
         heading=INSTRUCTIONS,
+        steps=_steps(assignment),
         assignment=assignment,
         due=course.format_time(assignment.due) if assignment.due else None,
         cutoff=course.format_time(cutoff) if cutoff else None,
@@ -60,6 +61,17 @@ def render_handout(course: Course, solution: Solution, checks: list[Check]) -> d
         if name.startswith("figures/"):
             files[name] = render(name).encode() if name.endswith(".svg") else content
     return files
+
+
+def for_notebook(readme: str, assignment: Assignment) -> tuple[str, str]:
+    """Return a handout's lesson and its terms, without the steps that are taken in a terminal."""
+    lesson, _, instructions = readme.rpartition(INSTRUCTIONS)
+    return lesson, instructions.replace(_steps(assignment), "")
+
+
+def _steps(assignment: Assignment) -> str:
+    template = (TEMPLATES / "steps.md").read_text("utf-8")
+    return jinja2.Environment(keep_trailing_newline=True).from_string(template).render(assignment=assignment)
 
 
 def _num(value: Any, digits: int = 3) -> str:

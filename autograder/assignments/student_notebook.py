@@ -11,12 +11,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograder.assignments.excerpt import excerpt
-from autograder.assignments.handout import INSTRUCTIONS, TEMPLATES
+from autograder.assignments.handout import TEMPLATES, for_notebook
 from autograder.grading.grader import Grader
 from autograder.grading.solution import Solution
 from autograder.kit.files import zip_bytes
 from autograder.kit.results import total
-from autograder.languages.python.starter import BEGIN, END
+from autograder.languages.python.notebook import TOOLS_FILE, checksum
+from autograder.languages.python.notebook_work import EXPLORE_CELL
+from autograder.languages.python.starter import BEGIN, END, HOLE
+from autograder.languages.python.written_answers import is_answer_variable
 
 Cell = dict[str, Any]
 
@@ -24,12 +27,9 @@ _SET_UP = """#@title Run this cell first. It sets up the checks.
 import base64, io, runpy, tempfile, zipfile
 _folder = tempfile.mkdtemp()
 zipfile.ZipFile(io.BytesIO(base64.b64decode("{packed}"))).extractall(_folder)
-_tools = runpy.run_path(_folder + "/_notebook_tools.py")
+_tools = runpy.run_path(_folder + "/{tools}")
 _tools["prepare"]()
 run_checks, explore, score_check = _tools["run_checks"], _tools["explore"], _tools["score_check"]"""
-_EXPLORE = """# When all is done, remove the # below to see your work in action.
-# explore("a", "b") does what `python explore.py a b` does in the text above.
-# explore()"""
 HOW_TO = """## Working in this notebook
 
 Run the next cell once, then the others from top to bottom. Replace each `raise NotImplementedError` with your code, run
@@ -42,7 +42,7 @@ def student_notebook(grader: Grader, bundle: dict[str, bytes]) -> bytes:
     cells = opening_cells(solution, bundle)
     checks = checks_by_task(grader, public=True)
     for name, text in blocks(solution.stub()):
-        is_task = "YOUR CODE HERE" in text or name.startswith("ANSWER_")
+        is_task = HOLE in text or is_answer_variable(name)
         cells.append(cell("code", text, name, solution=is_task))
         if name in checks:
             cells.append(_check_cell(grader, name, checks.pop(name)))
@@ -51,8 +51,7 @@ def student_notebook(grader: Grader, bundle: dict[str, bytes]) -> bytes:
 
 
 def opening_cells(solution: Solution, bundle: dict[str, bytes]) -> list[Cell]:
-    lesson, _, instructions = bundle["README.md"].decode().rpartition(INSTRUCTIONS)
-    terms = re.sub(r"(?m)^(\d\. |   ).*\n", "", instructions)
+    lesson, terms = for_notebook(bundle["README.md"].decode(), solution.assignment)
 
     def inline(found: re.Match[str]) -> str:
         kind = found[1].rpartition(".")[2].replace("svg", "svg+xml")
@@ -62,17 +61,18 @@ def opening_cells(solution: Solution, bundle: dict[str, bytes]) -> list[Cell]:
             else found[0]
         )
 
-    tools = {"_notebook_tools.py": (TEMPLATES / "notebook_tools.py").read_bytes()}
+    tools = {TOOLS_FILE: (TEMPLATES / "notebook_tools.py").read_bytes()}
     files = {name: content for name, content in bundle.items() if not name.startswith(("figures/", "README", "handin"))}
     files.pop(f"{solution.id}.ipynb", None)
-    set_up = cell("code", _SET_UP.format(packed=base64.b64encode(zip_bytes(files | tools)).decode()), "set_up")
+    packed = base64.b64encode(zip_bytes(files | tools)).decode()
+    set_up = cell("code", _SET_UP.format(packed=packed, tools=TOOLS_FILE), "set_up")
     set_up["metadata"] |= {"cellView": "form", "jupyter": {"source_hidden": True}}
     lesson = re.sub(r"\]\((figures/[^)]+)\)", inline, lesson)
     return [cell("markdown", lesson.strip(), "handout"), cell("markdown", f"{HOW_TO}{terms}".strip(), "how_to"), set_up]
 
 
 def closing_cells(bundle: dict[str, bytes]) -> list[Cell]:
-    return [cell("code", _EXPLORE, "explore", solution=True)] if "explore.py" in bundle else []
+    return [cell("code", EXPLORE_CELL, "explore", solution=True)] if "explore.py" in bundle else []
 
 
 def blocks(source: str) -> Iterator[tuple[str, str]]:
@@ -82,7 +82,7 @@ def blocks(source: str) -> Iterator[tuple[str, str]]:
     cuts: list[tuple[int, str]] = []
     for node in ast.parse(source).body:
         target = ast.unparse(node.targets[0]) if isinstance(node, ast.Assign) else ""
-        name = getattr(node, "name", "") or (target if target.startswith("ANSWER_") else "")
+        name = getattr(node, "name", "") or (target if is_answer_variable(target) else "")
         end = node.end_lineno or node.lineno
         while end < len(lines) and lines[end].startswith((" ", "\t")):  # Comments at the end of a body.
             end += 1
@@ -119,7 +119,6 @@ def cell(
     kind: str, text: str, name: str, *, solution: bool = False, points: float | None = None, task: bool = False
 ) -> Cell:
     grade_id, grade = re.sub(r"[^A-Za-z0-9_-]", "_", name), points is not None and not task
-    parts = [text, kind, grade, solution, not solution, grade_id, *([float(points or 0)] if grade else [])]
     marks = {
         "schema_version": 3,
         "grade_id": grade_id,
@@ -128,11 +127,8 @@ def cell(
         "locked": not solution,
         "task": task,
     }
-    marks |= {
-        "cell_type": kind,
-        "checksum": hashlib.md5("".join(map(str, parts)).encode(), usedforsecurity=False).hexdigest(),
-    }
     marks |= {} if points is None else {"points": points}
+    marks |= {"cell_type": kind, "checksum": checksum(kind, text, marks)}
     made = {
         "cell_type": kind,
         "id": hashlib.sha256(name.encode()).hexdigest()[:12],

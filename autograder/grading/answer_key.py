@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from autograder.course.model import Assignment
 from autograder.kit.programs.launcher import Launcher
@@ -56,6 +57,8 @@ class AnswerKey(ABC):
     folder: Path
     files: dict[str, bytes]
     config: RunConfig
+    # The function that opens this kind of key, as `module:name`. Only a worker imports it, and pytest with it.
+    opener: ClassVar[str]
 
     @property
     def id(self) -> str:
@@ -77,6 +80,6 @@ class AnswerKey(ABC):
     def rubrics(self) -> dict[str, str]:
         """Return what a marker goes by, for each question."""
 
-    @abstractmethod
     def open(self, launcher: Launcher, serve: Callable[[Examiner], None]) -> None:
         """Call `serve` with an Examiner. This takes over the process, so only a worker calls it."""
+        pkgutil.resolve_name(self.opener)(self, launcher, serve)

@@ -9,9 +9,10 @@ from autograder.grading.grader import Grader
 from autograder.grading.solution import Solution
 from autograder.grading.suite import open_suite
 from autograder.kit.programs.launcher import Launcher
-from autograder.languages.python.finding import Wanted, choose_work
-from autograder.languages.python.written_answers import unmarked
+from autograder.languages.by_hand import unmarked
+from autograder.languages.found import Writing, is_blank, work_hash
 from autograder.languages.release import Release
+from autograder.submissions.entries import Reader
 
 
 def open_examiner(solution: Solution, launcher: Launcher, serve: Callable[[Examiner], None]) -> None:
@@ -27,19 +28,25 @@ class ChecksExaminer:
         return self.grader.max_score()
 
     def examine(self, files: dict[str, bytes], releases: Sequence[Release]) -> Findings:
-        file, work = choose_work(files, self._wanted(releases))
-        checks, notes = self.grader.grade(work)
-        by_hand = unmarked(self._solution.assignment.questions, work.source)
-        return Findings(file, {work.entry: work.source}, checks + by_hand, notes)
+        runtime, wanted = self._solution.runtime, self._solution.wanted(releases)
+        questions, files = self._solution.assignment.questions, Reader().unzip(files)
+        found = runtime.find_work(files, wanted)
+        writing = runtime.find_writing(files, found, wanted) if any(q.prompt for q in questions) else Writing()
+        checks, notes = self.grader.grade(found.work)
+        return Findings(
+            found.file,
+            found.work.listing,
+            checks + unmarked(questions, found, writing),
+            notes,
+            work_hash(found, writing),
+            is_blank(found, writing) and not any(check.score for check in checks),
+            found.release.id,
+        )
 
     def preview(self, files: dict[str, bytes], releases: Sequence[Release]) -> Findings:
-        file, work = choose_work(files, self._wanted(releases))
-        return Findings(file, {work.entry: work.source}, *self.grader.grade(work, self._public))
+        found = self._solution.runtime.find_work(Reader().unzip(files), self._solution.wanted(releases))
+        return Findings(found.file, found.work.listing, *self.grader.grade(found.work, self._public))
 
     def warm(self) -> None:
         self.grader.grade(self._solution.work, self._public)
         self.grader.learn_mistakes(self._public)
-
-    def _wanted(self, releases: Sequence[Release]) -> Wanted:
-        release = releases[-1]
-        return Wanted(self._solution.id, tuple(self._solution.names()), release.starter[release.entry].decode())

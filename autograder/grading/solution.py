@@ -5,24 +5,24 @@ from __future__ import annotations
 import ast
 import importlib.util
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from autograder.course.model import Assignment, Course
-from autograder.grading.answer_key import AnswerKey, Examiner
+from autograder.grading.answer_key import AnswerKey
 from autograder.kit.errors import UserError
 from autograder.kit.files import decode_text, digest_of, read_tree
-from autograder.kit.programs.launcher import Launcher
 from autograder.kit.programs.limits import Limits
 from autograder.kit.statements import DEFINITIONS
 from autograder.kit.work import RunConfig, Work
-from autograder.languages.python.starter import make_stub
-from autograder.languages.python.written_answers import answer_spaces
+from autograder.languages.found import Wanted
+from autograder.languages.python.libraries import libraries_for
+from autograder.languages.python.pieces import bare_code
 from autograder.languages.release import Release
+from autograder.languages.runtime import Runtime, runtime_for
 
-# Slow to import, and safe to fork once imported. Naming one to the fork server gives nothing away.
-_WORTH_PRELOADING = ("torch", "scipy", "pandas", "sklearn")
 _NOT_GRADED_ON = re.compile(r"README\.md|explore\.py|figures/.*|[^/]*\.png")
 
 
@@ -32,6 +32,7 @@ class Solution(AnswerKey):
 
     work: Work
     seed: int | str
+    opener = "autograder.grading.examiner:open_examiner"
 
     @classmethod
     def read(cls, course: Course, name: str) -> Solution:
@@ -44,7 +45,7 @@ class Solution(AnswerKey):
         source, checks = (_python_text(files, name, file) for file in (f"{name}.py", f"test_{name}.py"))
         limits = Limits(assignment.limits.seconds, assignment.limits.memory_mb)
         data = (folder / "data").resolve() if (folder / "data").is_dir() else None
-        config = RunConfig(limits, _libraries(source + checks), data, tuple(assignment.forbid))
+        config = RunConfig(limits, libraries_for(f"{source}\n{checks}"), data, tuple(assignment.forbid))
         return cls(assignment, folder, files, config, Work.of(name, source), course.seed)
 
     @property
@@ -61,10 +62,25 @@ class Solution(AnswerKey):
             raise UserError(f"solutions/{self.id}/{name} is not a text file.")
         return text
 
+    @property
+    def runtime(self) -> Runtime:
+        return runtime_for(self.work.entry)
+
     def stub(self) -> str:
-        """What students start from."""
-        stub = make_stub(self.work.source, f"solutions/{self.id}/{self.path.name}")
-        return stub.rstrip() + "\n" + answer_spaces(self.assignment.questions)
+        """Return the file that students start from. Raises UserError for a bad marker."""
+        return self._starter().starter[self.work.entry].decode()
+
+    def wanted(self, releases: Sequence[Release]) -> Wanted:
+        """Return what this assignment's work is recognised by."""
+        return Wanted(self.work.entry, releases, self._asked)
+
+    @cached_property
+    def _asked(self) -> tuple[str, ...]:
+        words = set(re.findall(r"\w+", self.text(self.checks_path.name)))
+        return tuple(name for name in self.names() if name in words)
+
+    def _starter(self) -> Release:
+        return self.runtime.starter(self.work, self.assignment.questions, f"solutions/{self.id}")
 
     def names(self) -> list[str]:
         """The functions and classes that the reference offers."""
@@ -73,31 +89,40 @@ class Solution(AnswerKey):
 
     def release(self) -> Release:
         try:
-            stub = self.stub()
+            return self._starter()
         except UserError:  # Bad markers are for `verify` to report; they change no mark.
-            stub = ""
-        return Release({self.work.entry: stub.encode()}, self.work.entry)
+            return Release({self.work.entry: b""}, self.work.entry)
 
     def rubrics(self) -> dict[str, str]:
         questions = self.assignment.questions
         return {q.id: "; ".join(f"{points}: {text}" for text, points in q.rubric.items()) for q in questions}
 
-    def open(self, launcher: Launcher, serve: Callable[[Examiner], None]) -> None:
-        # By name, since those modules import this one, and the coordinator has no use for pytest.
-        importlib.import_module("autograder.grading.examiner").open_examiner(self, launcher, serve)
-
     def checks_hash(self) -> str:
-        return self.digest()
+        # Renaming an assignment changes no score, so its two files count under fixed names.
+        fixed = {self.path.name: "/reference", self.checks_path.name: "/checks"}
+        files = {
+            fixed.get(name, name): _bare(content) if name.endswith(".py") and "/" not in name else content
+            for name, content in self._graded_on().items()
+            if name != "mistakes.py"
+        }
+        questions = sorted((q.id, q.points, bool(q.prompt)) for q in self.assignment.questions)
+        limits = self.assignment.limits
+        settings = [self.seed, float(limits.seconds), limits.memory_mb, sorted(self.config.forbid), questions]
+        return digest_of(files | {"": repr(settings).encode()})
 
     def digest(self) -> str:
-        """Changes whenever a mark could."""
-        files = {name: content for name, content in self.files.items() if not _NOT_GRADED_ON.fullmatch(name)}
-        return digest_of(
-            {
-                **files,
-                "": f"{self.seed} {self.config.limits} {self.config.forbid} {self.assignment.questions}".encode(),
-            }
-        )
+        settings = f"{self.seed} {self.config.limits} {self.config.forbid} {self.assignment.questions}"
+        return digest_of(self._graded_on() | {"": settings.encode()})
+
+    def _graded_on(self) -> dict[str, bytes]:
+        return {name: content for name, content in self.files.items() if not _NOT_GRADED_ON.fullmatch(name)}
+
+
+def _bare(content: bytes) -> bytes:
+    try:
+        return bare_code(importlib.util.decode_source(content)).encode(errors="backslashreplace")
+    except (SyntaxError, ValueError):
+        return content
 
 
 def _python_text(files: dict[str, bytes], assignment: str, name: str) -> str:
@@ -112,9 +137,3 @@ def _python_text(files: dict[str, bytes], assignment: str, name: str) -> str:
     except ValueError:
         raise UserError(f"{place} is not saved as UTF-8.") from None
     return text
-
-
-def _libraries(source: str) -> tuple[str, ...]:
-    found = [name for name in _WORTH_PRELOADING if re.search(rf"^\s*(import|from) {name}\b", source, re.MULTILINE)]
-    # The first use of an optimiser imports this, which takes seconds.
-    return (*found, "torch._dynamo") if "torch" in found and re.search(r"\boptim\b", source) else tuple(found)

@@ -40,6 +40,13 @@ class Work:
         """The text of the entry."""
         return self.files[self.entry].decode()
 
+    @cached_property
+    def listing(self) -> dict[str, str]:
+        """The text of each file of code, the entry first."""
+        suffix = self.entry[len(self.module) :]
+        names = [self.entry, *sorted(name for name in self.files if name.endswith(suffix))]
+        return {name: self.files[name].decode(errors="replace") for name in names}
+
 
 @dataclass(frozen=True)
 class RunConfig:

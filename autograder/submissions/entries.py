@@ -54,7 +54,7 @@ def folder_entries(root: Path) -> list[Entry]:
         except OSError as error:
             if not parts:
                 raise
-            entries.append(Entry((*parts, "?"), 0, partial(_refuse, f"A folder cannot be read: {error.strerror}.")))
+            entries.append(Entry((*parts, "?"), 0, partial(_refuse_folder, str(error.strerror))))
             continue
         for child in children:
             name = (*parts, printable(child.name))
@@ -89,18 +89,18 @@ class Reader:
         files: dict[str, bytes] = {}
         for entry in entries:
             if entry.climbs:
-                raise Unusable(f"The zip has a path that climbs out of its folder: {entry.name}")
+                raise Unusable("path_climbs", file=entry.name)
             if not entry.read:
                 continue
             if len(entry.name) > MAX_PATH_LENGTH:
-                raise Unusable(f"A path is over {MAX_PATH_LENGTH:,} characters long: {entry.name[:60]}...")
+                raise Unusable("path_too_long", limit=MAX_PATH_LENGTH, start=entry.name[:60])
             self._bytes += entry.size
             self._files += 1
             if self._bytes > MAX_UPLOAD_MB * 2**20 or self._files > MAX_FILES:
-                raise Unusable(f"The upload is too large: over {MAX_UPLOAD_MB} MB or {MAX_FILES} files, unpacked.")
+                raise Unusable("upload_too_large", megabytes=MAX_UPLOAD_MB, limit=MAX_FILES)
             content = entry.read()
             if files.setdefault(entry.name, content) != content:
-                raise Unusable(f"The zip holds two different files called {entry.name}.")
+                raise Unusable("same_name_twice", file=entry.name)
         return files
 
     def unzip(self, files: dict[str, bytes], depth: int = 0) -> dict[str, bytes]:
@@ -111,11 +111,11 @@ class Reader:
                 unpacked[name] = content
                 continue
             if depth >= MAX_NESTING:
-                raise Unusable(f"Zips are nested more than {MAX_NESTING} deep.")
+                raise Unusable("nested_too_deep", limit=MAX_NESTING)
             try:
                 entries = zip_entries(zipfile.ZipFile(io.BytesIO(content)))
             except ZIP_ERRORS:
-                raise Unusable(f"{name} is corrupt, or is not a zip.") from None
+                raise Unusable("corrupt_zip", file=name) from None
             unpacked |= {f"{name}/{inner}": data for inner, data in self.unzip(self.read(entries), depth + 1).items()}
         return unpacked
 
@@ -133,26 +133,26 @@ def _zip_name(info: zipfile.ZipInfo) -> str:
         return info.filename
 
 
-def _refuse(reason: str) -> bytes:
-    raise Unusable(reason)
+def _refuse_folder(error: str) -> bytes:
+    raise Unusable("unreadable_folder", error=error)
 
 
 def _read_file(path: str) -> bytes:
     try:
         return Path(path).read_bytes()
     except OSError as error:
-        raise Unusable(f"{printable(Path(path).name)} cannot be read: {error.strerror}.") from None
+        raise Unusable("unreadable_file", file=printable(Path(path).name), error=str(error.strerror)) from None
 
 
 def _read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
     name = printable(info.filename)
     if info.flag_bits & 1:
-        raise Unusable(f"{name} is protected by a password.")
+        raise Unusable("password", file=name)
     # Python inflates the other methods without a bound.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise Unusable(f"{name} is compressed in an unusual way. Unpack the zip and grade its files.")
+        raise Unusable("unusual_compression", file=name)
     try:
         with archive.open(info) as member:
             return member.read(info.file_size + 1)
     except ZIP_ERRORS:
-        raise Unusable(f"The zip is corrupt: {name} cannot be read.") from None
+        raise Unusable("corrupt_member", file=name) from None

@@ -7,8 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from autograder.languages.found import Wanted
 from autograder.languages.python.notebook import Cell, without_magics
 from autograder.languages.python.notebook_work import notebook_source
+from autograder.languages.python.starters import Starters
+from autograder.languages.release import Release
 
 ANSWERS = {
     "attention_scores": "return queries @ keys.T / np.sqrt(keys.shape[1])",
@@ -129,6 +132,6 @@ def test_magics_go_and_python_that_resembles_them_stays(parts):
 def test_given_code_is_there_before_a_function_that_names_it_in_its_header():
     stub = "def post():\n    return 1\n\ndef ask(send=post):\n    raise NotImplementedError\n"
     cells = [Cell("code", "def ask(send=post):\n    return send()", {}), Cell("code", "def post():\n    return 1", {})]
-    values = {}
-    exec(notebook_source(cells, ("post", "ask"), stub), values)
+    values, starters = {}, Starters(Wanted("a.py", [Release({"a.py": stub.encode()}, "a.py")]))
+    exec(notebook_source(cells, starters).text, values)
     assert values["ask"]() == 1

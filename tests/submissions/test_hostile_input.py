@@ -12,13 +12,18 @@ from autograder.integrations.lms import blackboard, brightspace, canvas, moodle
 from autograder.kit.errors import UserError
 from autograder.kit.files import zip_bytes
 from autograder.kit.statements import Broken, split
-from autograder.languages.python.finding import Wanted, choose_work, is_named_for
+from autograder.languages.found import Wanted
+from autograder.languages.python.finding import find_work
 from autograder.languages.python.notebook import without_magics
+from autograder.languages.python.sources import is_named_for
 from autograder.languages.python.starter import make_stub
+from autograder.languages.release import Release
 from autograder.languages.unusable import Unusable
+from autograder.submissions.entries import Reader
 
 REGION = "def f(x):\n    ### BEGIN SOLUTION\n    return x\n    ### END SOLUTION\n"
 GOOD = "def good():\n    return 1\n"
+WANTED = Wanted("work.py", [Release({"work.py": b""}, "work.py")], ("good",))
 
 
 @pytest.fixture
@@ -62,7 +67,7 @@ def test_a_huge_cell_is_not_read_again_for_each_magic(parse_at_most):
 def test_many_cells_of_magics_share_one_allowance(parse_at_most):
     cells = [{"cell_type": "code", "source": source} for source in [GOOD, *[f"!{'a' * 100}\n" * 100] * 50]]
     parse_at_most(6_000_000)
-    assert GOOD in choose_work({"work.ipynb": json.dumps({"cells": cells}).encode()}, Wanted("work", (), ""))[1].source
+    assert GOOD in find_work({"work.ipynb": json.dumps({"cells": cells}).encode()}, WANTED).work.source
 
 
 def test_an_f_string_with_endless_fields_is_never_given_to_python(parse_at_most):
@@ -85,7 +90,7 @@ def test_a_notebook_is_not_read_again_for_each_step(parse_at_most):
     cell = GOOD * 1000
     notebook = json.dumps({"cells": [{"cell_type": "code", "source": cell}]}).encode()
     parse_at_most(3 * len(cell))
-    assert cell in choose_work({"work.ipynb": notebook}, Wanted("work", ("good",), ""))[1].source
+    assert cell in find_work({"work.ipynb": notebook}, WANTED).work.source
 
 
 @pytest.mark.parametrize("marks", [" copy" * 60, " copy 1" * 60, " " * 900])
@@ -96,8 +101,9 @@ def test_a_name_that_only_starts_like_a_copy_is_not_one(marks):
 
 def test_a_path_too_long_for_any_disk_needs_a_person():
     upload = {"work.zip": zip_bytes({"work.py": GOOD.encode(), ".py" * 20_000 + "x": b"", "a" + " " * 60_000: b""})}
-    with pytest.raises(Unusable, match="characters long"):
-        choose_work(upload, Wanted("work", ("good",), ""))
+    with pytest.raises(Unusable) as refused:
+        Reader().unzip(upload)
+    assert refused.value.code == "path_too_long"
 
 
 @pytest.mark.parametrize(

@@ -20,13 +20,13 @@ from autograder.integrations.nbgrader.cells.master import (
     MasterCell,
     MasterNotebook,
     Role,
-    libraries_for,
 )
 from autograder.integrations.nbgrader.config import Config
 from autograder.kit.errors import UserError
 from autograder.kit.files import read_tree
 from autograder.kit.programs.limits import Limits
 from autograder.kit.work import RunConfig
+from autograder.languages.python.libraries import libraries_for
 from autograder.languages.python.notebook import Cell, read_cells
 from autograder.languages.unusable import Unusable
 
@@ -66,7 +66,8 @@ def read_master(course: Course, assignment: Assignment) -> Master:
     editable = {n: support.pop(n) for n in list(support) if any(fnmatch(Path(n).name, p) or n == p for p in kept)}
     code = [cell.text for notebook in notebooks for cell in notebook.cells if cell.is_code]
     code += [content.decode(errors="replace") for name, content in files.items() if name.endswith(".py")]
-    setting = RunConfig(Limits(assignment.limits.seconds, assignment.limits.memory_mb), libraries_for("\n".join(code)))
+    libraries = ("autograder.integrations.nbgrader.cells.kernel", *libraries_for("\n".join(code)))
+    setting = RunConfig(Limits(assignment.limits.seconds, assignment.limits.memory_mb), libraries)
     return Master(assignment, folder, editable, setting, support, _with_unique_ids(notebooks))
 
 

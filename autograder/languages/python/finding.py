@@ -4,106 +4,157 @@ from __future__ import annotations
 
 import posixpath
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
 
-from autograder.kit.files import decode_text
 from autograder.kit.work import Work, gather_work, is_bundle_file
-from autograder.languages.python.notebook import read_cells
-from autograder.languages.python.notebook_work import is_untouched, notebook_source
-from autograder.languages.unusable import Unusable
+from autograder.languages.found import Found, is_document, text_of, tidy, without_work
+from autograder.languages.found import Wanted as Sought
+from autograder.languages.python.notebook_work import Source
+from autograder.languages.python.pieces import Piece
+from autograder.languages.python.sources import is_named_for, is_notebook, is_python, read_source
+from autograder.languages.python.starters import Starters, defines_any
+from autograder.languages.release import Release
+from autograder.languages.unusable import HOLDS_NO_WORK, Unusable
 from autograder.submissions.entries import Reader
 
-MAX_SOURCE_MB = 1
-_PYTHON = re.compile(r"(?:Copy of )?(.*?)(\.py|\.ipynb){1,5}(\.txt|\.json)?", re.IGNORECASE)
-# What browsers, file managers and LMSs add to a second file of one name.
-# Each mark is atomic: " copy 2" can be read in several ways, and trying them all takes exponential time.
-_COPY_MARK = r"(?>\s*\(\d+\)|[- ]\d+|\s*(?:-\s*)?copy(?:\s*\d+)?)*"
+__all__ = ["Wanted", "choose_work", "find_work", "is_named_for"]
+
+_IMPORT = re.compile(r"^[ \t]*+(?:from +(\w+)|import +([^#\n]*))", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Wanted:
-    module: str
-    names: tuple[str, ...]
-    stub: str
+def find_work(files: dict[str, bytes], wanted: Sought) -> Found:
+    """Return the work among an upload's files. Raises Unusable rather than guess."""
+    upload = _Upload(files, Starters(wanted))
+    name = upload.entry(wanted.entry)
+    source, folder = upload.sources[name], _folder_of(name)
+    helpers = upload.imported_by(name)
+    # A stub or a copy of the work is no part of it, even if a comment happens to hold its name.
+    spare = upload.sources.keys() - helpers
+    beside = [other.removeprefix(folder) for other in files if other.startswith(folder) and other not in spare]
+    work = gather_work(wanted.entry.removesuffix(".py"), source.text, beside, lambda other: files[folder + other])
+    starters, own = upload.starters, upload.own_pieces([name, *helpers])
+    is_started = any(piece.binds & starters.names or not starters.tasks for piece in own)
+    is_foreign = bool(own) and not is_started and not defines_any(source.own_code, starters.names)
+    release = starters.most_like(source.own_code)
+    return Found(name, work, release, source.own_text, source.own_code, is_started, is_foreign)
 
 
-def is_named_for(file: str, module: str) -> bool:
-    found = _PYTHON.fullmatch(posixpath.basename(file))
-    return bool(found and re.fullmatch(re.escape(module) + _COPY_MARK, found[1].strip(), re.IGNORECASE))
+class _Upload:
+    """The files of an upload that bear the assignment's name or define any of its functions."""
 
+    def __init__(self, files: dict[str, bytes], starters: Starters) -> None:
+        self._files, self.starters = files, starters
+        self._named = {name for name in files if any(is_named_for(name, module) for module in starters.modules)}
+        self.sources: dict[str, Source] = {}
+        self._unreadable: dict[str, Unusable] = {}
+        self._modules: dict[str, list[str]] = {}
+        self._texts: dict[str, str] = {}
+        for name, content in files.items():
+            if is_python(name) and not is_document(name, content):
+                self._read(name, content)
 
-def choose_work(uploaded: dict[str, bytes], wanted: Wanted) -> tuple[str, Work]:
-    """The name of the file to grade, and the work. Raises Unusable rather than guess."""
-    files = Reader().unzip(uploaded)
-    sources, rejected = _python_sources(files, wanted)
-    named = {name: text for name, text in sources.items() if is_named_for(name, wanted.module)}
-    others = {name: text for name, text in sources.items() if name not in named and _defines_any(text, wanted.names)}
-    # An untouched stub beside the real work is no rival.
-    rivals = len(named) + len(others) + len(rejected) > 1
-    tiers = [
-        {n: t for n, t in tier.items() if not (rivals and is_untouched(t, wanted.stub))} for tier in (named, others)
-    ]
-    if rejected and not tiers[0]:
-        raise Unusable(rejected[0])
-    candidates = next(filter(None, [*tiers, named, others]), None)
-    if not candidates:
-        found = f"It holds: {_listed(list(files))}." if files else "The upload is empty (links are not followed)."
-        raise Unusable(
-            f"There is no {wanted.module}.py, nor another Python file or notebook with its functions. {found}"
-        )
-    if len({text.strip() for text in candidates.values()}) > 1:
-        raise Unusable(
-            f"More than one file could be the answer: {_listed(list(candidates))}. Keep one, and grade again."
-        )
-    name = min(candidates, key=len)
-    folder = name[: name.rfind("/") + 1]
-    beside = [other.removeprefix(folder) for other in files if other.startswith(folder) and other not in candidates]
-    return name, gather_work(wanted.module, candidates[name], beside, lambda other: files[folder + other])
-
-
-def _python_sources(files: dict[str, bytes], wanted: Wanted) -> tuple[dict[str, str], list[str]]:
-    """The readable Python files, and what is wrong with each unreadable one that bears the assignment's name."""
-    sources, rejected = {}, []
-    for name, content in files.items():
-        is_named = is_named_for(name, wanted.module)
-        is_notebook = ".ipynb" in name.lower() or content[:50].lstrip().startswith(b"{")
-        if not _PYTHON.fullmatch(name) or not (is_named or is_notebook or not is_bundle_file(posixpath.basename(name))):
-            continue
+    def _read(self, name: str, content: bytes) -> None:
+        is_named, as_notebook = name in self._named, is_notebook(name, content)
+        if not (is_named or as_notebook):
+            if is_bundle_file(posixpath.basename(name)):
+                return
+            self._texts[name] = text_of(name, content) or content.decode(errors="replace")
+            # It can be imported under its own name, or under that of any folder that it is in.
+            parts = name.removesuffix(".py").split("/")
+            for depth in range(1, len(parts) + 1):
+                self._modules.setdefault("/".join(parts[:depth]), []).append(name)
+            if not defines_any(self._texts[name], self.starters.names):
+                return
         try:
-            content = _notebook_as_file(name, content, wanted) if is_notebook else content
+            source = read_source(name, content, self.starters)
         except Unusable as problem:
-            rejected.append(str(problem))
-            continue
-        too_large = len(content) > MAX_SOURCE_MB * 2**20
-        text = None if too_large else decode_text(content)
-        if text is not None and _is_code(text, wanted.names):
-            sources[name] = text
-        elif is_named and too_large:
-            rejected.append(f"{name} is larger than {MAX_SOURCE_MB} MB.")
-        elif is_named:
-            rejected.append(f"{name} is not Python code." if content.strip() else f"{name} is empty.")
-    return sources, rejected
+            self._unreadable[name] = problem
+            return
+        if (is_named and source.text) or defines_any(source.own_code, self.starters.names):
+            self.sources[name] = source
+
+    def entry(self, wanted: str) -> str:
+        """Return the name of the file to load."""
+        holders = [name for name in self.sources if self._holds_work(name)]
+        doubts = {name: why for name, why in self._unreadable.items() if why.code not in HOLDS_NO_WORK}
+        for name, why in doubts.items():
+            # What cannot be read may be other work, unless there is work and nothing points to that.
+            if not holders or name in self._named or self._mentions_a_task(name):
+                raise why
+        helpers = set().union(*map(self.imported_by, holders))
+        changed = [name for name in self.sources if name in self._named and self.own_pieces([name])]
+        candidates = [name for name in holders if name not in helpers] or holders or changed
+        if len(candidates) > 1 and len(set(map(self._essence, candidates))) > 1:
+            raise Unusable("several_works", files=candidates)
+        candidates = candidates or [name for name in self.sources if name in self._named or self._has_a_task(name)]
+        if candidates:
+            # A notebook goes before its export, which has lost what the cells tell.
+            is_notebook_first = bool(holders)
+            return min(
+                candidates,
+                key=lambda n: (n not in self._named, bool(self.sources[n].cells) != is_notebook_first, len(n)),
+            )
+        problem = without_work(self._files, wanted, self.starters.tasks)
+        empty = [why for name, why in self._unreadable.items() if name in self._named]
+        raise empty[0] if empty and problem.code in HOLDS_NO_WORK else problem
+
+    def imported_by(self, name: str) -> set[str]:
+        """Return the files that this one imports, directly or through another."""
+        folder, found, texts = _folder_of(name), set[str](), [self.sources[name].own_code]
+        while texts:
+            imports = " ".join(map(" ".join, _IMPORT.findall(texts.pop())))
+            for module in set(re.findall(r"\w+", imports)):
+                fresh = set(self._modules.get(folder + module, ())) - found - {name}
+                found |= fresh
+                texts += [self._texts[other] for other in fresh]
+        return found
+
+    def own_pieces(self, names: Iterable[str]) -> list[Piece]:
+        """Return what the student wrote in these files."""
+        pieces = (piece for name in names if name in self.sources for piece in self.sources[name].pieces)
+        return [piece for piece in pieces if self.starters.is_own(piece)]
+
+    def _holds_work(self, name: str) -> bool:
+        if name not in self._named:
+            # Another assignment's file may have written answers too, or import these functions.
+            tasks = self.starters.tasks
+            return any(p.name in tasks or (not p.name and defines_any(p.code, tasks)) for p in self.own_pieces([name]))
+        own = self.own_pieces([name, *self.imported_by(name)])
+        return bool(self._answers(name)) or any(piece.binds & self.starters.tasks for piece in own)
+
+    def _has_a_task(self, name: str) -> bool:
+        return any(piece.name in self.starters.tasks for piece in self.sources[name].pieces)
+
+    def _mentions_a_task(self, name: str) -> bool:
+        return any(task.encode() in self._files[name] for task in self.starters.tasks)
+
+    def _answers(self, name: str) -> frozenset[tuple[str, str]]:
+        return frozenset(piece.answer for piece in self.sources[name].pieces if piece.answer and piece.answer[1])
+
+    def _essence(self, name: str) -> object:
+        """What two copies of one work share: the answers, the tasks and all that the tasks use. Trials do not count."""
+        own = self.own_pieces([name])
+        setters: dict[str, list[int]] = {}
+        for index, piece in enumerate(own):
+            for bound in piece.binds:
+                setters.setdefault(bound, []).append(index)
+        needed, kept = [*self.starters.names, "*"], set[int]()
+        while needed:
+            for index in set(setters.pop(needed.pop(), ())) - kept:
+                kept.add(index)
+                needed += re.findall(r"\w+", own[index].code)
+        code = tuple(piece.code for index, piece in enumerate(own) if index in kept or not kept)
+        return code, self._answers(name), frozenset(tidy(self._texts[other]) for other in self.imported_by(name))
 
 
-def _notebook_as_file(name: str, content: bytes, wanted: Wanted) -> bytes:
-    cells = read_cells(name, content)
-    if sum(len(cell.text) for cell in cells if cell.is_students_code) > MAX_SOURCE_MB * 2**20:
-        raise Unusable(f"{name} holds more than {MAX_SOURCE_MB} MB of code.")
-    return notebook_source(cells, wanted.names, wanted.stub).encode()
+def Wanted(module: str, names: tuple[str, ...], stub: str) -> Sought:
+    return Sought(f"{module}.py", [Release({f"{module}.py": stub.encode()}, f"{module}.py")], names)
 
 
-def _is_code(text: str, names: tuple[str, ...]) -> bool:
-    if text.lstrip().startswith(("{", "<", "%PDF")):
-        return False
-    return _defines_any(text, names) or bool(
-        re.search(r"^[ \t]*(def|class|import|from|while|raise) ", text, re.MULTILINE)
-    )
+def choose_work(uploaded: dict[str, bytes], wanted: Sought) -> tuple[str, Work]:
+    found = find_work(Reader().unzip(uploaded), wanted)
+    return found.file, found.work
 
 
-def _defines_any(text: str, names: tuple[str, ...]) -> bool:
-    any_name = "|".join(map(re.escape, names))
-    return bool(re.search(rf"^[ \t]*((def|class) +({any_name})\b|({any_name}) *=)", text, re.MULTILINE))
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")
+def _folder_of(name: str) -> str:
+    return name[: name.rfind("/") + 1]

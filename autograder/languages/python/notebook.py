@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import re
 import textwrap
@@ -13,6 +14,9 @@ from autograder.kit.statements import parse
 from autograder.languages.unusable import Unusable
 
 MAX_CELLS = 5000
+MAX_SOURCE_MB = 1
+# The file that a released notebook's first code cell unpacks and runs.
+TOOLS_FILE = "_notebook_tools.py"
 _RUNS_ITS_BODY = re.compile(r"%%(time|timeit|capture|prun|writefile|file)\b")
 _MAGIC = re.compile(r"(\s*+)([\w, ]+=\s*)?([%!?]|(pip|conda|cd|ls|pwd) |[\w.]+\?{1,2}\s*$)")
 _TIMED = re.compile(r"([\w, ]+=\s*)?%time(?:it)? +(?:-[nrp] *\d+ +|-[qo] +)*(.*)")
@@ -30,8 +34,34 @@ class Cell:
 
     @property
     def is_students_code(self) -> bool:
-        """Any code but the cell that sets up our checker."""
-        return self.kind == "code" and "_notebook_tools" not in self.text
+        """Any code but the cell that sets up our checker, which may have lost its metadata."""
+        return self.kind == "code" and f"/{TOOLS_FILE}" not in self.text
+
+    @property
+    def is_as_released(self) -> bool:
+        """Whether its checksum shows that the student has not changed it, whichever release it is from."""
+        try:
+            return "checksum" in self.nbgrader and self.nbgrader["checksum"] == checksum(
+                self.kind, self.text, self.nbgrader
+            )
+        except (LookupError, TypeError, ValueError, OverflowError):
+            return False
+
+
+def checksum(kind: str, text: str, metadata: dict[str, Any]) -> str:
+    """Return nbgrader's checksum of a cell."""
+    grade, solution = bool(metadata.get("grade")), bool(metadata.get("solution"))
+    locked = not solution and (grade or bool(metadata.get("locked")))
+    parts = [text, kind, grade, solution, locked, metadata["grade_id"], *([float(metadata["points"])] if grade else [])]
+    return hashlib.md5("".join(map(str, parts)).encode(), usedforsecurity=False).hexdigest()
+
+
+def read_students_cells(name: str, content: bytes) -> list[Cell]:
+    """Return the cells of an uploaded notebook. Raises Unusable, also if there is too much code."""
+    cells = read_cells(name, content)
+    if sum(len(cell.text) for cell in cells if cell.is_students_code) > MAX_SOURCE_MB * 2**20:
+        raise Unusable("too_much_code", file=name, megabytes=MAX_SOURCE_MB)
+    return cells
 
 
 def read_cells(name: str, content: bytes) -> list[Cell]:
@@ -39,10 +69,10 @@ def read_cells(name: str, content: bytes) -> list[Cell]:
         notebook = json.loads(content)
         cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
         if len(cells) > MAX_CELLS:
-            raise Unusable(f"{name} has more than {MAX_CELLS:,} cells.")
+            raise Unusable("too_many_cells", file=name, limit=MAX_CELLS)
         return [_cell(cell) for cell in cells]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise Unusable(f"{name} is cut off, damaged or not a notebook.") from None
+        raise Unusable("damaged_notebook", file=name) from None
 
 
 def without_magics(code: str, notebook_length: int = 0, translate: Callable[[str], str | None] | None = None) -> str:

@@ -2,78 +2,97 @@
 
 from __future__ import annotations
 
-import ast
 import functools
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
+from dataclasses import dataclass
 
-from autograder.kit.statements import Broken, split
 from autograder.languages.python.notebook import Cell, without_magics
+from autograder.languages.python.pieces import Piece, read_pieces
+from autograder.languages.python.starters import Starters
 
-_OUR_CALL = re.compile(r"^(run_checks|explore|score_check)\(.*\)[ \t]*$", re.MULTILINE)
-_OUR_COMMENT = re.compile(r"^# (When all is done, remove|explore\().*$", re.MULTILINE)
+EXPLORE_CELL = """# When all is done, remove the # below to see your work in action.
+# explore("a", "b") does what `python explore.py a b` does in the text above.
+# explore()"""
+# Students copy and change the cells that call our tools, so these lines are found wherever they are.
+_TOOL_LINE = re.compile(
+    r"^((run_checks|explore|score_check)\(.*\)|{})[ \t]*$".format("|".join(map(re.escape, EXPLORE_CELL.split("\n")))),
+    re.MULTILINE,
+)
+_MAY_BE_CODE = re.compile(r"^(def |class |\w+ = r?['\"])", re.MULTILINE)
 
 
-def notebook_source(cells: list[Cell], names: tuple[str, ...], stub: str) -> str:
-    """Cells in order, as Run All would take them, with what moving or copying them broke put right."""
-    stub_parts = dict(_statements(stub))
-    unstarted = {text for text in stub_parts if "raise NotImplementedError" in text}
-    code = {n: c.text for n, c in enumerate(cells, 1) if c.is_students_code}
+@dataclass(frozen=True)
+class Source:
+    """A Python file, or the one that a notebook amounts to."""
+
+    text: str
+    # The student's own code, by the number of its cell. A Python file is one cell, numbered 0.
+    parts: dict[int, str]
+    pieces: list[Piece]
+    cells: tuple[Cell, ...] = ()
+
+    @property
+    def own_text(self) -> str:
+        return _joined(_numbered(self.parts)) if self.cells else self.text
+
+    @property
+    def own_code(self) -> str:
+        return "\n".join(self.parts.values())
+
+
+def notebook_source(cells: list[Cell], starters: Starters) -> Source:
+    """Return the cells in order, as Run All would take them, with what moving or copying them broke put right."""
+    code = {number: cell.text for number, cell in enumerate(cells, 1) if cell.is_students_code}
     length = sum(map(len, code.values()))
-    code = {number: _plain(text, length) for number, text in code.items()}
-    statements = functools.cache(lambda text: list(_statements(text)))
+    code = {number: _TOOL_LINE.sub("", without_magics(text, length)) for number, text in code.items()}
+    pieces = functools.cache(read_pieces)
 
-    def written(text: str) -> set[str]:
-        return {name for part, name in statements(text) if name and part not in stub_parts}
+    def written(texts: Iterable[str]) -> set[str]:
+        parts = [piece for text in texts for piece in pieces(text)]
+        answers = {_subject(piece) for piece in parts if piece.answer and piece.answer[1]}
+        return answers | {piece.name for piece in parts if piece.name and starters.is_own(piece)}
 
-    done = set().union(*map(written, code.values()))
+    done = written(code.values())
     for number, cell in enumerate(cells, 1):
         # An answer whose cell was turned into text by a stray key.
         if (
             cell.kind != "code"
-            and re.search(r"^(def |class |ANSWER_)", cell.text, re.MULTILINE)
+            and not cell.is_as_released
+            and _MAY_BE_CODE.search(cell.text)
             and "```" not in cell.text
         ):
-            found = {name for name in written(cell.text) if name in names or name.startswith("ANSWER_")}
-            if found - done:
+            wanted = starters.names | {_subject(piece) for piece in pieces(cell.text) if piece.answer}
+            if (written([cell.text]) & wanted) - done:
                 code[number] = cell.text
-    done = set().union(*map(written, code.values()))
-    texts = []
-    for number, text in sorted(code.items()):
-        parts = statements(text)
-        is_stale_copy = bool(parts) and all(part in unstarted and name in done for part, name in parts)
-        if text.strip() and not is_stale_copy:
-            texts.append(f"# Cell {number}\n{text.strip(chr(10))}")
+    code = {number: text for number, text in sorted(code.items()) if text.strip()}
+    done = written(code.values())
+
+    def is_stale_stub(text: str) -> bool:
+        parts = pieces(text)
+        return bool(parts) and all(p.has_hole and not starters.is_own(p) and p.name in done for p in parts)
+
+    texts = _numbered({number: text for number, text in code.items() if not is_stale_stub(text)})
     # Given code goes on top if its cell was deleted, or moved below code that may need it as it is defined.
-    leading = itertools.takewhile(lambda text: not written(text), (text for _, text in sorted(code.items())))
-    present = {part for text in leading for part, _ in statements(text)}
-    given = [p for p, name in stub_parts.items() if p not in unstarted and name not in done and p not in present]
-    given = [part for part in given if not part.startswith(("'", '"', "ANSWER_"))]
-    if not texts:
-        return ""
+    leading = itertools.takewhile(lambda text: not written([text]), code.values())
+    present = {piece.code for text in leading for piece in pieces(text)}
+    release = starters.most_like("\n".join(code.values()))
+    given = [piece.code for piece in starters.given(release) if piece.name not in done and piece.code not in present]
     if any("display(" in text for text in texts):
         given.append("display = print")
-    return "\n\n\n".join([*(["\n".join(["# Given", *given])] if given else []), *texts]) + "\n"
+    on_top = ["\n".join(["# Given", *given])] if given and texts else []
+    return Source(_joined(on_top + texts), code, [p for text in code.values() for p in pieces(text)], tuple(cells))
 
 
-def _plain(text: str, notebook_length: int) -> str:
-    return _OUR_COMMENT.sub("", _OUR_CALL.sub("", without_magics(text, notebook_length)))
+def _subject(piece: Piece) -> str:
+    """The question that a piece answers, spelt so that no function has that name."""
+    return f"?{piece.answer[0]}" if piece.answer else ""
 
 
-def _statements(source: str) -> Iterator[tuple[str, str]]:
-    """Each top-level statement, spelt in one way, and the function, class or answer that it defines."""
-    for piece in split(source):
-        if isinstance(piece, Broken):
-            yield f"broken on line {piece.line}", piece.name or ""
-            continue
-        try:
-            text = ast.unparse(piece)
-        except (RecursionError, ValueError):
-            text = f"too deep on line {piece.lineno}"
-        yield text, getattr(piece, "name", "") or (text.partition(" ")[0] if text.startswith("ANSWER_") else "")
+def _numbered(code: dict[int, str]) -> list[str]:
+    return [f"# Cell {number}\n{text.strip(chr(10))}" for number, text in code.items()]
 
 
-def is_untouched(source: str, stub: str) -> bool:
-    stub_parts = {text for text, _ in _statements(stub)}
-    return all(text in stub_parts for text, _ in _statements(source))
+def _joined(texts: list[str]) -> str:
+    return "\n\n\n".join(texts) + "\n" if texts else ""

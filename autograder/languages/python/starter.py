@@ -10,6 +10,7 @@ from difflib import get_close_matches
 from autograder.kit.errors import UserError
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
+HOLE = "# YOUR CODE HERE"
 _Scope = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _VERBS = ["begin", "end", "start", "stop"]
 _OTHER_NOUNS = ["answer", "sol", "soln"]
@@ -62,7 +63,7 @@ def make_stub(source: str, place: str) -> str:
     for region in regions:
         start = region.begin - removed
         indent = holes[start + 1] = _indent_of(region, original, scopes, place)
-        lines[start - 1 : region.end - removed] = [f"{indent}# YOUR CODE HERE", f"{indent}pass" if indent else ""]
+        lines[start - 1 : region.end - removed] = [indent + HOLE, f"{indent}pass" if indent else ""]
         removed += region.end - region.begin - 1
     try:
         in_functions = _lines_in_functions(_parse("\n".join(lines)))
@@ -73,7 +74,7 @@ def make_stub(source: str, place: str) -> str:
         raise UserError(f"{place}, line {nearest.begin}: {problem}. Mark whole statements.") from None
     for number, indent in reversed(holes.items()):
         if not indent:
-            lines[number - 2 : number] = ["# YOUR CODE HERE, if you need any"]
+            lines[number - 2 : number] = [f"{HOLE}, if you need any"]
         elif number in in_functions:
             lines[number - 1] = f"{indent}raise NotImplementedError"
     return "\n".join(lines)

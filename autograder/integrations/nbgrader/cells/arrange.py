@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import hashlib
 from dataclasses import dataclass, replace
 
-from autograder.integrations.nbgrader.cells.master import MasterCell, MasterNotebook
+from autograder.integrations.nbgrader.cells.master import Given, MasterCell, MasterNotebook, bare
 from autograder.kit.results import CheckResult
+from autograder.languages.by_hand import answer_hash, unanswered
 from autograder.languages.python.notebook import Cell
+
+_NOTHING_GIVEN = Given()
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,9 @@ class Arranged:
     listing: list[str]
 
 
-def arrange(notebook: MasterNotebook, cells: list[Cell], lines_before: int = 0) -> Arranged:
+def arrange(
+    notebook: MasterNotebook, cells: list[Cell], lines_before: int = 0, given: Given = _NOTHING_GIVEN
+) -> Arranged:
     places = _locate(notebook, cells)
     owners = {place: notebook.cells[index] for index, found in places.items() for place in found}
     # Each is (place, rank, the master's cell, the student's cell).
@@ -40,9 +44,9 @@ def arrange(notebook: MasterNotebook, cells: list[Cell], lines_before: int = 0) 
     ]
     order += [(place, index, notebook.cells[index], None) for index, place in _gaps(notebook, places, cells).items()]
     in_code = {owner for place, owner in owners.items() if cells[place].kind == "code"}
-    started = {
-        o for place, o in owners.items() if cells[place].kind == "code" and not _same(cells[place].text, o.released)
-    }
+    started = {o for place, o in owners.items() if cells[place].kind == "code" and not _is_stub(cells[place], o, given)}
+    # Cells of another release, which the master has lost or reworded since.
+    outdated = {place for place, cell in enumerate(cells) if place not in owners and bare(cell.text) in given.others}
     steps, listing = [], [f"# ===== {notebook.name} ====="]
     for place, _, owner, cell in sorted(order, key=lambda item: item[:2]):
         if owner and owner.is_restored:
@@ -52,15 +56,15 @@ def arrange(notebook: MasterNotebook, cells: list[Cell], lines_before: int = 0) 
         # A stray key may have turned the only copy of an answer into text, or back.
         is_retyped = owner and owner.grade_id and not (owner.is_code and owner in in_code)
         is_code = owner.is_code if owner and is_retyped else cell.kind == "code"
-        if not cell.text.strip() or (owner and owner.role == "plain" and not is_code):
+        if not cell.text.strip() or (not is_code and (owner.role == "plain" if owner else place in outdated)):
             continue
         listing += ["", f"# Cell {int(place) + 1}"]
-        is_spare_stub = owner and owner in started and _same(cell.text, owner.released)
+        is_spare_stub = owner and owner in started and _is_stub(cell, owner, given)
         if is_code and not is_spare_stub:
             steps.append(Step(cell.text, lines_before + len(listing) + 1))
         listing += [line if is_code else f"# {line}" for line in cell.text.split("\n")]
     by_hand = [
-        _unmarked(notebook, index, cells, places, listing)
+        _unmarked(notebook, index, cells, places, outdated, listing, given)
         for index, cell in enumerate(notebook.cells)
         if cell.role in ("written", "task")
     ]
@@ -93,12 +97,12 @@ def _locate(notebook: MasterNotebook, cells: list[Cell]) -> dict[int, list[int]]
     free: dict[str, list[int]] = {}
     for place, cell in enumerate(cells):
         if place not in taken and cell.text.strip():
-            free.setdefault(_bare(cell.text), []).append(place)
+            free.setdefault(bare(cell.text), []).append(place)
     last = -1
     for index, wanted in enumerate(notebook.cells):
         # Stubs are all alike, so they tell nothing about where an answer is.
         if index not in places and wanted.role not in ("answer", "written"):
-            alike = free.get(_bare(wanted.released), [])
+            alike = free.get(bare(wanted.released), [])
             if (place_found := next((n for n in alike if n > last), None)) is not None:
                 alike.remove(place_found)
                 places[index] = [place_found]
@@ -122,31 +126,34 @@ def _gaps(notebook: MasterNotebook, places: dict[int, list[int]], cells: list[Ce
 
 
 def _unmarked(
-    notebook: MasterNotebook, index: int, cells: list[Cell], places: dict[int, list[int]], listing: list[str]
+    notebook: MasterNotebook,
+    index: int,
+    cells: list[Cell],
+    places: dict[int, list[int]],
+    outdated: set[int],
+    listing: list[str],
+    given: Given,
 ) -> CheckResult:
     """Only an untouched stub with nothing added below it scores 0 by itself. If in doubt, a person reads the file."""
     wanted, own = notebook.cells[index], places.get(index, [])
-    taken = {place for found in places.values() for place in found}
+    taken = {place for found in places.values() for place in found} | outdated
     before = [max(found) for other, found in places.items() if other < index]
     start = max(own or before, default=-1) + 1
     end = min((place for place in taken if place >= start), default=len(cells))
-    texts = [cells[n].text.strip() for n in [*(own if wanted.role == "written" else []), *range(start, end)]]
-    answer = "\n\n".join(dict.fromkeys(text for text in texts if text and not _same(text, wanted.released)))
+    near = [cells[n] for n in [*(own if wanted.role == "written" else []), *range(start, end)] if cells[n].text.strip()]
+    answer = "\n\n".join(dict.fromkeys(cell.text.strip() for cell in near if not _is_stub(cell, wanted, given)))
     check = CheckResult(wanted.check_id, wanted.check_id, True, "awaiting_mark", None, wanted.points, by_hand=True)
-    if wanted.role == "written" and own and not answer and any(texts):
-        check = replace(check, status="not_attempted", score=0, cause="There is no answer.")
+    if wanted.role == "written" and own and not answer and near:
+        check = unanswered(check)
     # A task may be about anything in the notebook.
     basis = answer if answer and wanted.role == "written" else "\n".join(listing)
-    return replace(check, answer=answer or None, answer_hash=hashlib.sha256(basis.encode()).hexdigest()[:16])
+    return replace(check, answer=answer or None, answer_hash=answer_hash(basis))
 
 
-def _same(text: str, other: str) -> bool:
-    return _bare(text) == _bare(other)
-
-
-def _bare(text: str) -> str:
-    return "".join(text.split())
+def _is_stub(cell: Cell, owner: MasterCell, given: Given) -> bool:
+    text = bare(cell.text)
+    return text == bare(owner.released) or text in given.stubs or cell.is_as_released
 
 
 def _lines(text: str) -> set[str]:
-    return set(filter(None, map(_bare, text.split("\n"))))
+    return set(filter(None, map(bare, text.split("\n"))))

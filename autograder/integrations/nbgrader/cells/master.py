@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-import importlib
+import json
 import re
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from autograder.grading.answer_key import AnswerKey, Examiner
+from autograder.grading.answer_key import AnswerKey
 from autograder.kit.files import digest_of
-from autograder.kit.programs.launcher import Launcher
 from autograder.kit.results import total
+from autograder.languages.python.libraries import libraries_for as libraries_for
+from autograder.languages.python.notebook import Cell
+from autograder.languages.python.pieces import bare_code
 from autograder.languages.release import Release
 
 # `plain` has no id, `given` is read-only, and `written` is an answer that a person marks.
 Role = Literal["plain", "given", "answer", "test", "written", "task"]
 
 AUTOTEST = re.compile(r"^[ \t]*#(.*?)AUTOTEST(.*)$", re.MULTILINE)
-# Slow to import, and safe to fork once imported.
-_WORTH_PRELOADING = ("torch", "scipy", "pandas", "sklearn", "matplotlib", "IPython")
-_SLOW_PARTS = {"matplotlib": "matplotlib.pyplot", "IPython": "IPython.display"}
+# The file of a Release that lists each cell's role and text.
+_CELLS_FILE = "cells.json"
 
 
 @dataclass(frozen=True)
@@ -55,11 +56,30 @@ class MasterNotebook:
 
 
 @dataclass(frozen=True)
+class Given:
+    """The text of the cells that some releases gave out, without spacing."""
+
+    stubs: frozenset[str] = frozenset()
+    others: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, releases: Iterable[Release]) -> Given:
+        cells = [cell for release in releases for cell in json.loads(release.starter.get(_CELLS_FILE, b"[]"))]
+        stubs = frozenset(bare(text) for role, text in cells if role in ("answer", "written"))
+        return cls(stubs, frozenset(bare(text) for _, text in cells) - stubs - {""})
+
+    def has(self, cell: Cell) -> bool:
+        """Return whether the student left this cell as it was given."""
+        return (text := bare(cell.text)) in self.stubs or text in self.others or cell.is_as_released
+
+
+@dataclass(frozen=True)
 class Master(AnswerKey):
     """`support` holds the files that replace a student's. `files` are those of which students keep their own."""
 
     support: dict[str, bytes]
     notebooks: tuple[MasterNotebook, ...]
+    opener = "autograder.integrations.nbgrader.cells.upload:open_examiner"
 
     @property
     def scored(self) -> list[MasterCell]:
@@ -70,31 +90,31 @@ class Master(AnswerKey):
         return total(cell.points for cell in self.scored)
 
     def release(self) -> Release:
-        cells = (cell for notebook in self.notebooks for cell in notebook.cells)
+        cells = [cell for notebook in self.notebooks for cell in notebook.cells]
         code = "\n\n".join(cell.released for cell in cells if cell.is_code and not cell.is_restored)
-        return Release({"cells.py": code.encode()}, "cells.py")
+        listed = json.dumps([(cell.role, cell.released) for cell in cells])
+        return Release({"cells.py": code.encode(), _CELLS_FILE: listed.encode()}, "cells.py")
 
     def rubrics(self) -> dict[str, str]:
         return {cell.check_id: cell.mark_scheme for cell in self.scored}
 
-    def open(self, launcher: Launcher, serve: Callable[[Examiner], None]) -> None:
-        # By name, since that module imports this one.
-        serve(importlib.import_module(f"{__package__}.upload").NotebookExaminer(self, launcher))
-
     def checks_hash(self) -> str:
-        return self.digest()
+        def scored_by(cell: MasterCell) -> object:
+            # An AUTOTEST line is a comment that becomes a test.
+            code = (bare_code(cell.text), AUTOTEST.findall(cell.text)) if cell.is_code else None
+            return cell.role, cell.check_id, cell.points, code
+
+        cells = [
+            (n.name, n.autotests, [scored_by(c) for c in n.cells if c.is_code or c.is_scored]) for n in self.notebooks
+        ]
+        files = {name: content for name, content in (self.files | self.support).items() if name != "README.md"}
+        limits = self.assignment.limits
+        return digest_of(files | {"": ascii([float(limits.seconds), limits.memory_mb, cells]).encode()})
 
     def digest(self) -> str:
         return digest_of({**self.files, **self.support, "": f"{self.config.limits} {self.notebooks}".encode()})
 
 
-def libraries_for(code: str) -> tuple[str, ...]:
-    """What the fork server should import for this code."""
-    found = [name for name in _WORTH_PRELOADING if re.search(rf"^[ \t]*(import|from) +{name}\b", code, re.MULTILINE)]
-    # The first use of an optimiser imports this, which takes seconds.
-    optimisers = ["torch._dynamo"] if "torch" in found and re.search(r"\boptim\b", code) else []
-    return (
-        "autograder.integrations.nbgrader.cells.kernel",
-        *(_SLOW_PARTS.get(name, name) for name in found),
-        *optimisers,
-    )
+def bare(text: str) -> str:
+    """Return a cell's text without any spacing."""
+    return "".join(text.split())

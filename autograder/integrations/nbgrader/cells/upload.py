@@ -2,20 +2,30 @@
 
 from __future__ import annotations
 
+import contextlib
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from autograder.grading.answer_key import Findings
+from autograder.grading.answer_key import Examiner, Findings
 from autograder.integrations.nbgrader.cells.arrange import arrange, likeness
 from autograder.integrations.nbgrader.cells.cell_grader import CellGrader
-from autograder.integrations.nbgrader.cells.master import Master, MasterNotebook
+from autograder.integrations.nbgrader.cells.master import Given, Master, MasterNotebook
+from autograder.kit.causes import Cause
+from autograder.kit.files import digest_of
 from autograder.kit.programs.launcher import Launcher
 from autograder.kit.results import CheckResult, Note
-from autograder.languages.python.finding import MAX_SOURCE_MB, is_named_for
-from autograder.languages.python.notebook import read_cells
+from autograder.languages.by_hand import answer_hash, naming
+from autograder.languages.found import digest_of_contents, is_document, normalised, tidy
+from autograder.languages.python.notebook import Cell, read_students_cells
+from autograder.languages.python.sources import is_named_for
 from autograder.languages.release import Release
 from autograder.languages.unusable import Unusable
 from autograder.submissions.entries import Reader
+
+
+def open_examiner(master: Master, launcher: Launcher, serve: Callable[[Examiner], None]) -> None:
+    serve(NotebookExaminer(master, launcher))
 
 
 class NotebookExaminer:
@@ -34,55 +44,115 @@ class NotebookExaminer:
     def examine(self, files: dict[str, bytes], releases: Sequence[Release]) -> Findings:
         if not any(map(_is_notebook, files)):
             files = Reader().unzip(files)
-        chosen = _choose(self._master.notebooks, files)
+        master, given = self._master, Given.of([*releases, self._master.release()])
+        chosen = _choose(master, files, given)
         checks: list[CheckResult] = []
         notes: list[Note] = []
         listing: list[str] = []
-        for notebook in self._master.notebooks:
+        handed_in: dict[str, list[Cell]] = {}
+        beside: dict[str, bytes] = {}
+        for notebook in master.notebooks:
             if not (name := chosen.get(notebook.name)):
                 checks += _not_handed_in(notebook)
                 continue
-            cells = read_cells(name, files[name])
-            if sum(len(cell.text) for cell in cells if cell.kind == "code") > MAX_SOURCE_MB * 2**20:
-                raise Unusable(f"{name} holds more than {MAX_SOURCE_MB} MB of code.")
-            arranged = arrange(notebook, cells, len(listing))
+            cells = handed_in[notebook.name] = read_students_cells(name, files[name])
+            beside |= _beside(name, files)
+            arranged = arrange(notebook, cells, len(listing), given)
             listing += arranged.listing
             checks += arranged.by_hand
             if any(step.is_test for step in arranged.steps):
                 tests, remarks = self._grader.grade(notebook.name, arranged.steps, _beside(name, files))
                 checks, notes = checks + tests, notes + remarks
-        by_id = {check.id: check for check in checks}
-        in_order = tuple(by_id[cell.check_id] for cell in self._master.scored)
-        return Findings(", ".join(chosen.values()), {"_cells.py": "\n".join(listing)}, in_order, tuple(notes))
+        every = [cell for cells in handed_in.values() for cell in cells]
+        used, documents = _own_files(master, beside, every)
+        by_id = {check.id: _with_documents(check, documents) for check in checks}
+        texts = {name: "\0".join(tidy(c.text) for c in cells if c.text.strip()) for name, cells in handed_in.items()}
+        parts = {name: text.encode() for name, text in texts.items()} | used
+        return Findings(
+            ", ".join(chosen.values()),
+            {"_cells.py": "\n".join(listing)},
+            tuple(by_id[cell.check_id] for cell in master.scored),
+            tuple(notes),
+            work_hash=digest_of(parts | {"": digest_of_contents(documents.values()).encode()}),
+            is_blank=not (_own(every, given) or documents or any(name.endswith(".py") for name in used)),
+            release=max(releases, key=lambda release: sum(map(Given.of([release]).has, every))).id,
+        )
 
 
-def _choose(notebooks: tuple[MasterNotebook, ...], files: dict[str, bytes]) -> dict[str, str]:
-    """The file for each master: by its name, or else by what it holds. Raises Unusable rather than guess."""
-    chosen = {notebook.name: notebook.name for notebook in notebooks if notebook.name in files}
-    missing = [notebook for notebook in notebooks if notebook.name not in chosen]
-    spare = {
-        name: read_cells(name, files[name]) for name in files if missing and _is_notebook(name) and name not in chosen
-    }
-    fits: dict[str, list[str]] = {}
-    for name, cells in spare.items():
-        ranks = [(is_named_for(name, n.name.removesuffix(".ipynb")), likeness(n, cells)) for n in notebooks]
-        is_clear = any(max(ranks)) and ranks.count(max(ranks)) == 1
-        fits.setdefault(notebooks[ranks.index(max(ranks))].name if is_clear else "", []).append(name)
-    for notebook in missing:
+def _choose(master: Master, files: dict[str, bytes], given: Given) -> dict[str, str]:
+    """Return the file for each master: by its name, or else by what it holds. Raises Unusable rather than guess."""
+    notebooks = master.notebooks
+    exact = {notebook.name for notebook in notebooks} & files.keys()
+    read: dict[str, list[Cell]] = {}
+    fits = {name: [name] for name in exact}
+    for name in [name for name in files if _is_notebook(name) and name not in exact]:
+        named = [is_named_for(name, notebook.name.removesuffix(".ipynb")) for notebook in notebooks]
+        # With every notebook in its place, a stray one that cannot be read is of no concern.
+        with contextlib.suppress(*([Unusable] if len(exact) == len(notebooks) and not any(named) else [])):
+            cells = read[name] = read_students_cells(name, files[name])
+            ranks = [(is_named, likeness(notebook, cells)) for is_named, notebook in zip(named, notebooks)]
+            best = notebooks[ranks.index(max(ranks))]
+            if not any(max(ranks)) or ranks.count(max(ranks)) > 1:
+                fits.setdefault("", []).append(name)
+            elif best.name not in exact or max(ranks)[0] or _has_an_answer_cell(best, cells):
+                fits.setdefault(best.name, []).append(name)
+    chosen = {}
+    for notebook in notebooks:
         found = fits.get(notebook.name, [])
-        if len({files[name] for name in found}) > 1:
-            raise Unusable(f"More than one file could be {notebook.name}: {', '.join(found[:6])}. Keep one.")
+        if len(found) > 1:
+            own = {name: _own(read.get(name) or read_students_cells(name, files[name]), given) for name in found}
+            found = [name for name in found if own[name]] or found
+            if len({own[name] for name in found}) > 1:
+                raise Unusable("several_notebooks", notebook=notebook.name, files=found)
         if found:
             chosen[notebook.name] = found[0]
         elif "" in fits and any(cell.is_scored for cell in notebook.cells):
-            raise Unusable(f"There is no {notebook.name}. If {fits[''][0]} is it, rename it, and if not, remove it.")
-    if not chosen:
-        raise Unusable(f"There is no {' or '.join(notebook.name for notebook in notebooks)}.")
-    return chosen
+            raise Unusable("unknown_notebook", notebook=notebook.name, file=fits[""][0])
+    if chosen:
+        return chosen
+    wanted = " or ".join(notebook.name for notebook in notebooks)
+    if others := [name for name, data in files.items() if not (_is_ours(master, name) or is_document(name, data))]:
+        raise Unusable("other_format", entry=wanted, files=others)
+    raise Unusable("no_notebook", notebooks=wanted)
+
+
+def _has_an_answer_cell(notebook: MasterNotebook, cells: list[Cell]) -> bool:
+    ids = [cell.grade_id for cell in notebook.cells if cell.role in ("answer", "written")]
+    return any(cell.nbgrader.get("grade_id") in ids for cell in cells)
+
+
+def _own(cells: list[Cell], given: Given) -> tuple[str, ...]:
+    """Return the text of the cells that the student wrote or changed."""
+    return tuple(tidy(cell.text) for cell in cells if cell.text.strip() and not given.has(cell))
+
+
+def _own_files(
+    master: Master, beside: dict[str, bytes], cells: list[Cell]
+) -> tuple[dict[str, bytes], dict[str, bytes]]:
+    """Return the student's files that the code may use, and those that may hold a written answer."""
+    code = "\n".join(cell.text for cell in cells if cell.kind == "code")
+    used, documents = {}, {}
+    for name, content in beside.items():
+        if _is_ours(master, name) or _is_notebook(name):
+            continue
+        is_mentioned = posixpath.basename(name) in code
+        if name.endswith(".py") or name in master.files or (is_mentioned and not is_document(name, content)):
+            used[name] = normalised(content)
+        elif not is_mentioned and (is_document(name, content) or name.lower().endswith((".txt", ".md", ".rtf"))):
+            documents[name] = normalised(content)
+    return used, documents
+
+
+def _with_documents(check: CheckResult, documents: dict[str, bytes]) -> CheckResult:
+    """A question that is blank in the notebook may be answered in another file."""
+    if not (documents and check.by_hand and check.status == "not_attempted"):
+        return check
+    answer, basis = "\n\n".join(map(naming, documents)), digest_of_contents(documents.values())
+    return replace(check, status="awaiting_mark", score=None, cause=None, answer=answer, answer_hash=answer_hash(basis))
 
 
 def _not_handed_in(notebook: MasterNotebook) -> list[CheckResult]:
-    cause = f"{notebook.name} was not handed in."
+    cause = Cause("notebook_missing", {"name": notebook.name})
     return [
         CheckResult(c.check_id, c.check_id, True, "not_attempted", 0, c.points, cause, by_hand=c.role != "test")
         for c in notebook.cells
@@ -93,6 +163,10 @@ def _not_handed_in(notebook: MasterNotebook) -> list[CheckResult]:
 def _beside(notebook: str, files: dict[str, bytes]) -> dict[str, bytes]:
     folder = posixpath.join(posixpath.dirname(notebook), "")
     return {name.removeprefix(folder): content for name, content in files.items() if name.startswith(folder)}
+
+
+def _is_ours(master: Master, name: str) -> bool:
+    return name in master.support or name == "timestamp.txt"
 
 
 def _is_notebook(name: str) -> bool:

@@ -1,0 +1,32 @@
+"""What grading needs from a language, and the one place that chooses the language."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Sequence
+from typing import Protocol
+
+from autograder.course.settings import Question
+from autograder.kit.work import Work
+from autograder.languages.found import Found, Wanted, Writing
+from autograder.languages.python.runtime import PythonRuntime
+from autograder.languages.release import Release
+
+
+class Runtime(Protocol):
+    def starter(self, reference: Work, questions: Sequence[Question], folder: str) -> Release:
+        """Return what students start from. Raises UserError, which names the file in `folder`, for a bad marker."""
+
+    def find_work(self, files: dict[str, bytes], wanted: Wanted) -> Found:
+        """Return the work among the unpacked files of an upload. Raises Unusable rather than guess."""
+
+    def find_writing(self, files: dict[str, bytes], found: Found, wanted: Wanted) -> Writing:
+        """Return the written answers of an upload, and all other text that the student added."""
+
+
+_BY_SUFFIX: dict[str, Runtime] = {".py": PythonRuntime()}
+
+
+def runtime_for(entry: str) -> Runtime:
+    """Return the Runtime that loads a file of this name."""
+    return _BY_SUFFIX[posixpath.splitext(entry)[1]]

@@ -1,0 +1,1 @@
+from growth import *
