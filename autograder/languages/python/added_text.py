@@ -10,6 +10,7 @@ from autograder.kit.work import is_bundle_file
 from autograder.languages.found import Found, Wanted, Writing, is_document, text_of
 from autograder.languages.python.notebook_work import EXPLORE_CELL, Source
 from autograder.languages.python.sources import is_python, read_source
+from autograder.languages.python.starter import BEGIN, END
 from autograder.languages.python.starters import Starters
 from autograder.languages.unusable import Unusable
 
@@ -31,7 +32,7 @@ def find_writing(files: dict[str, bytes], found: Found, wanted: Wanted) -> Writi
     released = [
         cell.text for cell in cells if cell.is_as_released or (cell.kind == "code" and not cell.is_students_code)
     ]
-    stubs = [*starters.texts, EXPLORE_CELL]
+    stubs = [*starters.texts, EXPLORE_CELL, BEGIN, END]
     given = _Seen([*stubs, *released, *starters.words, *(c for text in [*stubs, *released] for c in _comments(text))])
     answers: dict[str, str] = {}
     for question, text in filter(None, (piece.answer for piece in entry.pieces)):

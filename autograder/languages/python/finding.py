@@ -6,23 +6,20 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from autograder.kit.work import Work, gather_work, is_bundle_file
-from autograder.languages.found import Found, is_document, text_of, tidy, without_work
-from autograder.languages.found import Wanted as Sought
+from autograder.kit.work import gather_work, is_bundle_file
+from autograder.languages.found import Found, Wanted, is_document, text_of, tidy, without_work
 from autograder.languages.python.notebook_work import Source
 from autograder.languages.python.pieces import Piece
 from autograder.languages.python.sources import is_named_for, is_notebook, is_python, read_source
 from autograder.languages.python.starters import Starters, defines_any
-from autograder.languages.release import Release
 from autograder.languages.unusable import HOLDS_NO_WORK, Unusable
-from autograder.submissions.entries import Reader
 
-__all__ = ["Wanted", "choose_work", "find_work", "is_named_for"]
+__all__ = ["find_work", "is_named_for"]
 
 _IMPORT = re.compile(r"^[ \t]*+(?:from +(\w+)|import +([^#\n]*))", re.MULTILINE)
 
 
-def find_work(files: dict[str, bytes], wanted: Sought) -> Found:
+def find_work(files: dict[str, bytes], wanted: Wanted) -> Found:
     """Return the work among an upload's files. Raises Unusable rather than guess."""
     upload = _Upload(files, Starters(wanted))
     name = upload.entry(wanted.entry)
@@ -145,15 +142,6 @@ class _Upload:
                 needed += re.findall(r"\w+", own[index].code)
         code = tuple(piece.code for index, piece in enumerate(own) if index in kept or not kept)
         return code, self._answers(name), frozenset(tidy(self._texts[other]) for other in self.imported_by(name))
-
-
-def Wanted(module: str, names: tuple[str, ...], stub: str) -> Sought:
-    return Sought(f"{module}.py", [Release({f"{module}.py": stub.encode()}, f"{module}.py")], names)
-
-
-def choose_work(uploaded: dict[str, bytes], wanted: Sought) -> tuple[str, Work]:
-    found = find_work(Reader().unzip(uploaded), wanted)
-    return found.file, found.work
 
 
 def _folder_of(name: str) -> str:
