@@ -4,7 +4,7 @@
 
 Each target gets two searches, each in its own process. Atheris looks for exceptions that the parser does not promise.
 Then a piece of a sample is repeated, to look for time that grows faster than the input.
-Keep each finding as a test in tests/test_fuzz_findings.py.
+Keep each finding as a test in tests/submissions/test_hostile_input.py.
 """
 
 from __future__ import annotations

@@ -6,6 +6,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from autograder.kit.files import decode_text, digest_of
 from autograder.kit.work import Work, is_bundle_file
@@ -47,7 +48,7 @@ class Found:
     # Whether its code is all for something else.
     is_foreign: bool
 
-    @property
+    @cached_property
     def beside(self) -> dict[str, bytes]:
         """The files of the work other than its entry, however they were saved."""
         return {name: normalised(data) for name, data in self.work.files.items() if name != self.work.entry}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import posixpath
 import re
 from collections.abc import Iterable
@@ -46,6 +47,7 @@ class _Upload:
         self._unreadable: dict[str, Unusable] = {}
         self._modules: dict[str, list[str]] = {}
         self._texts: dict[str, str] = {}
+        self._imports = functools.cache(_imported_words)
         for name, content in files.items():
             if is_python(name) and not is_document(name, content):
                 self._read(name, content)
@@ -55,7 +57,7 @@ class _Upload:
         if not (is_named or as_notebook):
             if is_bundle_file(posixpath.basename(name)):
                 return
-            self._texts[name] = text_of(name, content) or content.decode(errors="replace")
+            self._texts[name] = tidy(text_of(name, content) or content.decode(errors="replace"))
             # It can be imported under its own name, or under that of any folder that it is in.
             parts = name.removesuffix(".py").split("/")
             for depth in range(1, len(parts) + 1):
@@ -97,13 +99,14 @@ class _Upload:
 
     def imported_by(self, name: str) -> set[str]:
         """Return the files that this one imports, directly or through another."""
-        folder, found, texts = _folder_of(name), set[str](), [self.sources[name].own_code]
-        while texts:
-            imports = " ".join(map(" ".join, _IMPORT.findall(texts.pop())))
-            for module in set(re.findall(r"\w+", imports)):
+        folder, found, pending = _folder_of(name), set[str](), [self._imports(self.sources[name].own_code)]
+        modules: set[str] = set()
+        while pending:
+            for module in pending.pop() - modules:
+                modules.add(module)
                 fresh = set(self._modules.get(folder + module, ())) - found - {name}
                 found |= fresh
-                texts += [self._texts[other] for other in fresh]
+                pending += [self._imports(self._texts[other]) for other in fresh]
         return found
 
     def own_pieces(self, names: Iterable[str]) -> list[Piece]:
@@ -141,7 +144,11 @@ class _Upload:
                 kept.add(index)
                 needed += re.findall(r"\w+", own[index].code)
         code = tuple(piece.code for index, piece in enumerate(own) if index in kept or not kept)
-        return code, self._answers(name), frozenset(tidy(self._texts[other]) for other in self.imported_by(name))
+        return code, self._answers(name), frozenset(self._texts[other] for other in self.imported_by(name))
+
+
+def _imported_words(code: str) -> set[str]:
+    return set(re.findall(r"\w+", " ".join(map(" ".join, _IMPORT.findall(code)))))
 
 
 def _folder_of(name: str) -> str:
