@@ -15,7 +15,7 @@ from autograder.grading.solution import Solution
 from autograder.kit.checks.check import describe
 from autograder.kit.checks.check_run import CheckRun
 from autograder.kit.checks.fixtures import CheckPlugin
-from autograder.kit.checks.plain_text import check_lines, listing_of
+from autograder.kit.checks.plain_text import check_lines
 from autograder.kit.checks.verdict import conclude
 from autograder.kit.errors import UserError
 from autograder.kit.programs.program import Program
@@ -70,7 +70,7 @@ class AuthorPlugin(CheckPlugin):
         """The reference runs in another process, so pytest's traceback cannot show its line."""
         report = yield
         if item in self._checks and call.when == "call" and call.excinfo and report.failed and self._program:
-            lines = check_lines(conclude(self.check_run, call.excinfo.value), listing_of(self._program.work))
+            lines = check_lines(conclude(self.check_run, call.excinfo.value), self._program.work.listing)
             report.sections.append(("as a student would be told", "\n".join(lines)))
         return report
 

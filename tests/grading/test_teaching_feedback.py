@@ -1,6 +1,8 @@
 """Hints on the laptop, examples for hidden checks, and forbidden calls."""
 
 import html
+import json
+import os
 import re
 import subprocess
 import sys
@@ -21,17 +23,37 @@ def page(course, student, assignment="interest"):
     return html.unescape(text).partition("The file that was graded")[0]
 
 
-def public_run(course, source):
+def public_run(course, source, **variables):
     course.run("release")
     course.write({"assignments/interest/interest.py": source})
     folder = course / "assignments/interest"
-    return subprocess.run([sys.executable, "-m", "pytest"], cwd=folder, capture_output=True, text=True).stdout
+    command = [sys.executable, "-m", "pytest"]
+    return subprocess.run(command, cwd=folder, env=os.environ | variables, capture_output=True, text=True).stdout
 
 
 def test_a_laptop_gives_the_hint_without_holding_the_mistake(course):
     assert "hint:      Interest is also paid on earlier interest" in public_run(course, SIMPLE_INTEREST)
     assert "hint:" not in public_run(course, SIMPLE_INTEREST.replace("1 +", "2 +"))
     assert b"rate * years" not in (course / "assignments/interest.zip").read_bytes()
+
+
+def test_a_laptop_gives_only_the_hint_that_explains_most(course):
+    check = "\n@pytest.mark.public\n@pytest.mark.points(1)\ndef test_three(student):\n"
+    check += "    assert_close(student.balance(1, 1, 3), 8)\n"
+    lookalike = '\n@mistake("balance", hint="LOOKALIKE")\ndef constant(*args):\n    return 120.0\n'
+    for name, more in (("test_interest.py", check), ("mistakes.py", lookalike)):
+        course.write({f"solutions/interest/{name}": course.read(f"solutions/interest/{name}") + more})
+    output = public_run(course, SIMPLE_INTEREST)
+    assert (output.count("paid on earlier interest"), output.count("LOOKALIKE")) == (2, 0)
+    assert "LOOKALIKE" in public_run(course, "def balance(*args):\n    return 120.0\n")
+
+
+def test_a_notebook_gets_results_as_data_and_no_line_of_the_unseen_file(course):
+    source = "def balance(*args):\n    return 121.0\ndef years_to_double(rate):\n    return 1 / 0\n"
+    output = public_run(course, source, AUTOGRADER_NOTEBOOK="1", AUTOGRADER_RESULTS=str(course / "results.json"))
+    assert [result["status"] for result in json.loads(course.read("results.json"))] == ["passed", "failed"]
+    assert "return 1 / 0" in output
+    assert "interest.py" not in output
 
 
 def test_an_example_appears_when_published_and_is_no_graded_call(course):

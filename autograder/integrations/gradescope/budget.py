@@ -14,7 +14,7 @@ from autograder.grading.examiner import ChecksExaminer
 from autograder.grading.requests import examine
 from autograder.kit.programs.launcher import SandboxFault
 from autograder.kit.programs.limits import Budget
-from autograder.kit.programs.program import libraries_for
+from autograder.kit.programs.program import libraries_to_preload
 from autograder.kit.work import Work
 from autograder.languages.release import Release
 from autograder.languages.unusable import Unusable
@@ -37,7 +37,7 @@ def examine_within(
 
     def budget_for(work: Work) -> Budget:
         config = grader.solution.config
-        for libraries in {config.libraries, libraries_for(work, config)}:
+        for libraries in {config.libraries, libraries_to_preload(work, config)}:
             grader.runner.launcher.launch(libraries).stop()  # What they take can be measured only once they are loaded.
         if time.monotonic() > (started + deadline) / 2:
             raise SandboxFault("too little time was left to give the work a fair run")

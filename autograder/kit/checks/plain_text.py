@@ -7,11 +7,6 @@ from collections.abc import Mapping
 
 from autograder.kit.errors import printable
 from autograder.kit.results import CheckResult, Evidence, Location, Note
-from autograder.kit.work import Work
-
-
-def listing_of(work: Work) -> dict[str, str]:
-    return {name: content.decode(errors="replace") for name, content in work.files.items() if name.endswith(".py")}
 
 
 def check_lines(result: CheckResult, listing: Mapping[str, str], *, name_files: bool = True) -> list[str]:

@@ -34,10 +34,10 @@ class Program:
     def __init__(
         self, launcher: Launcher, work: Work, config: RunConfig, budget: Budget = AMPLE, sources: Collection[str] = ()
     ) -> None:
-        """`sources` are the files that a Location may name. The default is every Python file of the work."""
+        """`sources` are the files that a Location may name. The default is the work's whole listing."""
         self.work, self._launcher, self._budget = work, launcher, budget
-        self.config = replace(config, limits=budget.fit(config.limits), libraries=libraries_for(work, config))
-        self._sources = sources or [name for name in work.files if name.endswith(".py")]
+        self.config = replace(config, limits=budget.fit(config.limits), libraries=libraries_to_preload(work, config))
+        self._sources = sources or list(work.listing)
         self._connection: Connection | None = None
         self._skip: list[int] = []
         self._step: LoadStep | None = None
@@ -162,7 +162,7 @@ class Program:
             self.notes.append(Note(Cause("line_skipped").because(stopped.cause), self._step.where))
 
 
-def libraries_for(work: Work, config: RunConfig) -> tuple[str, ...]:
+def libraries_to_preload(work: Work, config: RunConfig) -> tuple[str, ...]:
     """Return the libraries to import before the work is loaded."""
     brings_torch = "torch" not in config.libraries and _USES_TORCH.search(work.source)
     return (*config.libraries, "torch") if brings_torch else config.libraries

@@ -15,7 +15,7 @@ from autograder.kit.checks.check import Check, describe
 from autograder.kit.checks.check_run import CheckRun
 from autograder.kit.checks.fixtures import CheckPlugin
 from autograder.kit.checks.mistakes import best_hints
-from autograder.kit.checks.plain_text import check_lines, listing_of, note_lines
+from autograder.kit.checks.plain_text import check_lines, note_lines
 from autograder.kit.checks.replay import Replayer
 from autograder.kit.checks.summaries import matching_hints
 from autograder.kit.checks.verdict import conclude
@@ -141,8 +141,8 @@ class Laptop(CheckPlugin):
             self._say("No check was run. To run them all: python -m pytest")
         if not self._results:
             return
-        for note in [*self._program.notes, *only_here(listing_of(self._work), self._folder / "requirements.txt")]:
-            first, *rest = note_lines(note, listing_of(self._work), name_files=self._name_files)
+        for note in [*self._program.notes, *only_here(self._work.listing, self._folder / "requirements.txt")]:
+            first, *rest = note_lines(note, self._work.listing, name_files=self._name_files)
             self._say(f"\n{first}", yellow=True)
             for line in rest:
                 self._say(line)
@@ -164,7 +164,7 @@ class Laptop(CheckPlugin):
             self._shown += 1
 
     def _lines(self, result: CheckResult) -> list[str]:
-        return check_lines(result, listing_of(self._work), name_files=self._name_files)
+        return check_lines(result, self._work.listing, name_files=self._name_files)
 
     def _show(self, result: CheckResult) -> None:
         line = f"  {STATUS_WORDS[result.status]:<13}{result.title}"

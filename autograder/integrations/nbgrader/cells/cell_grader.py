@@ -10,7 +10,7 @@ from typing import Any
 
 from autograder.integrations.nbgrader.cells.arrange import Step, arrange, as_cells
 from autograder.integrations.nbgrader.cells.autotests import Unexpandable, expand
-from autograder.integrations.nbgrader.cells.master import AUTOTEST, Master, MasterCell, MasterNotebook, libraries_for
+from autograder.integrations.nbgrader.cells.master import AUTOTEST, Master, MasterCell, MasterNotebook
 from autograder.integrations.nbgrader.cells.notebook_run import EMULATED_MAGIC, NotebookRun, as_python
 from autograder.kit.causes import Cause
 from autograder.kit.checks.verdict import as_our_fault, blame
@@ -21,6 +21,7 @@ from autograder.kit.programs.watch import Stopped
 from autograder.kit.protocol.messages import Raised, Returned
 from autograder.kit.results import CheckResult, Evidence, Location, Note, format_points
 from autograder.kit.work import Work
+from autograder.languages.python.libraries import libraries_for
 
 _MOST_NOTES = 20
 # The one file of the work that a Location names.

@@ -11,7 +11,6 @@ from typing import Any, Literal
 from autograder.grading.answer_key import AnswerKey
 from autograder.kit.files import digest_of
 from autograder.kit.results import total
-from autograder.languages.python.libraries import libraries_for as libraries_for
 from autograder.languages.python.notebook import Cell
 from autograder.languages.python.pieces import bare_code
 from autograder.languages.release import Release
