@@ -5,12 +5,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 
 from peers import ours
 
-from autograder.gradebook.store import Submission, open_gradebook
+from autograder.gradebook.attempts import Submission
+from autograder.gradebook.store import open_gradebook
 
 STUDENTS, ASSIGNMENTS = 10_000, 20
 # Reports the peak memory of the command's own process, without its workers.
@@ -36,7 +36,7 @@ def fill(folder, graded):
     """A whole term, made of copies of real results."""
     with open_gradebook(graded / "grades") as gradebook:
         attempts = gradebook.attempts("work")
-        samples = [(gradebook.result(a.result_id), gradebook.source(a.result_id)) for a in attempts]
+        samples = [(gradebook.result(a.result_id), gradebook.listing(a.result_id)) for a in attempts]
     names = ["work", *(f"work{number}" for number in range(1, ASSIGNMENTS))]
     shutil.copytree(graded / "solutions", folder / "solutions")
     listed = "".join(f"  - {{id: {name}, title: {name}, due: 2020-01-01}}\n" for name in names)
@@ -46,9 +46,9 @@ def fill(folder, graded):
         for name in names:
             with gradebook.transaction():
                 for number in range(STUDENTS):
-                    result, source = samples[number % len(samples)]
-                    submission = Submission(name, f"s{number}", {"work.py": source.encode()})
-                    gradebook.record(submission, replace(result, student=submission.student), source)
+                    result, listing = samples[number % len(samples)]
+                    submission = Submission(name, f"s{number}", {"work.py": listing["work.py"].encode()})
+                    gradebook.record(gradebook.add(submission), result, listing)
 
 
 def main(sizes):

@@ -10,7 +10,7 @@ import sys
 
 import typer
 
-from autograder.cli import decisions, demo, gradebook, gradescope, grading, nbgrader, server, teaching
+from autograder.cli import decisions, demo, gradescope, grading, nbgrader, ownership, reading, server, teaching
 from autograder.kit.errors import UserError, printable
 
 app = typer.Typer(
@@ -22,17 +22,18 @@ app = typer.Typer(
 )
 COMMANDS = (
     *(teaching.init, teaching.verify, teaching.release, demo.demo),
-    *(grading.grade, grading.regrade, gradebook.show, gradebook.feedback, decisions.publish),
-    *(decisions.match, decisions.time, decisions.choose, decisions.extend, decisions.excuse, decisions.override),
-    *(decisions.sheet, decisions.mark, gradebook.log),
-    *(gradebook.export, gradebook.final, gradebook.explain, gradebook.report, gradebook.similarity),
+    *(grading.grade, grading.regrade, reading.show, reading.feedback, decisions.publish),
+    *(ownership.match, ownership.dismiss, ownership.rename),
+    *(decisions.time, decisions.choose, decisions.extend, decisions.excuse, decisions.override),
+    *(decisions.sheet, decisions.mark, reading.log),
+    *(reading.export, reading.final, reading.explain, reading.report, reading.similarity),
     *(server.serve, server.links, server.revoke, server.backup, server.restore),
     *(gradescope.gradescope, nbgrader.to_nbgrader),
 )
 
 _INTERRUPTED = 130
 _KEPT = {
-    "grade": "Every result that was finished is kept. Run it again to grade the rest and write the feedback.",
+    "grade": "The uploads and every finished result are kept. Run it again to grade the rest and write the feedback.",
     "regrade": "Every result that was finished is kept, and the others have their old ones. Run it again to finish.",
 }
 

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import getpass
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from autograder.cli.terminal import say
+from autograder.kit.errors import UserError
+
 if TYPE_CHECKING:
+    from autograder.gradebook.results import Hold
     from autograder.workflows.staff_decisions import StaffDecisions
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="An assignment.")]
@@ -23,14 +27,26 @@ Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write this 
 
 
 @contextlib.contextmanager
-def open_staff(by: str = "", *, write: bool = False, folder: Path = Path()) -> Iterator[StaffDecisions]:
+def open_staff(by: str = "", *, write: bool = False, root: Path = Path()) -> Iterator[StaffDecisions]:
     from autograder.gradebook.store import open_gradebook
     from autograder.workflows.courses import open_course
     from autograder.workflows.staff_decisions import StaffDecisions
 
-    course = open_course(folder)
-    with open_gradebook(course.grades, create=write) as gradebook:
-        yield StaffDecisions(course, gradebook, by or (_login() if write else ""))
+    folder = open_course(root)
+    with open_gradebook(folder.course.grades, create=write) as gradebook:
+        yield StaffDecisions(folder, gradebook, by or (_login() if write else ""))
+
+
+def require_one(value: object, remove: bool, what: str) -> None:
+    if bool(value) == remove:
+        raise UserError(f"Give either {what}, or --remove.")
+
+
+def say_notices(notices: Iterable[Hold]) -> None:
+    from autograder.reports.wording import hold_with_command
+
+    for notice in notices:
+        say(hold_with_command(notice), "yellow", aside=True)
 
 
 def _login() -> str:

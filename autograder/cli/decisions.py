@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.common import By, Id, Output, Reason, Remove, Who, open_staff
+from autograder.cli.common import By, Id, Output, Reason, Remove, Who, open_staff, require_one, say_notices
 from autograder.cli.terminal import deliver_table, say
 from autograder.course.numbers import points_from
 from autograder.kit.errors import UserError, count
 from autograder.kit.results import format_points
 
 if TYPE_CHECKING:
+    from autograder.course.model import Course
     from autograder.marks.records import Mark
 
 
@@ -26,22 +27,24 @@ def extend(
     by: By = "",
 ) -> None:
     """Give a student a later due date."""
-    _require_one(until, remove, "the new due date or a number of days")
-    with open_staff(by, write=True) as desk:
+    require_one(until, remove, "the new due date or a number of days")
+    with open_staff(by, write=True) as staff:
         say_mark(
-            desk.extend(
-                desk.course.assignment(assignment_id), desk.student(student, may_be_new=True), until or None, reason
-            )
+            staff.course,
+            staff.extend(
+                staff.course.assignment(assignment_id), staff.student(student, may_be_new=True), until or None, reason
+            ),
         )
 
 
 def excuse(assignment_id: Id, student: Who, reason: Reason = "", remove: Remove = False, by: By = "") -> None:
     """Leave an assignment out of a student's grade."""
-    with open_staff(by, write=True) as desk:
+    with open_staff(by, write=True) as staff:
         say_mark(
-            desk.excuse(
-                desk.course.assignment(assignment_id), desk.student(student, may_be_new=True), not remove, reason
-            )
+            staff.course,
+            staff.excuse(
+                staff.course.assignment(assignment_id), staff.student(student, may_be_new=True), not remove, reason
+            ),
         )
 
 
@@ -56,19 +59,21 @@ def override(
     by: By = "",
 ) -> None:
     """Set a score by hand."""
-    _require_one(points, remove, "the points")
-    with open_staff(by, write=True) as desk:
-        assignment, value = desk.course.assignment(assignment_id), None if remove else points_from(points)
-        say_mark(desk.override(assignment, desk.student(student), value, reason, check, extra_credit))
+    require_one(points, remove, "the points")
+    with open_staff(by, write=True) as staff:
+        assignment, value = staff.course.assignment(assignment_id), None if remove else points_from(points)
+        say_mark(staff.course, staff.override(assignment, staff.student(student), value, reason, check, extra_credit))
 
 
 def time(
     assignment_id: Id, student: Who, when: Annotated[str, typer.Argument()] = "", remove: Remove = False, by: By = ""
 ) -> None:
     """Say when work was handed in, where the LMS does not."""
-    _require_one(when, remove, "the time")
-    with open_staff(by, write=True) as desk:
-        say_mark(desk.set_time(desk.course.assignment(assignment_id), desk.student(student), when or None))
+    require_one(when, remove, "the time")
+    with open_staff(by, write=True) as staff:
+        say_mark(
+            staff.course, staff.set_time(staff.course.assignment(assignment_id), staff.student(student), when or None)
+        )
 
 
 def choose(
@@ -80,37 +85,33 @@ def choose(
     by: By = "",
 ) -> None:
     """Choose which of a student's attempts counts."""
-    _require_one(number is not None, remove, "the attempt's number")
-    with open_staff(by, write=True) as desk:
-        say_mark(desk.choose_attempt(desk.course.assignment(assignment_id), desk.student(student), number, reason))
-
-
-def match(label: Annotated[str, typer.Argument(help="As `grade` lists it.")], student: Who, by: By = "") -> None:
-    """Say whose an upload is. This is remembered."""
-    with open_staff(by, write=True) as desk:
-        owner = desk.student(student)
-        desk.match(label, owner)
-        say(f"Uploads of {label} are now {owner}'s.")
+    require_one(number is not None, remove, "the attempt's number")
+    with open_staff(by, write=True) as staff:
+        say_mark(
+            staff.course,
+            staff.choose_attempt(staff.course.assignment(assignment_id), staff.student(student), number, reason),
+        )
 
 
 def publish(assignment_id: Id, remove: Remove = False, by: By = "") -> None:
     """Let students see all their results, with failing examples."""
-    with open_staff(by, write=True) as desk:
-        assignment = desk.course.assignment(assignment_id)
-        desk.publish(assignment, not remove)
+    with open_staff(by, write=True) as staff:
+        assignment = staff.course.assignment(assignment_id)
+        staff.publish(assignment, not remove)
         say(f"{assignment.id} is {'no longer ' if remove else ''}published. The feedback pages were written again.")
-        if not (remove or desk.term.sheet(assignment).is_over(desk.term.now)):
+        if not (remove or staff.term.book(assignment).timeline.is_over(staff.term.now)):
             say("Some students can still hand in, and use their results to improve. To undo it: --remove", "yellow")
+        say_notices(staff.term.notices([assignment]))
 
 
 def sheet(assignment_id: Id, output: Output = None) -> None:
     """Write a sheet of the answers to mark, as CSV or .xlsx."""
     from autograder.workflows.marking import marking_sheet
 
-    with open_staff() as desk:
+    with open_staff() as staff:
         if output and output.exists():
             raise UserError(f"{output} exists, and may hold marks that are not stored yet. Choose another name.")
-        deliver_table("Answers", marking_sheet(desk.term, desk.course.assignment(assignment_id)), output)
+        deliver_table("Answers", marking_sheet(staff, staff.course.assignment(assignment_id)), output)
 
 
 def mark(
@@ -123,31 +124,28 @@ def mark(
     by: By = "",
 ) -> None:
     """Mark a written question or style."""
-    from autograder.workflows.marking import Entry, answers, give_marks, read_marking_sheet
+    from autograder.workflows.marking import GivenMark, answers, give_marks, read_marking_sheet
 
     if bool(sheet) == bool(points) or (sheet and student):
         raise UserError("Give either STUDENT QUESTION POINTS, or --sheet FILE.")
-    with open_staff(by, write=True) as desk:
-        assignment = desk.course.assignment(assignment_id)
+    with open_staff(by, write=True) as staff:
+        assignment = staff.course.assignment(assignment_id)
         entries = (
-            read_marking_sheet(desk, assignment, sheet)
+            read_marking_sheet(staff, assignment, sheet)
             if sheet
-            else [Entry(desk.student(student), question, points_from(points), comment)]
+            else [GivenMark(staff.student(student), question, points_from(points), comment)]
         )
-        stored = give_marks(desk, assignment, entries)
-        left = sum(answer.check.score is None for answer in answers(desk.term, assignment))
+        stored = give_marks(staff, assignment, entries)
+        left = sum(answer.check.score is None for answer in answers(staff.term, assignment))
         say(f"Stored {count(stored, 'mark')}. Still to mark: {left}.")
 
 
-def say_mark(mark: Mark) -> None:
+def say_mark(course: Course, mark: Mark) -> None:
+    from autograder.reports.wording import hold_with_command, step_words
+
     outcome = (
         f"{format_points(mark.score)} of {format_points(mark.max_score)}" if mark.score is not None else mark.state
     )
-    say(f"{mark.student}, {mark.assignment}: {outcome.replace('_', ' ')}. {mark.reason}".strip())
+    say(f"{mark.student}, {mark.assignment}: {outcome.replace('_', ' ')}. {hold_with_command(mark.hold, mark)}".strip())
     for step in mark.steps:
-        say(f"  {step}")
-
-
-def _require_one(value: object, remove: bool, what: str) -> None:
-    if bool(value) == remove:
-        raise UserError(f"Give either {what}, or --remove.")
+        say(f"  {step_words(step, course)}")

@@ -37,8 +37,8 @@ def _show_marks(folder: Path) -> None:
     from autograder.marks.final import Finals
     from autograder.reports.feedback import feedback_path
 
-    with open_staff(folder=folder) as desk:
-        term, assignments = desk.term, desk.course.assignments
+    with open_staff(root=folder) as staff:
+        term, assignments = staff.term, staff.course.assignments
         finals = Finals(term)
         rows = [["student", *(assignment.id for assignment in assignments), "final"]]
         for student in term.roster:
@@ -51,6 +51,6 @@ def _show_marks(folder: Path) -> None:
         example = next(hinted, "s001")
     say()
     say_table(rows)
-    say(f"\nOpen a page of feedback, such as {short_path(feedback_path(desk.course, shown, example))}")
-    say(f"The class's reports are in {short_path(desk.course.grades / 'reports')}.")
+    say(f"\nOpen a page of feedback, such as {short_path(feedback_path(staff.course, shown, example))}")
+    say(f"The class's reports are in {short_path(staff.course.grades / 'reports')}.")
     say(f"{short_path(folder)}/ is a course of its own. Go there and try: autograder show {shown.id} {example}")

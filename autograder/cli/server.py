@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import socket
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +11,7 @@ import typer
 from autograder.cli.common import By, Output, Who, open_staff
 from autograder.cli.grading import Jobs, Unconfined
 from autograder.cli.terminal import deliver_table, say
-from autograder.kit.errors import UserError
+from autograder.kit.errors import UserError, count
 
 Staff = Annotated[bool, typer.Option("--staff", help="The names are of staff.")]
 _ADDRESS = "http://127.0.0.1:8000"
@@ -37,12 +36,12 @@ def serve(
     from autograder.grading.secrets import require_confinement
     from autograder.kit.student.submit import is_plain_loopback
     from autograder.web.state import Site
-    from autograder.workflows.courses import read_solution
 
     site = Site(Path(), jobs, not unconfined)
-    course, _ = site.current()
+    folder = site.current()
+    course = folder.course
     for assignment in () if unconfined else course.assignments:
-        require_confinement(read_solution(course, assignment), [course.root])
+        require_confinement(folder.answer_key(assignment), [course.root])
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
@@ -61,56 +60,28 @@ def links(
     names: Annotated[
         list[str] | None, typer.Argument(metavar="[NAME]...", help="Default: all who have had no link.")
     ] = None,
-    staff: Staff = False,
+    for_staff: Staff = False,
     url: Annotated[str, typer.Option(help="The server's address, as its users reach it.")] = _ADDRESS,
     output: Output = None,
     by: By = "",
 ) -> None:
     """Issue personal links, as a sheet for a mail merge. A new link replaces the old."""
-    from autograder.gradebook.access import Access
-    from autograder.kit.student.submit import is_plain_loopback
+    from autograder.workflows.links import issue_links
 
-    is_address = re.fullmatch(r"https?://([\w.-]+|\[::1\])(:\d+)?/*", url)
-    if not (is_address and (url.startswith("https:") or is_plain_loopback(url))):
-        raise UserError("--url is the server's address, with https and without a path: https://grader.example.edu")
     if output and output.exists():
         raise UserError(f"{output} exists, and the links in it cannot be made again. Choose another name.")
-    with open_staff(by, write=True) as desk, desk.gradebook.transaction():
-        access, roster = Access(desk.gradebook.db), desk.term.roster
-        if not (names if staff else roster):
-            raise UserError(
-                "Name the member of staff."
-                if staff
-                else "Links are issued from the roster. Add `roster:` to course.yml."
-            )
-        people = (
-            names
-            if staff
-            else [desk.student(name) for name in names or sorted(roster.keys() - access.students_with_links())]
-        )
-        rows: list[list[str | float | None]] = [["id", "name", "email", "link"]]
-        for person in dict.fromkeys(people or []):
-            if not staff and person not in roster:
-                raise UserError(f"`{person}` is not on the roster.")
-            details = [person, ""] if staff else [roster[person].name, roster[person].email]
-            rows.append([person, *details, f"{url.rstrip('/')}/sign-in#{access.issue(person, staff, desk.who)}"])
-        if len(rows) == 1:
-            raise UserError("Everyone on the roster has had a link. To replace one, name the student.")
-        deliver_table("Links", rows, output)
+    with open_staff(by, write=True) as staff, staff.gradebook.transaction():
+        deliver_table("Links", issue_links(staff, names or [], for_staff, url), output)
     if output:
         output.chmod(0o600)
 
 
-def revoke(name: Who, staff: Staff = False, by: By = "") -> None:
+def revoke(name: Who, for_staff: Staff = False, by: By = "") -> None:
     """Stop a personal link from working, and sign its owner out."""
-    from autograder.gradebook.access import Access
+    from autograder.workflows.links import revoke_link
 
-    with open_staff(by, write=True) as desk:
-        access = Access(desk.gradebook.db)
-        if not (
-            access.revoke(name, staff, desk.who) or (not staff and access.revoke(desk.student(name), False, desk.who))
-        ):
-            raise UserError(f"{name} has no link that works.")
+    with open_staff(by, write=True) as staff:
+        revoke_link(staff, name, for_staff)
     say(f"The link of {name} no longer works.")
 
 
@@ -119,14 +90,22 @@ def backup(file: Path) -> None:
     from autograder.gradebook.backup import back_up
     from autograder.workflows.courses import open_course
 
-    back_up(open_course(Path()).grades, file)
+    back_up(open_course(Path()).course.grades, file)
     say(f"Wrote {file}.")
 
 
-def restore(file: Path) -> None:
+def restore(
+    file: Path,
+    links_from: Annotated[
+        Path | None, typer.Option(help="The old gradebook.sqlite, to keep its links working.")
+    ] = None,
+    by: By = "",
+) -> None:
     """Bring a backup back, in a course that has no gradebook."""
     from autograder.gradebook.backup import restore as restore_into
     from autograder.workflows.courses import open_course
 
-    restore_into(file, open_course(Path()).grades)
+    ended = restore_into(file, open_course(Path()).course.grades, by or "restore", links_from)
     say("Restored. To write the feedback pages again: autograder feedback ID")
+    if ended:
+        say(f"Ended {count(ended, 'link')} that may have been revoked since. For new ones: autograder links", "yellow")

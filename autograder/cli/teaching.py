@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.common import Ids
+from autograder.cli.common import Ids, say_notices
 from autograder.cli.terminal import say
 from autograder.kit.errors import UserError, count
 
@@ -58,14 +58,13 @@ def _report_mutants(course: Course, ids: list[str] | None) -> None:
 
 def release(ids: Ids = None) -> None:
     """Verify, then write the bundles to hand out, and the course site."""
-    from autograder.assignments.writing import publish_bundles, publish_site
+    from autograder.assignments.folder import CourseFolder
     from autograder.course.loading import load_course
-    from autograder.reports.site import build_site
+    from autograder.workflows import releasing
 
-    course = load_course(Path())
-    bundles = verified_bundles(course, ids, " Nothing was released.")
-    publish_bundles(course.root / "assignments", bundles)
-    publish_site(course.root / "site", build_site(course))
+    folder = CourseFolder(load_course(Path()))
+    bundles = verified_bundles(folder.course, ids, " Nothing was released.")
+    say_notices(releasing.release(folder, bundles))
     name = next(iter(bundles)) if len(bundles) == 1 else "<id>"
     say(f"Released {count(len(bundles), 'assignment')} in assignments/. Hand out assignments/{name}.zip,")
     say("or put site/ on a web server.")

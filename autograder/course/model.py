@@ -11,7 +11,6 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
 
 from autograder.course.dates import parse_moment
-from autograder.course.inherited import Inherited
 from autograder.course.settings import Final, Late, Question, Settings
 from autograder.kit.errors import UserError, did_you_mean
 
@@ -102,12 +101,6 @@ class Course(Settings):
     assignments: list[Assignment]
 
     _root: Path = PrivateAttr()
-    _inherited: Inherited | None = PrivateAttr(default=None)
-
-    @property
-    def inherited(self) -> Inherited | None:
-        """Set for a course that is kept in nbgrader, and so has no `course.yml`."""
-        return self._inherited
 
     @property
     def root(self) -> Path:
@@ -123,8 +116,9 @@ class Course(Settings):
             if assignment.id == Path(name).name:
                 return assignment
         ids = [assignment.id for assignment in self.assignments]
-        where = "This course" if self.inherited else "course.yml"
-        raise UserError(f"{where} has no assignment `{name}`.{did_you_mean(name, ids) or ' It has: ' + ', '.join(ids)}")
+        raise UserError(
+            f"This course has no assignment `{name}`.{did_you_mean(name, ids) or ' It has: ' + ', '.join(ids)}"
+        )
 
     def select(self, names: list[str] | None) -> list[Assignment]:
         """The named assignments, or all of them."""

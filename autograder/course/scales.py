@@ -21,6 +21,10 @@ def round_half_up(value: Fraction, decimals: int) -> Decimal:
     return Decimal(math.floor(value * 10**decimals + Fraction(1, 2))).scaleb(-decimals)
 
 
+def as_percent(share: Fraction) -> Decimal:
+    return round_half_up(100 * share, 2)
+
+
 def lowest(shares: Mapping[str, Fraction], number: int) -> list[str]:
     """Which to drop. One always stays."""
     return sorted(shares, key=shares.__getitem__)[: max(0, min(number, len(shares) - 1))]

@@ -35,9 +35,16 @@ class Table:
     delimiter: str
 
     def column(self, *names: str) -> int | None:
-        """The first of these that is there, letter case, spaces and punctuation aside."""
-        keys = [key_of(title) for title in self.titles]
-        return next((keys.index(key_of(name)) for name in names if key_of(name) in keys), None)
+        """Return the first of these that is there. An exact title wins over one that differs in case or punctuation."""
+        for name in names:
+            for spelling in (str, str.casefold, key_of):
+                found = [index for index, title in enumerate(self.titles) if spelling(title) == spelling(name)]
+                if len(found) > 1 and any(len({row[index] for index in found}) > 1 for row in self.rows.values()):
+                    columns = " and ".join(f"{index + 1} (`{self.header[index]}`)" for index in found)
+                    raise UserError(f"{self.name}: the columns {columns} could each be `{name}`. Rename one.")
+                if found:
+                    return found[0]
+        return None
 
 
 def key_of(text: str) -> str:

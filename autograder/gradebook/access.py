@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import secrets
 import sqlite3
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ _SESSIONS_FOR_EACH_LINK = 20
 
 @dataclass(frozen=True)
 class Login:
-    # A student's id, or the name of a member of staff.
+    # The key of a student's identity, or the name of a member of staff.
     id: str
     is_staff: bool
     link: int
@@ -32,7 +33,7 @@ class Access:
         with transaction(self._db):
             self.revoke(person, is_staff, who)
             row = (_hashed(token), is_staff, person, who, now())
-            self._db.execute("INSERT INTO links VALUES (NULL, ?, ?, ?, ?, ?, NULL, NULL)", row)
+            self._db.execute("INSERT INTO links VALUES (NULL, ?, ?, ?, ?, ?, NULL, NULL, 0)", row)
         return token
 
     def revoke(self, person: str, is_staff: bool, who: str) -> bool:
@@ -42,9 +43,16 @@ class Access:
         )
         return self._db.execute(query, (who, now(), person, is_staff)).rowcount > 0
 
+    def end_all_but(self, hashed_tokens: list[str], who: str) -> int:
+        """End every other link, as a restore must. Return how many that was."""
+        query = """UPDATE links SET revoked_by = ?, revoked_at = ?, ended_by_restore = 1
+                   WHERE revoked_at IS NULL AND token NOT IN (SELECT value FROM json_each(?))"""
+        return self._db.execute(query, (who, now(), json.dumps(hashed_tokens))).rowcount
+
     def students_with_links(self) -> set[str]:
-        """Revoked ones too: those get a new link only when they are named."""
-        return {person for (person,) in self._db.execute("SELECT person FROM links WHERE NOT is_staff")}
+        """Return who has had a link. One that staff revoked counts, and one that a restore ended does not."""
+        query = "SELECT person FROM links WHERE NOT is_staff GROUP BY person HAVING max(id) AND NOT ended_by_restore"
+        return {person for (person,) in self._db.execute(query)}
 
     def by_link(self, token: str) -> Login | None:
         return self._person("token = ?", _hashed(token))

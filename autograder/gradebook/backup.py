@@ -5,9 +5,13 @@ from __future__ import annotations
 import contextlib
 import os
 import sqlite3
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
+from autograder.gradebook.access import Access
 from autograder.gradebook.database import FILE, connect, make_folder
+from autograder.gradebook.store import open_gradebook
 from autograder.kit.errors import UserError
 
 
@@ -18,20 +22,45 @@ def back_up(grades: Path, target: Path) -> None:
         _copy(connection, target)
 
 
-def restore(source: Path, grades: Path) -> None:
-    if not source.is_file():
-        raise UserError(f"There is no file {source}.")
-    if any(grades.glob(f"{FILE}*")):
-        raise UserError(f"{grades} holds a gradebook already. Stop the server and move that folder away first.")
+def restore(source: Path, grades: Path, who: str, links_from: Path | None = None) -> int:
+    """Bring a backup back, and return how many links that ended.
+
+    A backup cannot know which links were revoked after it was made. So every link is ended, except those that still
+    work in `links_from`, the gradebook that was moved away.
+    """
+    for path in filter(None, (source, links_from)):
+        if not path.is_file():
+            raise UserError(f"There is no file {path}.")
+    with open_gradebook(grades) as present:
+        if not present.holds_only_releases():
+            raise UserError(f"{grades} holds a gradebook already. Stop the server and move that folder away first.")
+        releases = present.db.execute("SELECT assignment, version, stored_at, record FROM releases").fetchall()
+    live = []
+    if links_from:
+        with _read(links_from) as connection:
+            live = [token for (token,) in connection.execute("SELECT token FROM links WHERE revoked_at IS NULL")]
+    make_folder(grades)
+    # Made ready beside its place, so that no server ever sees it with its old links.
+    with tempfile.TemporaryDirectory(prefix="restoring-", dir=grades) as folder:
+        with _read(source) as connection:
+            _copy(connection, Path(folder, FILE))
+        with open_gradebook(Path(folder)) as restored, restored.transaction():
+            restored.db.executemany("INSERT OR IGNORE INTO releases VALUES (NULL, ?, ?, ?, ?)", releases)
+            ended = Access(restored.db).end_all_but(live, who)
+        Path(folder, FILE).replace(grades / FILE)
+    return ended
+
+
+@contextlib.contextmanager
+def _read(path: Path) -> Iterator[sqlite3.Connection]:
     try:
-        with contextlib.closing(sqlite3.connect(f"{source.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+        with contextlib.closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
             connection.execute("SELECT count(*) FROM submissions, decisions WHERE 0")
             if (verdict := connection.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
                 raise sqlite3.DatabaseError(verdict)
-            make_folder(grades)
-            _copy(connection, grades / FILE)
+            yield connection
     except sqlite3.DatabaseError as error:
-        raise UserError(f"{source} is not a whole backup of a gradebook ({error}).") from None
+        raise UserError(f"{path} is not a whole backup of a gradebook ({error}).") from None
 
 
 def _copy(connection: sqlite3.Connection, target: Path) -> None:

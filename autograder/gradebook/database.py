@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import contextlib
 import sqlite3
-import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
+from autograder.gradebook.migrations import format_3
 from autograder.kit.errors import UserError
 
 FILE = "gradebook.sqlite"
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
+_CONVERSIONS = {3: format_3.convert}
 _PATIENCE_SECONDS = 60
 
 
@@ -33,7 +34,7 @@ def connect(folder: Path, *, create: bool) -> Iterator[sqlite3.Connection]:
         make_folder(folder)
     try:
         target = path if create or path.exists() else ":memory:"
-        with contextlib.closing(_open(target, create)) as connection:
+        with contextlib.closing(_open(target)) as connection:
             _migrate(connection, path)
             yield connection
     except sqlite3.DatabaseError as error:
@@ -54,22 +55,15 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def _open(target: Path | str, to_write: bool) -> sqlite3.Connection:
-    deadline, locking = time.monotonic() + _PATIENCE_SECONDS, "NORMAL"
-    while True:
-        connection = sqlite3.connect(target, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
-        try:
-            connection.execute(f"PRAGMA locking_mode = {locking}")
-            connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
-            return connection
-        except sqlite3.DatabaseError as error:
-            connection.close()
-            if error.sqlite_errorname == "SQLITE_IOERR_SHMSIZE" and not to_write and locking == "NORMAL":
-                locking = "EXCLUSIVE"  # The disk is full. A reader that shares with nobody needs no room.
-            elif error.sqlite_errorname.startswith("SQLITE_BUSY") and time.monotonic() < deadline:
-                time.sleep(0.01)  # SQLite does not wait for another process that is turning a new file to WAL.
-            else:
-                raise
+def _open(target: Path | str) -> sqlite3.Connection:
+    connection = sqlite3.connect(target, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
+    try:
+        # Not WAL, whose shared memory is unsafe on a network drive or a Docker Desktop mount.
+        connection.executescript("PRAGMA journal_mode = DELETE; PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON")
+    except sqlite3.DatabaseError:
+        connection.close()
+        raise
+    return connection
 
 
 def _migrate(connection: sqlite3.Connection, path: Path) -> None:
@@ -81,8 +75,10 @@ def _migrate(connection: sqlite3.Connection, path: Path) -> None:
     if version() == len(MIGRATIONS):
         return
     with transaction(connection):
-        for script in MIGRATIONS[version() :]:
+        for number, script in list(enumerate(MIGRATIONS, 1))[version() :]:
             # Not `executescript`, which would commit.
             for statement in script.read_text("utf-8").split(";\n"):
                 connection.execute(statement)
+            if number in _CONVERSIONS:
+                _CONVERSIONS[number](connection)
         connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

@@ -4,57 +4,114 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Generic, TypeVar
+
+import msgspec
 
 from autograder.gradebook.database import now
 
-# kind       item                       value
-# extension                             the new due date
-# excusal                               true
-# override   a check, or "" for all     {points, extra_credit, submission: its hash}
-# mark       "<question> <answer hash>" {points, comment}
-# time       a submission's id          when it was handed in
-# attempt                               the id of the submission that counts
-# match      an upload's label          a student's id
-# publish                               true
-# worksheet                             {name, blob}
-# request    a check                    its title; the reason is the student's
-# reply      a check                    true; the reason is the reply
-Kind = Literal[
-    "extension", "excusal", "override", "mark", "time", "attempt", "match", "publish", "worksheet", "request", "reply"
-]
+Value = TypeVar("Value")
+# The item of an override of the whole score, and of the kinds that have no items.
+WHOLE = ""
+
+
+class Override(msgspec.Struct, frozen=True):
+    points: float
+    extra_credit: bool
+    # The hash of the submission that counted then, and the maximum then.
+    submission: str
+    out_of: float | None = None
+
+
+class HandMark(msgspec.Struct, frozen=True):
+    points: float
+    comment: str
+
+
+class StoredFile(msgspec.Struct, frozen=True):
+    name: str
+    blob: str
+
+
+class Regraded(msgspec.Struct, frozen=True):
+    """A mark before and after a regrade: its points, if it had any, and its maximum."""
+
+    before: tuple[float | None, float]
+    after: tuple[float | None, float]
+
+
+class Renamed(msgspec.Struct, frozen=True):
+    """The ids of the rows that a rename moved, so that it can be undone."""
+
+    submissions: list[int]
+    decisions: list[int]
+
+
+class Kind(Generic[Value]):
+    """A kind of decision, with its name in the gradebook and the type of its value."""
+
+    def __init__(self, name: str, value: type[Value]) -> None:
+        self.name, self.decode = name, msgspec.json.Decoder(value | None).decode
+        _KINDS[name] = self
+
+
+_KINDS: dict[str, Kind[Any]] = {}
+EXTENSION = Kind("extension", datetime)
+EXCUSAL = Kind("excusal", bool)
+# The item is a check, or WHOLE.
+OVERRIDE = Kind("override", Override)
+# The item is "<question> <answer hash>".
+HAND_MARK = Kind("mark", HandMark)
+# The item of these two is a submission's id.
+TIME = Kind("time", datetime)
+DISMISSAL = Kind("dismissal", bool)
+# The value is the id of the submission that counts.
+CHOICE = Kind("attempt", int)
+# The item is a label, and the value a student's key. Without an assignment, it holds for all of them.
+MATCH = Kind("match", str)
+PUBLICATION = Kind("publish", bool)
+WORKSHEET = Kind("worksheet", StoredFile)
+# The item of these two is a check, and the reason is the message. An appeal's value is the check's title.
+APPEAL = Kind("request", str)
+REPLY = Kind("reply", bool)
+REGRADE = Kind("regrade", Regraded)
+# The item is the assignment's old id.
+RENAME = Kind("rename", Renamed)
 
 
 @dataclass(frozen=True, slots=True)
-class Decision:
+class Decision(Generic[Value]):
     id: int
-    kind: str
+    kind: Kind[Value]
     assignment: str
-    student: str
+    # As for a submission.
+    filed_under: str
     item: str
-    value: Any
+    # None in a withdrawal, which `standing` never returns.
+    value: Value
     reason: str
     who: str
-    at: str
+    moment: datetime
 
-    @property
-    def moment(self) -> datetime:
-        return datetime.fromisoformat(self.at)
 
-    def in_words(self, format_time: Callable[[datetime], str]) -> str:
-        item, value = self.item.partition(" ")[0] if self.kind == "mark" else self.item, self.value
-        item = "" if self.kind == "time" else item  # A submission's id means nothing to a reader.
-        what = " ".join(filter(None, [self.kind, self.assignment, self.student, item]))
-        if value is None:
-            value = "withdrawn"
-        elif self.kind in ("extension", "time"):
-            value = format_time(datetime.fromisoformat(value))
-        elif isinstance(value, dict):
-            value = value["name"] if "name" in value else f"{value['points']:g} point{'s' * (value['points'] != 1)}"
-        return what if value is True else f"{what}: {value}"
+def standing(
+    history: Iterable[Decision[Any]], kind: Kind[Value], owner_of: Callable[[str], str] = lambda _: ""
+) -> dict[str, dict[str, Decision[Value]]]:
+    """Return the latest decision of this kind that is not withdrawn, by owner and then by item."""
+    latest = {(owner_of(d.filed_under), d.item): d for d in history if d.kind is kind}
+    found: dict[str, dict[str, Decision[Value]]] = {}
+    for (owner, item), decision in latest.items():
+        if decision.value is not None:
+            found.setdefault(owner, {})[item] = decision
+    return found
+
+
+def standing_items(history: Iterable[Decision[Any]], kind: Kind[Value]) -> dict[str, Decision[Value]]:
+    """Return the standing decisions of a kind that is about its item, whoever owns that."""
+    return standing(history, kind).get("", {})
 
 
 class Decisions:
@@ -63,50 +120,48 @@ class Decisions:
 
     def add(
         self,
-        kind: Kind,
-        value: Any,
+        kind: Kind[Value],
+        value: Value | None,
         who: str,
         *,
         assignment: str = "",
-        student: str = "",
-        item: str = "",
+        filed_under: str = "",
+        item: str = WHOLE,
         reason: str = "",
     ) -> None:
-        """A value of None withdraws the decision."""
-        row = (kind, assignment, student, item, json.dumps(value), reason, who, now())
-        # A terminal in another encoding gives text that is not Unicode.
-        storable = [text.encode(errors="replace").decode() for text in row]
-        self._db.execute("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", storable)
+        """Record a decision. A value of None withdraws it."""
+        plain = json.dumps(msgspec.to_builtins(value), ensure_ascii=False)
+        row = (kind.name, assignment, filed_under, item, plain, reason, who, now())
+        self._db.execute("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", list(map(_storable, row)))
 
-    def standing(self, kind: Kind, assignment: str = "") -> dict[str, dict[str, Decision]]:
-        """Those that count now, by student and then by item."""
-        latest = {(d.student, d.item): d for d in self.history(kind, assignment)}
-        standing: dict[str, dict[str, Decision]] = {}
-        for (student, item), decision in latest.items():
-            if decision.value is not None:
-                standing.setdefault(student, {})[item] = decision
-        return standing
+    def about(self, assignment: str) -> list[Decision[Any]]:
+        return self._select("assignment = ?", assignment)
 
-    def standing_by_item(self, kind: Kind, assignment: str) -> dict[str, Decision]:
-        """Those that count now, whichever student they were made for."""
-        latest = {d.item: d for d in self.history(kind, assignment)}
-        return {item: decision for item, decision in latest.items() if decision.value is not None}
+    def of_kind(self, kind: Kind[Value]) -> list[Decision[Value]]:
+        return self._select("kind = ?", kind.name)
 
-    def by_id(self, number: str) -> Decision | None:
+    def by_id(self, number: int) -> Decision[Any] | None:
         return next(iter(self._select("id = ?", number)), None)
 
-    def history(self, kind: Kind, assignment: str) -> list[Decision]:
+    def log(self, concerns: Callable[[str], bool] | None = None) -> list[Decision[Any]]:
+        """Return all decisions, or those filed under or matched to a name that `concerns` accepts."""
+        if concerns is None:
+            return self._select("1")
+        query = "SELECT student FROM decisions UNION SELECT json_extract(value, '$') FROM decisions WHERE kind = ?"
+        names = json.dumps([name for (name,) in self._db.execute(query, (MATCH.name,)) if name and concerns(name)])
+        listed = "IN (SELECT value FROM json_each(?1))"
+        condition = f"student {listed} OR (kind = ?2 AND (item {listed} OR json_extract(value, '$') {listed}))"
+        return self._select(condition, names, MATCH.name)
+
+    def _select(self, condition: str, *values: object) -> list[Decision[Any]]:
         """Oldest first, withdrawals included."""
-        return self._select("kind = ? AND assignment = ?", kind, assignment)
+        query = f"SELECT * FROM decisions WHERE {condition} ORDER BY id"
+        return [
+            Decision(n, _KINDS[kind], a, filed, item, _KINDS[kind].decode(value), why, who, datetime.fromisoformat(at))
+            for n, kind, a, filed, item, value, why, who, at in self._db.execute(query, values)
+        ]
 
-    def log(self, student: str | None = None) -> list[Decision]:
-        """Oldest first, withdrawn ones included."""
-        return (
-            self._select("1")
-            if student is None
-            else self._select("student = ? OR value = ?", student, json.dumps(student))
-        )
 
-    def _select(self, condition: str, *values: str) -> list[Decision]:
-        rows = self._db.execute(f"SELECT * FROM decisions WHERE {condition} ORDER BY id", values)
-        return [Decision(*row[:5], json.loads(row[5]), *row[6:]) for row in rows]  # type: ignore[call-arg]
+def _storable(text: str) -> str:
+    """A terminal in another encoding gives text that is not Unicode."""
+    return text.encode(errors="replace").decode()

@@ -2,12 +2,26 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from autograder.kit.results import CheckResult, Note, total
+from autograder.languages.unusable import UNUSABLE_WORDS
 
 ResultStatus = Literal["graded", "missing", "needs_attention"]
+
+
+@dataclass(frozen=True)
+class Hold:
+    """Why work needs a person: a code with facts. `reports.wording` has the words."""
+
+    code: str
+    facts: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def is_about_upload(self) -> bool:
+        """Whether the student can put it right, and so may read it."""
+        return self.code in UNUSABLE_WORDS
 
 
 @dataclass(frozen=True)
@@ -17,12 +31,17 @@ class Result:
     max_score: float
     checks: tuple[CheckResult, ...] = ()
     notes: tuple[Note, ...] = ()
-    # Why a person must look. If the fault is ours, this is for staff only.
-    reason: str = ""
-    our_fault: bool = False
+    hold: Hold | None = None
     file: str = ""
     submission_hash: str = ""
+    # The version of the checks. It is empty if that is not known.
     checks_hash: str = ""
+    # Covers the engine, the packages and the releases too: grading again with the same digest gives the same result.
+    digest: str = ""
+    # These three are as in `Findings`. An upload that provably holds no work is blank too.
+    work_hash: str = ""
+    is_blank: bool = False
+    release: str = ""
     # Never stored: an override is a decision of its own.
     overridden_score: float | None = None
 
@@ -31,3 +50,7 @@ class Result:
         if self.overridden_score is not None:
             return self.overridden_score
         return total(check.score for check in self.checks) if self.status == "graded" else None
+
+    @property
+    def our_fault(self) -> bool:
+        return self.hold is not None and not self.hold.is_about_upload

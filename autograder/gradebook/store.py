@@ -1,203 +1,156 @@
-"""Submissions and their results. Nothing is changed or deleted: a submission's latest result counts."""
+"""Submissions, results, releases and identities. Rows are only added: a submission's latest result counts."""
 
 from __future__ import annotations
 
 import contextlib
-import functools
 import hashlib
+import json
 import sqlite3
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
+from autograder.gradebook.attempts import Attempt, Submission
 from autograder.gradebook.database import connect, now, transaction
-from autograder.gradebook.decisions import Decisions
-from autograder.gradebook.results import Result
-from autograder.kit.files import digest_of
+from autograder.gradebook.decisions import Decisions, Renamed
+from autograder.gradebook.results import Hold, Result
+from autograder.languages.release import Release
+from autograder.people.identities import RosterRow
+from autograder.people.roster import Student
+from autograder.submissions.arrival import Arrival
 
-
-class Arrival(msgspec.Struct, frozen=True, omit_defaults=True):
-    """See `Upload` for most of these."""
-
-    origin: str = ""
-    lms: str = ""
-    candidates: tuple[str, ...] = ()
-    submitted_at: datetime | None = None
-    lateness: str = ""
-    # The due date at the time, if all that is known is that it came later.
-    late_after: datetime | None = None
-    sequence: int = 0
-    # A TA's correction of an earlier attempt, whose arrival it keeps.
-    is_correction: bool = False
-    # Handed in through our own server.
-    by_student: bool = False
-
-
-@dataclass(frozen=True)
-class Submission:
-    assignment: str
-    student: str
-    files: dict[str, bytes]
-    arrival: Arrival = Arrival()
-    problem: str = ""
-    # Set once it is stored.
-    id: int | None = None
-
-    @functools.cached_property
-    def hash(self) -> str:
-        return digest_of(self.files)
-
-
-@dataclass(frozen=True, slots=True)
-class Attempt:
-    """A stored submission, with the gist of its latest result."""
-
-    id: int
-    # As stored. A TA may have matched this label to a student since.
-    student: str
-    hash: str
-    stored_at: str
-    arrival: Arrival
-    # None while it waits to be graded.
-    result_id: int | None = None
-    status: str | None = None
-    score: float | None = None
-    max_score: float | None = None
-    # How many of its checks a person marks.
-    manual: int | None = None
-
-    @property
-    def origin(self) -> str:
-        return self.arrival.origin
-
-    @property
-    def lms(self) -> str:
-        return self.arrival.lms
-
-
+_encode = msgspec.json.encode
 _decode_result = msgspec.json.Decoder(Result).decode
 _decode_arrival = msgspec.json.Decoder(Arrival).decode
+_decode_student = msgspec.json.Decoder(Student).decode
+_ATTEMPTS = """
+    SELECT s.id, student, hash, stored_at, arrival,
+           max(r.id), status, score, max_score, by_hand, checks_hash, digest, work_hash, is_blank, our_fault
+    FROM submissions s LEFT JOIN results r ON r.submission = s.id WHERE {} GROUP BY student, s.id"""
+_LISTED = "IN (SELECT value FROM json_each(?))"
 
 
 @contextlib.contextmanager
 def open_gradebook(folder: Path, *, create: bool = False) -> Iterator[Gradebook]:
     with connect(folder, create=create) as connection:
-        yield Gradebook(connection)
+        yield Gradebook(connection, is_for_writing=create)
 
 
 class Gradebook:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self.db = connection
+    def __init__(self, connection: sqlite3.Connection, is_for_writing: bool) -> None:
+        self.db, self.is_for_writing = connection, is_for_writing
         self.decisions = Decisions(connection)
 
     def transaction(self) -> contextlib.AbstractContextManager[None]:
         return transaction(self.db)
 
-    def sync_fully(self) -> None:
-        """From now on, a commit returns only once it would survive a power cut."""
-        self.db.execute("PRAGMA synchronous = FULL")
-
-    def record(self, submission: Submission, result: Result, source: str) -> None:
-        """Store both, or neither."""
-        with self.transaction():
-            gist = (result.status, result.score, result.max_score, sum(check.by_hand for check in result.checks))
-            row = (*gist, result.checks_hash, now(), self.put_blob(source.encode()), msgspec.json.encode(result))
-            self.db.execute(
-                "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (self.add(submission), *row)
-            )
-
     def add(self, submission: Submission) -> int:
-        """Its id. The same upload seen again is the same submission."""
+        """Store a submission, and return its id."""
         with self.transaction():
-            if known := submission.id or self.find(submission):
-                return known
-            row = (submission.assignment, submission.student, submission.hash, submission.problem, now())
+            row = (submission.assignment, submission.filed_under, submission.hash, _encode(submission.problem), now())
             query = "INSERT INTO submissions VALUES (NULL, ?, ?, ?, ?, ?, ?)"
-            number = self.db.execute(query, (*row, msgspec.json.encode(submission.arrival))).lastrowid
+            number = self.db.execute(query, (*row, _encode(submission.arrival))).lastrowid
             assert number
             files = [(number, name, self.put_blob(content)) for name, content in submission.files.items()]
             self.db.executemany("INSERT INTO submission_files VALUES (?, ?, ?)", files)
             return number
 
-    def find(self, submission: Submission) -> int | None:
-        """A download may repeat any earlier attempt. A TA's folder with older files means: go back to these."""
-        query = (
-            "SELECT id, hash, problem, arrival FROM submissions WHERE assignment = ? AND student = ? ORDER BY id DESC"
-        )
-        new = submission.arrival
-        for number, digest, problem, stored in self.db.execute(query, (submission.assignment, submission.student)):
-            old = _decode_arrival(stored)
-            is_same_time = (old.submitted_at, old.lateness, old.sequence) == (
-                new.submitted_at,
-                new.lateness,
-                new.sequence,
-            )
-            if is_same_time and (digest, problem) == (submission.hash, submission.problem):
-                return int(number)
-            if new.is_correction or not (new.lms or new.submitted_at):
-                break
-        return None
+    def record(self, submission: int, result: Result, listing: dict[str, str]) -> None:
+        """Store a new result of a submission, with the text that was graded."""
+        with self.transaction():
+            blobs = json.dumps({name: self.put_blob(text.encode()) for name, text in listing.items()})
+            gist = (result.status, result.score, result.max_score, sum(check.by_hand for check in result.checks))
+            flags = (result.checks_hash, result.digest, result.work_hash, result.is_blank, result.our_fault)
+            row = (submission, *gist, *flags, now(), blobs, _encode(result))
+            self.db.execute(f"INSERT INTO results VALUES (NULL{', ?' * len(row)})", row)
 
-    def has_result(self, submission: Submission, checks_hash: str) -> bool:
-        """Whether its latest result is of these checks, and no fault of ours."""
-        query = "SELECT id, checks_hash, status FROM results WHERE submission = ? ORDER BY id DESC"
-        row = self.db.execute(query, (submission.id or self.find(submission),)).fetchone()
-        return bool(row) and row[1] == checks_hash and (row[2] == "graded" or not self.result(row[0]).our_fault)
+    def attempts(self, assignment: str, filed_under: Iterable[str] | None = None) -> list[Attempt]:
+        if filed_under is None:
+            return self._attempts("assignment = ?", assignment)
+        return self._attempts(f"assignment = ? AND student {_LISTED}", assignment, json.dumps([*filed_under]))
 
-    def attempts(self, assignment: str, student: str | None = None) -> list[Attempt]:
-        rows = self.db.execute(
-            f"""SELECT s.id, student, hash, stored_at, arrival, max(r.id), status, score, max_score, manual
-                FROM submissions s LEFT JOIN results r ON r.submission = s.id
-                WHERE assignment = ? {"" if student is None else "AND student = ?"} GROUP BY student, s.id""",
-            (assignment,) if student is None else (assignment, student),
-        )
-        return [Attempt(row[0], row[1], row[2], row[3], _decode_arrival(row[4]), *row[5:]) for row in rows]
+    def attempt(self, number: int) -> Attempt:
+        return self._attempts("s.id = ?", number)[0]
 
-    def unsettled_labels(self, assignment: str) -> list[str]:
-        """Under which uploads were stored that could be more than one student's."""
-        query = """SELECT DISTINCT student FROM submissions
-                   WHERE assignment = ? AND instr(arrival, CAST('"candidates"' AS BLOB))"""
-        return [label for (label,) in self.db.execute(query, (assignment,))]
+    def names_filed_under(self, assignment: str) -> list[str]:
+        return self._column("SELECT DISTINCT student FROM submissions WHERE assignment = ?", assignment)
 
-    def max_score(self, assignment: str) -> float:
-        """By the latest result that knows it, and zero until there is one."""
-        query = """SELECT max_score, max(r.id) FROM submissions s JOIN results r ON r.submission = s.id
+    def assignments(self) -> list[str]:
+        """Return the id of each assignment that has a submission."""
+        return self._column("SELECT DISTINCT assignment FROM submissions")
+
+    def latest_checks(self, assignment: str) -> tuple[str, float]:
+        """Return the version and the maximum of the checks that were last run, or no version and zero."""
+        query = """SELECT checks_hash, max_score, max(r.id) FROM submissions s JOIN results r ON r.submission = s.id
                    WHERE assignment = ? AND max_score > 0"""
-        return float(self.db.execute(query, (assignment,)).fetchone()[0] or 0)
+        checks_hash, max_score, _ = self.db.execute(query, (assignment,)).fetchone()
+        return checks_hash or "", float(max_score or 0)
 
     def ungraded(self) -> list[tuple[int, str, str]]:
-        """The id, assignment and student of each submission that has no result."""
+        """Return the id, the assignment and the name filed under of each submission that has no result."""
         query = """SELECT id, assignment, student FROM submissions s
                    WHERE NOT EXISTS (SELECT 1 FROM results WHERE submission = s.id)"""
         return list(self.db.execute(query))
 
     def file_hashes(self, number: int) -> list[str]:
-        return [
-            blob for (blob,) in self.db.execute("SELECT blob FROM submission_files WHERE submission = ?", (number,))
-        ]
+        return self._column("SELECT blob FROM submission_files WHERE submission = ?", number)
 
     def submission(self, number: int) -> Submission:
         query = "SELECT assignment, student, arrival, problem FROM submissions WHERE id = ?"
-        assignment, student, arrival, problem = self.db.execute(query, (number,)).fetchone()
+        assignment, filed_under, arrival, problem = self.db.execute(query, (number,)).fetchone()
         query = "SELECT name, content FROM submission_files JOIN blobs ON hash = blob WHERE submission = ?"
-        files = dict(self.db.execute(query, (number,)))
-        return Submission(assignment, student, files, _decode_arrival(arrival), problem, number)
+        files, hold = dict(self.db.execute(query, (number,))), msgspec.json.decode(problem, type=Hold | None)
+        return Submission(assignment, filed_under, files, _decode_arrival(arrival), hold)
 
     def result(self, result_id: int) -> Result:
-        return _decode_result(self.db.execute("SELECT record FROM results WHERE id = ?", (result_id,)).fetchone()[0])
+        return _decode_result(self._column("SELECT record FROM results WHERE id = ?", result_id)[0])
 
-    def source(self, result_id: int) -> str:
-        return self.blob(
-            self.db.execute("SELECT source FROM results WHERE id = ?", (result_id,)).fetchone()[0]
-        ).decode()
+    def listing(self, result_id: int) -> dict[str, str]:
+        """Return the text of each file that was graded."""
+        blobs = json.loads(self._column("SELECT listing FROM results WHERE id = ?", result_id)[0])
+        return {name: text for name, blob in blobs.items() if (text := self.blob(blob).decode())}
 
-    def history(self, submission: int) -> list[tuple[str, float | None, str]]:
-        """When each of its results was made, the score and the hash of the checks."""
-        query = "SELECT graded_at, score, checks_hash FROM results WHERE submission = ? ORDER BY id"
-        return list(self.db.execute(query, (submission,)))
+    def history(self, submission: int) -> list[tuple[datetime, Result]]:
+        """Return each result of a submission, oldest first, with when it was made."""
+        rows = self.db.execute("SELECT graded_at, record FROM results WHERE submission = ? ORDER BY id", (submission,))
+        return [(datetime.fromisoformat(at), _decode_result(record)) for at, record in rows]
+
+    def add_release(self, assignment: str, release: Release) -> None:
+        row = (assignment, release.id, now(), _encode(release))
+        self.db.execute("INSERT OR IGNORE INTO releases VALUES (NULL, ?, ?, ?, ?)", row)
+
+    def releases(self, assignment: str) -> list[Release]:
+        """Return every release of an assignment, oldest first."""
+        records = self._column("SELECT record FROM releases WHERE assignment = ? ORDER BY stored_at, id", assignment)
+        return [msgspec.json.decode(record, type=Release) for record in records]
+
+    def add_roster_rows(self, rows: Iterable[RosterRow]) -> None:
+        query = "INSERT INTO roster_rows VALUES (NULL, ?, ?, ?)"
+        self.db.executemany(query, [(row.key, row.version, _encode(row.student)) for row in rows])
+
+    def roster_rows(self) -> list[RosterRow]:
+        rows = self.db.execute("SELECT key, version, student FROM roster_rows ORDER BY id")
+        return [RosterRow(key, version, _decode_student(student)) for key, version, student in rows]
+
+    def roster_row_count(self) -> int:
+        return int(self._column("SELECT max(id) FROM roster_rows")[0] or 0)
+
+    def rows_of(self, assignment: str) -> Renamed:
+        query = "SELECT id FROM {} WHERE assignment = ?"
+        return Renamed(*(self._column(query.format(table), assignment) for table in ("submissions", "decisions")))
+
+    def move(self, rows: Renamed, old: str, new: str) -> None:
+        """File rows under another assignment's id. This is the only change that is ever made to a stored row."""
+        for table, numbers in (("submissions", rows.submissions), ("decisions", rows.decisions)):
+            self.db.execute(f"UPDATE {table} SET assignment = ? WHERE id {_LISTED}", (new, json.dumps(numbers)))
+        query = "INSERT OR IGNORE INTO releases SELECT NULL, ?, version, stored_at, record FROM releases"
+        self.db.execute(f"{query} WHERE assignment = ? ORDER BY id", (new, old))
+
+    def holds_only_releases(self) -> bool:
+        return not any(self._column(f"SELECT 1 FROM {t} LIMIT 1") for t in ("submissions", "decisions", "links"))
 
     def put_blob(self, content: bytes) -> str:
         digest = hashlib.sha256(content).hexdigest()
@@ -205,4 +158,11 @@ class Gradebook:
         return digest
 
     def blob(self, digest: str) -> bytes:
-        return bytes(self.db.execute("SELECT content FROM blobs WHERE hash = ?", (digest,)).fetchone()[0])
+        return bytes(self._column("SELECT content FROM blobs WHERE hash = ?", digest)[0])
+
+    def _attempts(self, condition: str, *values: object) -> list[Attempt]:
+        rows = self.db.execute(_ATTEMPTS.format(condition), values)
+        return [Attempt(*r[:3], datetime.fromisoformat(r[3]), _decode_arrival(r[4]), *r[5:]) for r in rows]  # type: ignore[call-arg]
+
+    def _column(self, query: str, *values: object) -> list[Any]:
+        return [value for (value,) in self.db.execute(query, values)]

@@ -1,115 +1,136 @@
-"""Grades many submissions on all cores. The calling thread is the gradebook's only writer."""
+"""Grades stored submissions on all cores, and stores their results. The calling thread does all the storing."""
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+import itertools
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-from autograder.gradebook.results import Result
-from autograder.gradebook.store import Gradebook, Submission
+from autograder.gradebook.attempts import Attempt, Submission
+from autograder.gradebook.results import Hold, Result
+from autograder.gradebook.store import Gradebook
 from autograder.grading import requests
-from autograder.grading.answer_key import AnswerKey
+from autograder.grading.answer_key import AnswerKey, Findings
 from autograder.grading.environment import environment_hash
 from autograder.grading.pool import Worker, WorkerFault, in_parallel
 from autograder.kit.files import digest_of
-from autograder.languages.unusable import Unusable
+from autograder.languages.release import Release
+from autograder.languages.unusable import HOLDS_NO_WORK, Unusable
+
+# A commit waits for the disk, so results that finish this close together share one.
+_COMMIT_SECONDS = 0.25
 
 
-@dataclass(frozen=True)
-class Graded:
-    submission: Submission
+class Graded(NamedTuple):
+    submission: int
     result: Result
-    # The text that line numbers refer to.
-    source: str = ""
-
-
-def checks_hash_of(key: AnswerKey, confined: bool) -> str:
-    """Two results of one submission with this hash are the same."""
-    return digest_of({key.digest(): b"", environment_hash(): b"%d" % confined})
+    listing: dict[str, str]
 
 
 class Batch:
-    def __init__(self, key: AnswerKey, workers: list[Worker], confined: bool) -> None:
-        self._workers, self._releases = workers, [key.release()]
-        self.assignment_id = key.id
-        self.checks_hash = checks_hash_of(key, confined)
+    """One version of an assignment's checks. Its workers are started by `start`, and ended by `close`."""
 
-    def __enter__(self) -> Batch:
+    def __init__(self, key: AnswerKey, releases: Sequence[Release], confined: bool) -> None:
+        self.key, self._releases, self.checks_hash = key, releases, key.checks_hash()[:16]
+        parts = [key.digest(), environment_hash(), str(confined), *(release.id for release in releases)]
+        self.digest = digest_of({" ".join(parts): b""})[:16]
+        self._workers: list[Worker] = []
+        self._is_abandoned = False
+
+    def is_current(self, attempt: Attempt) -> bool:
+        """Whether grading the attempt again would give the same result."""
+        return attempt.digest == self.digest and not attempt.our_fault
+
+    def start(self, workers: list[Worker]) -> None:
+        self._workers = workers
         try:
-            for worker in self._workers:
+            for worker in workers:
                 worker.start()
-            self.max_score = self._workers[0].ask(requests.max_score)
+            self.max_score = workers[0].ask(requests.max_score)
         except BaseException:
-            self.__exit__()
+            self.close()
             raise
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
 
     def close(self) -> None:
         for worker in self._workers:
             worker.close()
 
     def abandon(self) -> None:
-        """Interrupt it, from any thread."""
+        """Interrupt it, from any thread. What it was grading gets no result."""
+        self._is_abandoned = True
         for worker in self._workers:
             worker.abandon()
 
     def warm(self) -> None:
         self._workers[0].ask(requests.warm)
 
-    def preview(self, submission: Submission) -> Graded | None:
-        """The public checks alone. It is not a result, and is never stored."""
+    def preview(self, number: int, submission: Submission) -> Graded | None:
+        """Run the public checks alone. That is not a result, and is never stored."""
         with contextlib.suppress(WorkerFault):
             if found := self._workers[0].ask(requests.preview, submission.files, self._releases):
-                result = Result(submission.student, "graded", 0, found.checks, found.notes, file=found.file)
-                return Graded(submission, result, next(iter(found.listing.values())))
+                return Graded(number, self._result(submission, found), found.listing)
         return None
 
-    def grade_now(self, submission: Submission) -> Graded:
-        """In the calling thread, without storing it."""
-        return self._grade_one(self._workers[0], submission)
-
     def grade(
-        self, submissions: Iterable[Submission], gradebook: Gradebook, advance: Callable[[], None], *, again: bool
-    ) -> None:
-        """Stores each as it finishes. Without `again`, one that has a result of these same checks is skipped."""
+        self, numbers: Iterable[int], gradebook: Gradebook, advance: Callable[[], None], *, again: bool = False
+    ) -> set[int]:
+        """Grade these submissions, and return those that got a new result. Only `again` repeats a current one."""
+        recorded: set[int] = set()
+        finished: list[Graded] = []
 
-        def is_done(submission: Submission) -> bool:
-            return not again and gradebook.has_result(submission, self.checks_hash)
+        def is_wanted(number: int) -> bool:  # Another process may have got there first.
+            return again or not self.is_current(gradebook.attempt(number))
 
-        def to_grade() -> Iterator[Submission]:
-            for submission in submissions:
-                if is_done(submission):
-                    advance()
+        def submissions() -> Iterator[tuple[int, Submission]]:
+            for number in numbers:
+                if is_wanted(number):
+                    yield number, gradebook.submission(number)
                 else:
-                    yield submission
+                    advance()
 
-        with contextlib.closing(in_parallel(self._workers, self._grade_one, to_grade())) as finished:
-            for graded in finished:
-                with gradebook.transaction():
-                    if not is_done(graded.submission):  # Another batch may have got there first.
-                        gradebook.record(graded.submission, graded.result, graded.source)
-                advance()
+        def store() -> None:
+            with gradebook.transaction():
+                for graded in finished:
+                    if is_wanted(graded.submission):
+                        gradebook.record(*graded)
+                        recorded.add(graded.submission)
+            finished.clear()
 
-    def _grade_one(self, worker: Worker, submission: Submission) -> Graded:
-        result = Result(submission.student, "needs_attention", self.max_score, reason=submission.problem)
-        result = replace(result, submission_hash=submission.hash, checks_hash=self.checks_hash)
-        if submission.problem:
-            return Graded(submission, result)
+        next_commit = 0.0
         try:
-            found = worker.ask(requests.examine, submission.files, self._releases)
+            with contextlib.closing(in_parallel(self._workers, self._grade_one, submissions())) as results:
+                for graded in itertools.takewhile(lambda _: not self._is_abandoned, results):
+                    finished.append(graded)
+                    if time.monotonic() >= next_commit:
+                        store()
+                        next_commit = time.monotonic() + _COMMIT_SECONDS
+                    advance()
+        finally:
+            if finished:
+                store()
+        return recorded
+
+    def _grade_one(self, worker: Worker, numbered: tuple[int, Submission]) -> Graded:
+        number, submission = numbered
+        try:
+            found = submission.problem or worker.ask(requests.examine, submission.files, self._releases)
         except WorkerFault as fault:
-            return Graded(submission, replace(result, reason=f"A fault of the grader: {fault}.", our_fault=True))
+            found = Hold("fault", {"detail": f"{fault}."})
         if isinstance(found, Unusable):
-            return Graded(submission, replace(result, reason=str(found)))
-        result = replace(result, checks=found.checks, notes=found.notes, file=found.file)
+            found = Hold(found.code, found.facts)
+        return Graded(number, self._result(submission, found), {} if isinstance(found, Hold) else found.listing)
+
+    def _result(self, submission: Submission, found: Findings | Hold) -> Result:
+        result = Result("", "needs_attention", self.max_score, checks_hash=self.checks_hash, digest=self.digest)
+        result = replace(result, submission_hash=submission.hash)
+        if isinstance(found, Hold):
+            return replace(result, hold=found, is_blank=found.code in HOLDS_NO_WORK)
+        result = replace(result, checks=found.checks, notes=found.notes, file=found.file, release=found.release)
+        result = replace(result, work_hash=found.work_hash[:16], is_blank=found.is_blank)
         if broken := [check for check in found.checks if check.status == "grader_error"]:
-            details = " ".join(f"{c.id}: {c.evidence.message.rstrip('.') if c.evidence else ''}." for c in broken)
-            reason = f"A fault of the grader: {details} Run `autograder verify`."
-            return Graded(
-                submission, replace(result, reason=reason, our_fault=True), next(iter(found.listing.values()))
-            )
-        return Graded(submission, replace(result, status="graded"), next(iter(found.listing.values())))
+            details = [f"{check.id}: {check.evidence.message if check.evidence else ''}" for check in broken]
+            return replace(result, hold=Hold("broken_checks", {"details": " ".join(details)}))
+        return replace(result, status="graded")

@@ -1,154 +1,200 @@
-"""All that is known about one assignment: its attempts, deadlines, decisions and results."""
+"""All that is known about one assignment, sorted by owner: attempts, decisions and results."""
 
 from __future__ import annotations
 
-import shlex
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from datetime import UTC, datetime
-from functools import cached_property, partial
+import functools
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any, Protocol
 
-from autograder.course.inherited import Record
-from autograder.course.lateness import Deadline, add_days
+from autograder.course.lateness import Deadline
 from autograder.course.model import Assignment, Course
-from autograder.gradebook.decisions import Decision
-from autograder.gradebook.results import Result
-from autograder.gradebook.store import Attempt, Gradebook
-from autograder.kit.results import CheckResult
-from autograder.marks.inherited import extensions_in, with_marks
-from autograder.marks.records import Mark
+from autograder.gradebook import decisions as kinds
+from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.decisions import WHOLE, Decision, HandMark, standing, standing_items
+from autograder.gradebook.results import Hold, Result
+from autograder.kit.results import CheckResult, total
+from autograder.marks.counting import Contender, attempt_that_counts
+from autograder.marks.imported import ImportedRecord, Imports, with_points
+from autograder.marks.timeline import NEVER, Timeline
+from autograder.people.owners import Owner
 
-NEVER = datetime.min.replace(tzinfo=UTC)
-_NOTHING: Mapping[str, Decision] = {}
+
+class Results(Protocol):
+    def result(self, result_id: int) -> Result: ...
+
+    def history(self, submission: int) -> list[tuple[datetime, Result]]: ...
+
+
+@dataclass(frozen=True)
+class Stored:
+    """What is on record for one assignment."""
+
+    attempts: list[Attempt]
+    decisions: list[Decision[Any]]
+    results: Results
+    # The version and the maximum of the checks that were last run, and the version that the course holds now.
+    checks_hash: str = ""
+    max_score: float = 0
+    present_checks_hash: Callable[[], str] = lambda: ""
+    imports: Imports = field(default_factory=Imports)
 
 
 class Book:
-    def __init__(
-        self,
-        course: Course,
-        assignment: Assignment,
-        gradebook: Gradebook,
-        attempts: list[Attempt],
-        matches: Mapping[str, str],
-    ) -> None:
-        self.course, self.assignment, self.gradebook = course, assignment, gradebook
-        standing = partial(gradebook.decisions.standing, assignment=assignment.id)
-        self.extensions, self.excusals, self.overrides = (
-            standing("extension"),
-            standing("excusal"),
-            standing("override"),
-        )
-        self.manual_marks, self.choices = standing("mark"), standing("attempt")
-        # By attempt, which may have changed owner since.
-        self.times = gradebook.decisions.standing_by_item("time", assignment.id)
-        self._publications = gradebook.decisions.history("publish", assignment.id)
-        self.is_published = bool(self._publications and self._publications[-1].value)
-        self.usual_deadline = Deadline.of(course, assignment)
-        self.records = course.inherited.records.get(assignment.id, {}) if course.inherited else {}
-        self.extensions = extensions_in(self.records, self.usual_deadline.due) | self.extensions
-        # Oldest first.
+    def __init__(self, course: Course, assignment: Assignment, stored: Stored, owner_of: Callable[..., Owner]) -> None:
+        """`owner_of` is `People.owner`, without its first argument."""
+        self.course, self.assignment, self.stored, self.max_score = course, assignment, stored, stored.max_score
+        self.rule = assignment.attempts or course.attempts
+        history, from_lms = stored.decisions, {a.filed_under for a in stored.attempts if a.arrival.lms}
+        self.owner_of = functools.cache(lambda name: owner_of(name, may_be_name=name not in from_lms))
+        by_owner = functools.partial(standing, history, owner_of=lambda name: self.owner_of(name).id)
+        self.excusals, self.choices = by_owner(kinds.EXCUSAL), by_owner(kinds.CHOICE)
+        self.overrides, self.hand_marks = by_owner(kinds.OVERRIDE), by_owner(kinds.HAND_MARK)
+        self.appeals, self.replies = by_owner(kinds.APPEAL), by_owner(kinds.REPLY)
+        self.times = {int(item): decision for item, decision in standing_items(history, kinds.TIME).items()}
+        self.worksheet = next((d.value for d in standing_items(history, kinds.WORKSHEET).values()), None)
+        self.dismissed = set(map(int, standing_items(history, kinds.DISMISSAL)))
+
+        due, imported = Deadline.of(course, assignment).due, stored.imports.records.items()
+        extensions = {s: (due + record.extension, NEVER) for s, record in imported if due and record.extension}
+        extensions |= {s: (own[WHOLE].value, own[WHOLE].moment) for s, own in by_owner(kinds.EXTENSION).items()}
+        times = {number: decision.value for number, decision in self.times.items()}
+        publications = [decision for decision in history if decision.kind is kinds.PUBLICATION]
+        self.timeline = Timeline(course, assignment, stored.attempts, times, extensions, publications)
+
+        # By owner: their attempts, oldest first, and for work that is nobody's yet, the students whom its label fits.
         self.attempts: dict[str, list[Attempt]] = {}
-        self._unsettled: dict[str, str] = {}
-        # A worksheet can tell whose an upload is after it was first stored under a label.
-        owned = {(a.origin, a.hash) for a in attempts if a.arrival.lms and not a.arrival.candidates}
-        attempts = [a for a in attempts if not (a.arrival.candidates and (a.origin, a.hash) in owned)]
-        # It can also date one. Unless a TA has decided about that, it is no second attempt.
-        dated = {(a.origin, a.hash) for a in attempts if a.arrival.lms and not a.arrival.lateness}
-        chosen = {choice[""].value for choice in self.choices.values()}
-        undated = {a.id for a in attempts if a.arrival.lateness == "unknown" and (a.origin, a.hash) in dated}
-        attempts = [a for a in attempts if a.id not in undated or a.id in chosen or str(a.id) in self.times]
-        for attempt in sorted(attempts, key=_order_of):
-            self.attempts.setdefault(matches.get(attempt.student, attempt.student), []).append(attempt)
-            if attempt.student not in matches and attempt.arrival.candidates:
-                self._unsettled |= dict.fromkeys(attempt.arrival.candidates, attempt.student)
+        self.unclaimed: dict[str, tuple[str, ...]] = {}
+        for attempt in (attempt for attempt in stored.attempts if attempt.id not in self.dismissed):
+            owner, named = self.owner_of(attempt.filed_under), attempt.arrival.candidates
+            self.attempts.setdefault(owner.id, []).append(attempt)
+            if owner.kind == "nobody":
+                fits = (*self.unclaimed.get(owner.id, ()), *owner.candidates, *(self.owner_of(s).id for s in named))
+                self.unclaimed[owner.id] = tuple(dict.fromkeys(fits))
+        self.attempts = {owner: self.timeline.in_order(attempts) for owner, attempts in self.attempts.items()}
+        self.fitting_label = {student: label for label, fits in self.unclaimed.items() for student in fits}
 
-    @cached_property
-    def max_score(self) -> float:
-        return self.gradebook.max_score(self.assignment.id)
+    @functools.cached_property
+    def checks_have_changed(self) -> bool:
+        """Whether the marks come from other checks than those in the course now."""
+        if not self.stored.checks_hash:  # An unknown version shows only by its maximum.
+            return any(a.max_score and a.max_score != self.max_score for own in self.attempts.values() for a in own)
+        return self.stored.checks_hash != self.stored.present_checks_hash()
 
-    def deadline(self, student: str) -> Deadline:
-        if student not in self.extensions:
-            return self.usual_deadline
-        return Deadline.of(self.course, self.assignment, datetime.fromisoformat(self.extensions[student][""].value))
+    def is_outdated(self, attempt: Attempt) -> bool:
+        """Whether other attempts have been graded by newer checks than this one."""
+        return bool(attempt.max_score) and attempt.checks_hash != self.stored.checks_hash
 
-    def is_over(self, now: datetime) -> bool:
-        """Whether every student's time is up, slip days included."""
-        return self._is_over_for(self.extensions, now)
+    def counted(self, student: str, slip_days_left: int = 0) -> Attempt | None:
+        """Return the attempt that staff chose, or else the one that the course's rule chooses."""
+        attempts = self.attempts.get(student, ())
+        if len(attempts) < 2:
+            return attempts[0] if attempts else None
+        by_id, choice = {attempt.id: attempt for attempt in attempts}, self.choices.get(student)
+        if choice and choice[WHOLE].value in by_id:
+            return by_id[choice[WHOLE].value]
+        deadline = self.timeline.deadline(student)
+        return by_id[attempt_that_counts(self._contenders(student), self.rule, deadline, slip_days_left).id]
 
-    def is_after_results(self, student: str, moment: datetime) -> bool:
-        """Whether the student was both late by then, and shown their hidden results."""
-        rule = self.assignment.show_results or self.course.show_results
-        if rule == "at_once" or not self.deadline(student).is_late(moment):
-            return False
-        earlier = [decision for decision in self._publications if decision.moment <= moment]
-        if earlier and earlier[-1].value:
-            return True
-        extended = (other for other, extension in self.extensions.items() if extension[""].moment <= moment)
-        return rule == "after_deadline" and self._is_over_for(extended, moment)
+    def first_of(self, student: str, attempt: Attempt) -> Attempt:
+        """Return the attempt whose time holds for this one: work that is handed in again keeps its first time."""
+        if len(self.attempts[student]) == 1:
+            return attempt
 
-    def _is_over_for(self, extended: Iterable[str], moment: datetime) -> bool:
-        usual = self.usual_deadline
-        moment = add_days(moment, 0 if usual.cutoff else -self.course.slip_days, usual.zone)
-        return usual.is_over(moment) and all(self.deadline(student).is_over(moment) for student in extended)
+        def may_be_late(other: Attempt) -> bool:
+            is_undated = other.arrival.lateness and not self.timeline.time_of(other)
+            return bool(is_undated) or self.timeline.is_late(student, other)
 
-    def came_late(self, mark: Mark) -> bool:
-        if not mark.attempt:
-            return False
-        moment = self.time_of(mark.attempt)
-        return self.deadline(mark.student).is_late(moment) if moment else mark.attempt.arrival.lateness == "late"
+        same = [other for other in self.attempts[student] if other.is_same_work(attempt)]
+        return min(same, key=may_be_late) if may_be_late(attempt) else attempt
 
-    def time_of(self, attempt: Attempt) -> datetime | None:
-        given = self.times.get(str(attempt.id))
-        return datetime.fromisoformat(given.value) if given else attempt.arrival.submitted_at
+    def with_hindsight(self, student: str) -> list[Attempt]:
+        """Return the late uploads to our server that came after it had shown the hidden results of real work."""
+        attempts = self.attempts.get(student, [])
+        seen = next((n for n, a in enumerate(attempts) if a.status == "graded" and not a.is_blank), len(attempts))
+        return [
+            attempt
+            for attempt in attempts[seen + 1 :]
+            if attempt.arrival.by_student and not attempt.arrival.corrects
+            if self.timeline.is_after_results(student, self.timeline.time_of(attempt) or NEVER)
+        ]
 
     def result(self, student: str, attempt: Attempt | None) -> Result:
-        """The attempt's latest result, with manual marks and overrides in it."""
+        """Return the attempt's latest result, with hand marks and overrides in it."""
         if not attempt or attempt.result_id is None:
-            result = Result(student, "needs_attention" if attempt else "missing", self.max_score)
-            result = replace(result, reason="It has not been graded yet." if attempt else "")
+            hold = Hold("ungraded") if attempt else None
+            result = Result(student, "needs_attention" if attempt else "missing", self.max_score, hold=hold)
         else:
-            result = self.gradebook.result(attempt.result_id)
-            if record := self.record(student, attempt):
-                result = with_marks(result, record)
-            result = replace(result, student=student, checks=tuple(self._judged(student, c) for c in result.checks))
-        if result.checks and result.our_fault and all(check.status != "grader_error" for check in result.checks):
-            result = replace(result, status="graded", reason="", our_fault=False)
-        if override := self.overrides.get(student, _NOTHING).get(""):
-            return replace(result, status="graded", reason="", overridden_score=override.value["points"])
-        if reason := self.doubt_about_owner(student, attempt):
-            return replace(result, status="needs_attention", reason=reason, our_fault=True)
+            result = self.stored.results.result(attempt.result_id)
+            if record := self.imported(student, attempt):
+                result = record.applied_to(result)
+            checks = tuple(self._judged(student, attempt, check) for check in result.checks)
+            result = replace(result, student=student, checks=checks)
+        if result.checks and result.hold and all(check.status != "grader_error" for check in result.checks):
+            result = replace(result, status="graded", hold=None)
+        if override := self.overrides.get(student, {}).get(WHOLE):
+            return replace(result, status="graded", hold=None, overridden_score=override.value.points)
+        if hold := self.doubt_about_owner(student, attempt):
+            return replace(result, status="needs_attention", hold=hold)
         return result
 
-    def manual_mark(self, student: str, check: CheckResult) -> Decision | None:
-        """A mark belongs to an answer: it lapses if the answer changes, or the question is now worth less."""
-        decision = self.manual_marks.get(student, _NOTHING).get(f"{check.id} {check.answer_hash}")
-        return decision if decision and decision.value["points"] <= check.max_score else None
+    def hand_mark(self, student: str, attempt: Attempt, check: CheckResult) -> Decision[HandMark] | None:
+        """Return the mark for this answer. It lapses if the student changes the answer, or it is now worth less."""
+        given: Mapping[str, Decision[HandMark]] = self.hand_marks.get(student, {})
+        decision = given.get(f"{check.id} {check.answer_hash}")
+        if not decision and any(item.startswith(f"{check.id} ") for item in given):
+            # A regrade may read another answer out of the same work, but the work is what was marked.
+            same = (other for other in self.attempts[student] if other.is_same_work(attempt))
+            earlier = (result for other in same for _, result in self.stored.results.history(other.id))
+            items = {f"{c.id} {c.answer_hash}" for result in earlier for c in result.checks if c.id == check.id}
+            decision = max((given[item] for item in items & given.keys()), key=lambda d: d.id, default=None)
+        return decision if decision and decision.value.points <= check.max_score else None
 
-    def record(self, student: str, attempt: Attempt | None) -> Record | None:
-        """What nbgrader has on this attempt. Its marks lapse when other work is handed in."""
-        record = self.records.get(student)
-        return record if record and attempt and record.submitted_at in (None, attempt.arrival.submitted_at) else None
+    def imported(self, student: str, attempt: Attempt | None) -> ImportedRecord | None:
+        """Return what another grader has on this attempt. Its marks lapse when other work is handed in."""
+        record = self.stored.imports.records.get(student)
+        if not (record and attempt):
+            return None
+        times = (other.arrival.submitted_at for other in self.attempts[student] if other.is_same_work(attempt))
+        return record if record.submitted_at in (None, *times) else None
 
-    def _judged(self, student: str, check: CheckResult) -> CheckResult:
-        override = self.overrides.get(student, _NOTHING).get(check.id)
-        decision = override or (self.manual_mark(student, check) if check.by_hand else None)
-        if not decision:
-            return check
-        points = decision.value["points"]
-        comment = f"Set by staff: {decision.reason}" if override else decision.value["comment"]
-        check = replace(check, cause="") if check.by_hand or check.status == "grader_error" else check
-        return replace(check, status="passed" if points >= check.max_score else "failed", score=points, comment=comment)
+    def doubt_about_owner(self, student: str, attempt: Attempt | None) -> Hold | None:
+        if self.unclaimed.get(student):
+            return Hold("namesake", {"candidates": self.unclaimed[student]})
+        if not attempt and student in self.fitting_label:
+            return Hold("may_own", {"label": self.fitting_label[student]})
+        return None
 
-    def doubt_about_owner(self, student: str, attempt: Attempt | None) -> str:
-        if attempt and attempt.student == student and attempt.arrival.candidates:
-            choices = ", ".join(attempt.arrival.candidates)
-            return f"Whose is this? It fits {choices}. Settle it: autograder match {shlex.quote(student)} STUDENT"
-        if not attempt and student in self._unsettled:
-            return f"The upload {self._unsettled[student]} may be theirs."
-        return ""
+    def _judged(self, student: str, attempt: Attempt, check: CheckResult) -> CheckResult:
+        if override := self.overrides.get(student, {}).get(check.id):
+            return with_points(check, override.value.points, f"Set by staff: {override.reason}")
+        mark = self.hand_mark(student, attempt, check) if check.by_hand else None
+        return with_points(check, mark.value.points, mark.value.comment) if mark else check
 
+    def _contenders(self, student: str) -> list[Contender]:
+        attempts, time_of, with_hindsight = self.attempts[student], self.timeline.time_of, self.with_hindsight(student)
+        corrected, is_best = {attempt.arrival.corrects for attempt in attempts}, self.rule == "best"
+        return [
+            Contender(
+                attempt.id,
+                handed_in=time_of(attempt),
+                first_handed_in=time_of(self.first_of(student, attempt)) if is_best else None,
+                is_blank=bool(attempt.is_blank),
+                is_corrected=attempt.status == "needs_attention" and attempt.id in corrected,
+                has_hindsight=attempt in with_hindsight,
+                most_it_can_earn=self._most_it_can_earn(attempt) if is_best else 0,
+                max_score=attempt.max_score or 0,
+            )
+            for attempt in attempts
+        ]
 
-def _order_of(attempt: Attempt) -> tuple[datetime, int, int]:
-    """Where the LMS gives no times, its own order holds, also for a correction of an attempt that a TA has dated."""
-    arrival = attempt.arrival
-    return (None if arrival.lateness else arrival.submitted_at) or NEVER, arrival.sequence, attempt.id
+    def _most_it_can_earn(self, attempt: Attempt) -> float:
+        """One that has no score yet may be the best. Hand marks are left out, so that marking changes no choice."""
+        if attempt.result_id is None or attempt.score is None:
+            return -math.inf if attempt.result_id and not attempt.our_fault else math.inf
+        if not attempt.by_hand:
+            return attempt.score
+        checks = self.stored.results.result(attempt.result_id).checks
+        return total(check.max_score if check.status == "awaiting_mark" else check.score for check in checks)

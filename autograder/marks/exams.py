@@ -2,49 +2,58 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
+from dataclasses import dataclass, field
 
 from autograder.course.model import Course
 from autograder.course.numbers import parse_points
 from autograder.course.scales import exact
 from autograder.course.settings import Category
 from autograder.course.tables import key_of, read_table
+from autograder.gradebook.results import Hold
 from autograder.kit.errors import UserError
-from autograder.people.roster import WHOSE, Directory, Student
+from autograder.people.identities import Identities
+from autograder.people.roster import WHOSE
 
 
-def read_outside(
-    course: Course, name: str, category: Category, people: dict[str, Student]
-) -> dict[str, Fraction | None]:
-    """Points by student, None if excused. Empty while the file is not there yet."""
+@dataclass(frozen=True)
+class Exam:
+    # By student. None is an excusal.
+    points: dict[str, float | None] = field(default_factory=dict)
+    # One for each row that is nobody's in this course.
+    skipped: list[Hold] = field(default_factory=list)
+
+
+def read_exam(course: Course, name: str, category: Category, people: Identities) -> Exam:
+    """Read a category's file. The exam is empty while the file is not there yet."""
     assert category.file and category.max
-    path, title = course.root / category.file, category.column or name
+    path, title, exam = course.root / category.file, category.column or name, Exam()
     if not path.exists():
-        return {}
+        return exam
     wanted = f"a column `id` and a column `{title}`"
     table = read_table(path, lambda keys: key_of(title) in keys and any(key in WHOSE for key in keys), wanted)
-    who, column, directory = table.column(*WHOSE), table.column(title), Directory(people)
+    who, column = table.column(*WHOSE), table.column(title)
     assert who is not None and column is not None
-    points: dict[str, Fraction | None] = {}
     for number, row in table.rows.items():
         place, cell = f"{table.name}, row {number}", row[column]
         if cell in ("", "-"):
             continue
-        students = directory.find(row[who]) or _with_zeros(row[who], people)
-        if len(students) != 1:
-            problem = f"fits {' and '.join(students)}" if students else "is nobody in this course"
-            raise UserError(f"{place}: `{row[who]}` {problem}. Correct the id, or remove the row.")
+        students = [s for s in people.find(row[who]) or _with_zeros(row[who], people) if s in people.roster]
+        if not students:
+            exam.skipped.append(Hold("extra_row", {"file": table.name, "row": number, "who": row[who]}))
+            continue
+        if len(students) > 1:
+            raise UserError(f"{place}: `{row[who]}` fits {' and '.join(students)}. Correct the id.")
         try:
-            value = None if key_of(cell) in ("ex", "excused") else exact(parse_points(cell))
+            points = None if key_of(cell) in ("ex", "excused") else parse_points(cell)
         except ValueError as error:
             raise UserError(f"{place}: {error} For an excused student, write EX.") from None
-        if value is not None and value > category.max:
+        if points is not None and exact(points) > category.max:
             raise UserError(f"{place}: {cell} is above the maximum of {category.max}.")
-        if points.setdefault(students[0], value) != value:
+        if exam.points.setdefault(students[0], points) != points:
             raise UserError(f"{place}: {students[0]} has two different marks. Keep one.")
-    return points
+    return exam
 
 
-def _with_zeros(number: str, people: dict[str, Student]) -> list[str]:
+def _with_zeros(number: str, people: Identities) -> list[str]:
     """The ids that a spreadsheet would make this number of."""
-    return [student for student in people if number.isdecimal() and student.lstrip("0") == number]
+    return [student for student in people.roster if number.isdecimal() and student.lstrip("0") == number]

@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from autograder.gradebook.store import Attempt
+import msgspec
 
-# `undecided` needs a person: an unusable upload, a namesake, an unknown time, or an override to look at again.
+from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.results import Hold
+
+# `undecided` has no score until a person acts: an unusable upload, a namesake, an unknown time or a lapsed override.
 State = Literal["graded", "missing", "excused", "awaiting_mark", "undecided"]
 
 
-@dataclass(frozen=True, slots=True)
-class Mark:
+class Step(msgspec.Struct, frozen=True):
+    """One step from the checks to the score, which a student may read: a code with facts."""
+
+    code: str
+    facts: dict[str, Any] = {}
+
+
+class Mark(msgspec.Struct, frozen=True):
+    # The id of its Owner.
     student: str
     assignment: str
     state: State
@@ -23,12 +32,16 @@ class Mark:
     # The attempt that counts, and how many there are.
     attempt: Attempt | None = None
     attempts: int = 0
-    # The sum so far, with manual marks and overrides, before the penalty.
+    # The sum so far, with hand marks and overrides, before the penalty.
     earned: float | None = None
     penalty: float = 0
     slip_days: int = 0
     due: datetime | None = None
-    # For staff: what keeps it from being `graded`.
-    reason: str = ""
-    # Each step from the checks to the score, in words that a student may read.
-    steps: tuple[str, ...] = ()
+    # What staff must settle before it goes into a final grade. A graded or missing mark can have one too.
+    hold: Hold | None = None
+    steps: tuple[Step, ...] = ()
+
+    @property
+    def needs_a_person(self) -> bool:
+        """Whether it waits for a decision, rather than only for marking."""
+        return self.hold is not None and self.hold.code != "unmarked"

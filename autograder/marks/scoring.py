@@ -1,146 +1,142 @@
-"""From the attempt that counts to a mark: overrides, lateness, and the steps in words."""
+"""From the attempt that counts to a mark: overrides, lateness, and what holds the mark up."""
 
 from __future__ import annotations
 
-import shlex
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import partial
 
 from autograder.course.lateness import Deadline, Lateness
 from autograder.course.scales import exact
-from autograder.gradebook.store import Attempt
-from autograder.kit.errors import count
-from autograder.kit.results import format_points
+from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.decisions import WHOLE
+from autograder.gradebook.results import Hold
 from autograder.marks.book import Book
-from autograder.marks.counting import attempt_that_counts, made_with_hindsight, order_is_unknown
-from autograder.marks.records import Mark, State
+from autograder.marks.records import Mark, State, Step
 
 
-def mark_of(sheet: Book, student: str, slip_days_left: int = 0) -> Mark:
-    attempts, deadline = sheet.attempts.get(student, []), sheet.deadline(student)
-    attempt = attempt_that_counts(sheet, student, slip_days_left)
-    most = (attempt and attempt.max_score) or sheet.max_score
+def mark_of(book: Book, student: str, slip_days_left: int = 0) -> Mark:
+    attempt, deadline = book.counted(student, slip_days_left), book.timeline.deadline(student)
+    most, number = (attempt and attempt.max_score) or book.max_score, len(book.attempts.get(student, ()))
     mark = partial(
-        Mark, student, sheet.assignment.id, max_score=most, attempt=attempt, attempts=len(attempts), due=deadline.due
+        Mark, student, book.assignment.id, max_score=most, attempt=attempt, attempts=number, due=deadline.due
     )
-    steps = _opening_steps(sheet, student, attempts, attempt, deadline)
-    if student in sheet.excusals:
-        return mark("excused", steps=(*steps, "Excused: this assignment does not count."))
-    override = sheet.overrides.get(student, {}).get("")
-    earned, state, reason = _earned(sheet, student, attempt, most, steps)
+    steps = _opening_steps(book, student, attempt, deadline)
+    if student in book.excusals:
+        return mark("excused", steps=(*steps, Step("excused")))
+    is_overridden = WHOLE in book.overrides.get(student, ())
+    earned, state, hold = _earned(book, student, attempt, most, steps)
     if state == "missing":
-        return mark("missing", steps=(*steps, "Nothing was handed in."))
-    if not override and order_is_unknown(sheet, student):
-        fix = f"autograder choose {sheet.assignment.id} {shlex.quote(student)} NUMBER"
-        state, reason = (
-            "undecided",
-            f"It is not known whether the LMS's upload or ours came last. Say which counts: {fix}",
-        )
-    lateness = _lateness(sheet, attempt, deadline, slip_days_left) if attempt else Lateness()
-    if lateness is None and state != "undecided":
-        state, reason = "undecided", _ask_for_time(sheet, student, attempt)
-    if lateness and lateness.past_cutoff and not override and state != "undecided":
-        assert deadline.cutoff
-        step = f"It came after the cut-off of {sheet.course.format_time(deadline.cutoff)}, so it does not count."
-        return mark("missing", earned=earned, steps=(*steps, step))
+        return mark("missing", steps=(*steps, Step("nothing")))
+    if not is_overridden and _order_is_unknown(book, student):
+        state, hold = "undecided", Hold("unknown_last")
+    first = book.first_of(student, attempt) if attempt else None
+    if first is not attempt:
+        steps.append(Step("same_work"))
+    lateness = _lateness(book, first, deadline, slip_days_left) if first else Lateness()
+    if first and lateness is None and state != "undecided":
+        code = "flagged_late" if first.arrival.lateness == "late" else "unknown_time"
+        state, hold = "undecided", Hold(code, {"lms": first.arrival.lms})
+    if lateness and lateness.past_cutoff and not is_overridden and state != "undecided":
+        return mark("missing", earned=earned, steps=(*steps, Step("past_cutoff", {"time": deadline.cutoff})))
     if lateness is None or earned is None:
-        return mark(state, earned=earned, reason=reason, steps=tuple(steps))
+        return mark(state, earned=earned, hold=hold, steps=tuple(steps))
     penalty = _penalty(lateness, deadline, earned, most, steps)
-    if not override and _is_for_late_plugin(sheet, attempt, deadline):
-        record = sheet.record(student, attempt)
+    if not is_overridden and first and _has_imported_penalty(book, first, deadline):
+        record = book.imported(student, attempt)
         if not record or record.penalty is None:
-            reason = "It is late, and only nbgrader runs your late plugin. Autograde it there, or override the score."
-            return mark("undecided", earned=earned, reason=reason, steps=tuple(steps))
+            return mark("undecided", earned=earned, hold=Hold("imported_penalty"), steps=tuple(steps))
         penalty = min(earned, record.penalty)
-        steps.append(f"Late: {format_points(penalty)} off.")
+        steps.append(Step("imported_penalty", {"points": penalty}))
     score = (round(earned - penalty, 6) if penalty else earned) if state == "graded" else None
     return mark(
-        state,
-        score=score,
-        earned=earned,
-        penalty=penalty,
-        slip_days=lateness.slip_days,
-        reason=reason,
-        steps=tuple(steps),
+        state, score=score, earned=earned, penalty=penalty, slip_days=lateness.slip_days, hold=hold, steps=tuple(steps)
     )
 
 
-def _opening_steps(
-    sheet: Book, student: str, attempts: list[Attempt], attempt: Attempt | None, deadline: Deadline
-) -> list[str]:
-    steps = []
-    if student in sheet.extensions and deadline.due:
-        steps.append(f"The due date was extended to {sheet.course.format_time(deadline.due)}.")
+def _opening_steps(book: Book, student: str, attempt: Attempt | None, deadline: Deadline) -> list[Step]:
+    steps, attempts = [], book.attempts.get(student, [])
+    if attempt and book.checks_have_changed:
+        steps.append(Step("checks_changed"))
+    if student in book.timeline.extensions and deadline.due:
+        steps.append(Step("extended", {"time": deadline.due}))
     if attempt and len(attempts) > 1:
-        steps.append(f"Attempt {attempts.index(attempt) + 1} of {len(attempts)} counts.")
-        if (with_hindsight := made_with_hindsight(sheet, student)) and attempt not in with_hindsight:
-            steps.append(f"{count(len(with_hindsight), 'attempt')} came late, when the results were out already.")
+        steps.append(Step("counts", {"number": attempts.index(attempt) + 1, "of": len(attempts)}))
+        if not attempt.is_blank:
+            blank = ((number, other) for number, other in enumerate(attempts, 1) if other.is_blank)
+            steps += [Step("blank", {"number": number, "origin": other.arrival.origin}) for number, other in blank]
+        if (with_hindsight := book.with_hindsight(student)) and attempt not in with_hindsight:
+            steps.append(Step("hindsight", {"attempts": len(with_hindsight)}))
     return steps
 
 
 def _earned(
-    sheet: Book, student: str, attempt: Attempt | None, most: float, steps: list[str]
-) -> tuple[float | None, State, str]:
-    overrides = sheet.overrides.get(student, {})
-    if not (overrides or sheet.doubt_about_owner(student, attempt)):
+    book: Book, student: str, attempt: Attempt | None, most: float, steps: list[Step]
+) -> tuple[float | None, State, Hold | None]:
+    overrides = book.overrides.get(student, {})
+    if not (overrides or book.doubt_about_owner(student, attempt)):
         if not attempt:
-            return None, "missing", ""
-        if attempt.status == "graded" and not (attempt.manual or student in sheet.records):  # Most marks.
-            return attempt.score, "graded", ""
-    result = sheet.result(student, attempt)
+            return None, "missing", None
+        if attempt.status == "graded" and not (attempt.by_hand or book.imported(student, attempt)):  # Most marks.
+            return attempt.score, "graded", None
+    result = book.result(student, attempt)
     if result.status != "graded":
-        return None, "missing" if result.status == "missing" else "undecided", result.reason
-    limits = {check.id: check.max_score for check in result.checks} | {"": most}
-    for item, override in overrides.items():
-        if item not in limits:
-            continue
-        if not item:
-            steps.append(f"Staff set the score to {format_points(override.value['points'])}: {override.reason}")
-        if override.value["submission"] != (attempt.hash if attempt else ""):
-            return result.score, "undecided", "A new submission came after an override. Give or remove it again."
-        if override.value["points"] > limits[item] and not override.value["extra_credit"]:
-            return result.score, "undecided", "An override is now above the maximum. Give or remove it again."
+        return None, "missing" if result.status == "missing" else "undecided", result.hold
+    limits, hold = {check.id: check.max_score for check in result.checks} | {WHOLE: most}, None
+    same_work = {a.hash for a in book.attempts[student] if a.is_same_work(attempt)} if attempt else {""}
+    for item, override in ((item, overrides[item]) for item in limits if item in overrides):
+        given = override.value
+        if item == WHOLE:
+            steps.append(Step("overridden", {"points": given.points, "reason": override.reason}))
+        if given.submission not in same_work:
+            return result.score, "undecided", Hold("override_lapsed")
+        if given.points > limits[item] and not given.extra_credit:
+            return result.score, "undecided", Hold("override_too_high")
+        if given.out_of and given.out_of <= given.points < limits[item]:
+            hold = Hold("override_was_full", {"points": given.points, "max": limits[item]})
     waiting = [check.id for check in result.checks if check.status == "awaiting_mark"]
-    if waiting and "" not in overrides:
-        return result.score, "awaiting_mark", f"Awaits a mark for {', '.join(waiting)}."
-    return result.score, "graded", ""
+    if waiting and WHOLE not in overrides:
+        return result.score, "awaiting_mark", Hold("unmarked", {"questions": waiting})
+    return result.score, "graded", hold
 
 
-def _lateness(sheet: Book, attempt: Attempt, deadline: Deadline, slip_days_left: int) -> Lateness | None:
+def _order_is_unknown(book: Book, student: str) -> bool:
+    """Whether different work came both through our server and through an LMS that gives no times."""
+    attempts = book.attempts.get(student, ())
+    if len(attempts) < 2 or student in book.choices or book.rule == "best":
+        return False
+    work = [attempt for attempt in attempts if not attempt.is_blank]
+    undated = [a for a in work if a.arrival.lms and (a.arrival.lateness == "late" or not book.timeline.time_of(a))]
+    return any(ours.arrival.by_student and not ours.is_same_work(theirs) for ours in work for theirs in undated)
+
+
+def _lateness(book: Book, attempt: Attempt, deadline: Deadline, slip_days_left: int) -> Lateness | None:
     """None if the time is unknown and matters. It lies between the LMS's due date and our first sight of it."""
-    if (moment := sheet.time_of(attempt)) or not attempt.arrival.lateness:
+    if (moment := book.timeline.time_of(attempt)) or not attempt.arrival.lateness:
         return deadline.assess(moment, slip_days_left)
-    latest, after = datetime.fromisoformat(attempt.stored_at), attempt.arrival.late_after
+    latest, after = attempt.stored_at, attempt.arrival.late_after
     earliest = min(after + timedelta(minutes=1), latest) if after else None
     best, worst = deadline.assess(earliest, slip_days_left), deadline.assess(latest, slip_days_left)
     return best if replace(best, units=0) == replace(worst, units=0) else None
 
 
-def _ask_for_time(sheet: Book, student: str, attempt: Attempt | None) -> str:
-    fix = f'autograder time {sheet.assignment.id} {shlex.quote(student)} "YYYY-MM-DD HH:MM"'
-    if attempt and attempt.arrival.lateness == "late":
-        return f"It is flagged late, and the penalty depends on the time. Give it: {fix}"
-    how = "Grade again with Moodle's worksheet, or give" if attempt and attempt.lms == "moodle" else "Give"
-    return f"It is not known when this was handed in. {how} the time: {fix}"
-
-
-def _penalty(lateness: Lateness, deadline: Deadline, earned: float, most: float, steps: list[str]) -> float:
+def _penalty(lateness: Lateness, deadline: Deadline, earned: float, most: float, steps: list[Step]) -> float:
     if lateness.slip_days:
-        steps.append(f"It was late, and used {count(lateness.slip_days, 'slip day')}.")
+        steps.append(Step("slip_days", {"days": lateness.slip_days}))
     if not lateness.percent:
         return 0
     penalty = min(earned, float(exact(most) * exact(lateness.percent) / 100))
-    late = f"{count(lateness.units, deadline.policy.per)}{' more' if lateness.slip_days else ''}"
-    late = "Late" if lateness.percent == deadline.policy.cap else f"Late by {late}"
-    steps.append(
-        f"{late}: {float(lateness.percent):g}% of {format_points(most)} points, so {format_points(penalty)} off."
-    )
+    facts = {"percent": float(lateness.percent), "max": most, "points": penalty}
+    if lateness.percent == deadline.policy.cap:
+        steps.append(Step("penalty_cap", facts))
+    else:
+        code = "penalty_after_slip_days" if lateness.slip_days else "penalty"
+        steps.append(Step(code, facts | {"units": lateness.units, "unit": deadline.policy.per}))
     return penalty
 
 
-def _is_for_late_plugin(sheet: Book, attempt: Attempt | None, deadline: Deadline) -> bool:
-    if not (attempt and sheet.course.inherited and sheet.course.inherited.has_late_plugin and deadline.due):
+def _has_imported_penalty(book: Book, attempt: Attempt, deadline: Deadline) -> bool:
+    if not (book.stored.imports.sets_penalties and deadline.due):
         return False
-    moment = sheet.time_of(attempt)
+    moment = book.timeline.time_of(attempt)
     return moment > deadline.due if moment else bool(attempt.arrival.lateness)

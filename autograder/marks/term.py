@@ -3,69 +3,92 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator
 from datetime import UTC, datetime
+from functools import cached_property, partial
+from typing import Any, Protocol
+
+from msgspec.structs import replace
 
 from autograder.course.model import Assignment, Course
-from autograder.gradebook.results import Result
+from autograder.gradebook.decisions import MATCH, WHOLE, Decision
+from autograder.gradebook.results import Hold, Result
 from autograder.gradebook.store import Gradebook
-from autograder.marks.book import Book
+from autograder.marks.book import Book, Stored
+from autograder.marks.imported import Imports
 from autograder.marks.records import Mark
 from autograder.marks.scoring import mark_of
-from autograder.people.roster import Student, read_roster
+from autograder.people.identities import Identities
+from autograder.people.owners import People
+
+
+class CourseSource(Protocol):
+    """What marks depend on outside the gradebook."""
+
+    course: Course
+
+    def identities(self, gradebook: Gradebook, labels: Collection[str]) -> Identities: ...
+
+    def checks_hash(self, assignment: Assignment) -> str: ...
+
+    def imports(self, assignment: Assignment) -> Imports: ...
 
 
 class Term:
-    def __init__(
-        self, course: Course, gradebook: Gradebook, roster: dict[str, Student] | None = None, only: str | None = None
-    ) -> None:
+    def __init__(self, source: CourseSource, gradebook: Gradebook, only: str | None = None) -> None:
         """With `only`, it has the marks of that student alone."""
-        self.course, self.gradebook, self._only = course, gradebook, only
-        self.roster = read_roster(course) if roster is None else roster
+        self._source, self.course, self.gradebook, self._only = source, source.course, gradebook, only
         self.now = datetime.now(UTC)
-        self.matches = {
-            label: match.value for label, match in gradebook.decisions.standing("match").get("", {}).items()
-        }
-        self._sheets: dict[str, Book] = {}
+        matches: dict[str, dict[str, str]] = {}
+        for match in gradebook.decisions.of_kind(MATCH):
+            matches.setdefault(match.assignment, {})[match.item] = match.value
+        matches = {scope: {label: key for label, key in own.items() if key} for scope, own in matches.items()}
+        identities = source.identities(gradebook, {label for own in matches.values() for label in own})
+        self.people, self.roster = People(identities, matches), identities.roster
+        self._books: dict[str, Book] = {}
+        self._slip_days: dict[str, tuple[Counter[str], dict[str, str]]] = {}
         self._marks: dict[str, dict[str, Mark]] = {}
 
-    def sheet(self, assignment: Assignment) -> Book:
-        if assignment.id not in self._sheets:
-            if self._only is None:
-                attempts = self.gradebook.attempts(assignment.id)
-            else:
-                labels = {label for label, owner in self.matches.items() if owner == self._only}
-                labels |= {self._only, *self.gradebook.unsettled_labels(assignment.id)}
-                attempts = [attempt for label in labels for attempt in self.gradebook.attempts(assignment.id, label)]
-            self._sheets[assignment.id] = Book(self.course, assignment, self.gradebook, attempts, self.matches)
-        return self._sheets[assignment.id]
+    def book(self, assignment: Assignment) -> Book:
+        if (name := assignment.id) not in self._books:
+            gradebook, owner_of = self.gradebook, partial(self.people.owner, name)
+            names = None
+            if self._only is not None:  # All but the other students' own keys, as any label may be theirs.
+                others = set(self.people.identities.keys.values()) - {self.key_of(self._only)}
+                names = set(gradebook.names_filed_under(name)) - others
+            stored = Stored(
+                gradebook.attempts(name, names),
+                gradebook.decisions.about(name),
+                gradebook,
+                *gradebook.latest_checks(name),
+                partial(self._source.checks_hash, assignment),
+                self._source.imports(assignment),
+            )
+            self._books[name] = Book(self.course, assignment, stored, owner_of)
+        return self._books[name]
 
     def marks(self, assignment: Assignment) -> dict[str, Mark]:
-        """By student: everyone on the roster, and anyone else with an upload or a decision."""
+        """Return the marks by owner: everyone on the roster, and anyone else with an upload or a decision."""
         if assignment.id not in self._marks:
-            sheet = self.sheet(assignment)
-            students = (
-                [self._only]
-                if self._only
-                else sorted({*self.roster, *sheet.attempts, *sheet.excusals, *sheet.overrides})
-            )
-            spent, unsure = self._slip_days_before(assignment)
-            marks = {student: mark_of(sheet, student, self.course.slip_days - spent[student]) for student in students}
-            for student in unsure.keys() & marks.keys():
-                if marks[student].slip_days and marks[student].state != "undecided":
-                    reason = f"Its slip days depend on {unsure[student]}, which is undecided."
-                    marks[student] = replace(marks[student], state="undecided", score=None, reason=reason)
-            self._marks[assignment.id] = marks
+            book, unsure = self.book(assignment), self._slip_days_before(assignment)[1]
+            students = [self._only] if self._only else {*self.roster, *book.attempts, *book.excusals, *book.overrides}
+            self._marks[assignment.id] = {
+                s: self._held(book, mark_of(book, s, self.slip_days_left(assignment, s)), unsure.get(s))
+                for s in sorted(students)
+            }
         return self._marks[assignment.id]
 
     def mark(self, assignment: Assignment, student: str) -> Mark:
-        return self.marks(assignment).get(student) or mark_of(self.sheet(assignment), student)
+        return self.marks(assignment).get(student) or mark_of(self.book(assignment), student)
+
+    def slip_days_left(self, assignment: Assignment, student: str) -> int:
+        return self.course.slip_days and self.course.slip_days - self._slip_days_before(assignment)[0][student]
 
     def result(self, mark: Mark) -> Result:
-        return self._sheets[mark.assignment].result(mark.student, mark.attempt)
+        return self._books[mark.assignment].result(mark.student, mark.attempt)
 
-    def source(self, mark: Mark) -> str:
-        return self.gradebook.source(mark.attempt.result_id) if mark.attempt and mark.attempt.result_id else ""
+    def listing(self, mark: Mark) -> dict[str, str]:
+        return self.gradebook.listing(mark.attempt.result_id) if mark.attempt and mark.attempt.result_id else {}
 
     def students(self) -> list[str]:
         return sorted({student for assignment in self.course.assignments for student in self.marks(assignment)})
@@ -73,22 +96,74 @@ class Term:
     def name_of(self, student: str) -> str:
         return self.roster[student].name if student in self.roster else ""
 
+    def key_of(self, student: str) -> str:
+        return self.people.identities.key_of(student)
+
+    def log(self, student: str | None = None) -> list[Decision[Any]]:
+        """Return every decision, or those about one student under any of their ids and labels."""
+        if student is None:
+            return self.gradebook.decisions.log()
+        scopes = ["", *(assignment.id for assignment in self.course.assignments)]
+
+        def is_theirs(name: str, assignment: str) -> bool:
+            return name == student or self.people.owner(assignment, name).id == student
+
+        found = self.gradebook.decisions.log(lambda name: any(is_theirs(name, scope) for scope in scopes))
+        return [d for d in found if d.kind is MATCH or is_theirs(d.filed_under, d.assignment)]
+
     def results_are_out(self, assignment: Assignment) -> bool:
-        """Whether the server shows students their hidden results and marks."""
-        rule = assignment.show_results or self.course.show_results
-        if rule == "after_deadline":
-            return self.examples_are_open(assignment)
-        return rule == "at_once" or self.sheet(assignment).is_published
+        return self.book(assignment).timeline.results_are_out(self.now)
 
     def examples_are_open(self, assignment: Assignment) -> bool:
-        """Not while anyone could still hand in for full marks."""
-        sheet = self.sheet(assignment)
-        return sheet.is_published or sheet.is_over(self.now)
+        return self.book(assignment).timeline.examples_are_open(self.now)
+
+    @cached_property
+    def lost(self) -> dict[str, Book]:
+        """The work that is stored under an assignment's id that the course no longer has."""
+        ids = sorted(set(self.gradebook.assignments()) - {assignment.id for assignment in self.course.assignments})
+        books = {name: self.book(Assignment.model_construct(id=name, title=name)) for name in ids}
+        return {name: book for name, book in books.items() if book.attempts}
+
+    def notices(self, assignments: Iterable[Assignment]) -> Iterator[Hold]:
+        """Yield what anyone who reads these assignments' marks must know."""
+        for book in map(self.book, assignments):
+            if book.checks_have_changed:
+                yield Hold("checks_changed", {"assignment": book.assignment.id})
+            if book.unclaimed:
+                yield Hold("unclaimed_work", {"assignment": book.assignment.id, "labels": list(book.unclaimed)})
+        for name, book in self.lost.items():
+            yield Hold("lost_work", {"old": name, "students": len(book.attempts)})
+
+    def _held(self, book: Book, mark: Mark, undecided_earlier: str | None) -> Mark:
+        """Add the holds that come from outside the student's own work on this assignment."""
+        student = mark.student
+        if mark.state == "excused":
+            return mark
+        if mark.attempt and any(map(book.is_outdated, book.attempts[student])):
+            return replace(mark, state="undecided", score=None, max_score=book.max_score, hold=Hold("outdated"))
+        if undecided_earlier and mark.slip_days and mark.state != "undecided":
+            return replace(mark, state="undecided", score=None, hold=Hold("slip_days", {"earlier": undecided_earlier}))
+        if student in book.unclaimed and not mark.needs_a_person:
+            return replace(mark, hold=Hold("unclaimed"))
+        if mark.hold or (mark.score or 0) >= mark.max_score > 0:
+            return mark
+        if student in book.fitting_label:
+            return replace(mark, hold=Hold("may_own", {"label": book.fitting_label[student]}))
+        if mark.score or WHOLE in book.overrides.get(student, ()):
+            return mark
+        # No student gets a 0 while work that could be theirs lies unclaimed.
+        if label := next((label for label, fits in book.unclaimed.items() if not fits), None):
+            return replace(mark, hold=Hold("may_own", {"label": label}))
+        for name, lost in self.lost.items():
+            if lost.unclaimed or any(student in own for own in (lost.attempts, lost.excusals, lost.overrides)):
+                return replace(mark, hold=Hold("may_be_lost", {"old": name}))
+        return mark
 
     def _slip_days_before(self, assignment: Assignment) -> tuple[Counter[str], dict[str, str]]:
         """They are spent in the order of the due dates. Also returns whose count is not certain, and why."""
-        spent: Counter[str] = Counter()
-        unsure: dict[str, str] = {}
+        if assignment.id in self._slip_days:
+            return self._slip_days[assignment.id]
+        spent, unsure = self._slip_days[assignment.id] = Counter[str](), dict[str, str]()
         dated = [(self.course.instant(a.due), n, a) for n, a in enumerate(self.course.assignments) if a.due]
         for _, _, earlier in sorted(dated) if self.course.slip_days and assignment.due else []:
             if earlier.id == assignment.id:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 from autograder.course.model import Course
 from autograder.course.tables import Table, key_of, read_table
 from autograder.kit.errors import UserError, shorten
+from autograder.people.names import name_words
 
 _STUDENT_NUMBER = ("sisuserid", "orgdefinedid", "studentid", "studentnumber", "studentnummer", "idnumber", "idnummer")
 _LOGIN = ("username", "gebruikersnaam", "sisloginid")
@@ -26,8 +26,6 @@ _NAME_PARTS = (
     ("tussenvoegsel",),
     ("lastname", "surname", "familyname", "achternaam"),
 )
-# Unicode does not count these as a letter with an accent.
-_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
 
 @dataclass(frozen=True)
@@ -43,9 +41,6 @@ class Student:
 
 def read_roster(course: Course) -> dict[str, Student]:
     """By id, in the file's order. Empty if the course has no roster."""
-    if course.inherited:
-        people = course.inherited.people.items()
-        return {key: Student(key, p.name, p.email, (p.lms_id,) if p.lms_id else ()) for key, p in people}
     table = roster_table(course)
     return {student.id: student for student in students_in(table).values()} if table else {}
 
@@ -112,61 +107,6 @@ def students_in(table: Table) -> dict[int, Student]:
     if not lms:
         _refuse_strays(table.name, students)
     return students
-
-
-def name_words(name: str) -> list[str]:
-    """Without letter case, accents and punctuation."""
-    words = (key_of(word).translate(_PLAIN_LETTERS) for word in re.split(r"[\s,_.-]+", name))
-    return [word for word in words if word]
-
-
-class Directory:
-    """Finds students by what a person or an LMS calls them. Each method gives all the ids that fit."""
-
-    def __init__(self, roster: Mapping[str, Student]) -> None:
-        self._roster = roster
-
-    def find(self, text: str) -> list[str]:
-        return self.by_identifier(text) or self.by_name(text)
-
-    def by_identifier(self, text: str) -> list[str]:
-        text = text.strip()
-        if text in self._roster:
-            return [text]
-        return list(self._ids.get(text.casefold()) or self._keys.get(text.casefold(), []))
-
-    def by_name(self, text: str) -> list[str]:
-        words = name_words(text)
-        return list(self._names.get(" ".join(sorted(words))) or self._run_together.get("".join(words), []))
-
-    @cached_property
-    def _ids(self) -> dict[str, list[str]]:
-        return self._index(lambda student: [student.id.casefold()])
-
-    @cached_property
-    def _keys(self) -> dict[str, list[str]]:
-        return self._index(lambda student: map(str.casefold, (student.email, *student.keys)))
-
-    @cached_property
-    def _names(self) -> dict[str, list[str]]:
-        return self._index(lambda student: [" ".join(sorted(name_words(student.name)))])
-
-    @cached_property
-    def _run_together(self) -> dict[str, list[str]]:
-        """Canvas writes Ada van Dam as vandamada."""
-
-        def rotations(student: Student) -> list[str]:
-            words = name_words(student.name)
-            return ["".join(words[start:] + words[:start]) for start in range(len(words))]
-
-        return self._index(rotations)
-
-    def _index(self, texts_of: Callable[[Student], Iterable[str]]) -> dict[str, list[str]]:
-        index: dict[str, list[str]] = {}
-        for student in self._roster.values():
-            for text in set(texts_of(student)) - {""}:
-                index.setdefault(text, []).append(student.id)
-        return index
 
 
 def _refuse_strays(file: str, students: Mapping[int, Student]) -> None:

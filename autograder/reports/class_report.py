@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from autograder.gradebook.results import Result
@@ -34,7 +34,13 @@ class SameAnswer:
     checks: list[CheckResult]
 
 
-def class_report(course_title: str, assignment_title: str, results: list[Result], names: Mapping[str, str]) -> bytes:
+def class_report(
+    course_title: str,
+    assignment_title: str,
+    results: list[Result],
+    names: Mapping[str, str],
+    notices: Sequence[str] = (),
+) -> bytes:
     graded = sorted((result for result in results if result.status == "graded"), key=lambda result: result.student)
     scores = [result.score or 0.0 for result in graded]
     return render(
@@ -42,6 +48,7 @@ def class_report(course_title: str, assignment_title: str, results: list[Result]
         course=course_title,
         assignment=assignment_title,
         names=names,
+        notices=notices,
         graded=len(graded),
         missing=sorted(result.student for result in results if result.status == "missing"),
         undecided=sorted(result.student for result in results if result.status == "needs_attention"),

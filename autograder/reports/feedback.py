@@ -8,12 +8,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from autograder.course.model import Assignment, Course
 from autograder.gradebook.results import Result
 from autograder.kit.files import safe_file_name, write_whole
 from autograder.marks.records import Mark
 from autograder.marks.term import Term
 from autograder.reports.pages import render
+from autograder.reports.wording import hold_words, step_words
 
 
 def feedback_folder(course: Course, assignment: Assignment) -> Path:
@@ -49,25 +52,28 @@ def update_feedback(term: Term, assignment: Assignment, students: list[str] | No
 
 
 def feedback_page(term: Term, assignment: Assignment, mark: Mark) -> bytes:
-    view = student_view(term.result(mark), term.source(mark), with_examples=term.examples_are_open(assignment))
-    moment = term.sheet(assignment).time_of(mark.attempt) if mark.attempt else None
+    view = student_view(term.result(mark), term.listing(mark), with_examples=term.examples_are_open(assignment))
+    book = term.book(assignment)
+    moment = book.timeline.time_of(book.first_of(mark.student, mark.attempt)) if mark.attempt else None
     return render(
         "feedback.html",
         course=term.course.title,
         assignment=assignment,
         name=term.name_of(mark.student),
-        mark=replace(mark, reason=""),
+        mark=msgspec.structs.replace(mark, hold=None),
+        steps=[step_words(step, term.course) for step in mark.steps],
         handed_in=term.course.format_time(moment) if moment else "",
         **view,
     )
 
 
-def student_view(result: Result, source: str, *, with_examples: bool) -> dict[str, Any]:
+def student_view(result: Result, listing: dict[str, str], *, with_examples: bool) -> dict[str, Any]:
     """The template never gets what a student may not see."""
     checks = tuple(check.for_student(with_example=with_examples) for check in result.checks)
     return {
-        "result": replace(result, checks=checks, reason="" if result.our_fault else result.reason),
+        "result": replace(result, checks=checks, hold=None),
+        "problem": "" if result.our_fault else hold_words(result.hold),
         "hints": [hint for hint, _ in Counter(hint for check in checks for hint in check.hints).most_common()],
-        "lines": source.rstrip().split("\n") if source else [],
-        "marked": {note.line for note in result.notes} | {check.line for check in checks},
+        "listing": {name: text.rstrip().split("\n") for name, text in listing.items()},
+        "marked": {(at.file, at.line) for at in [*(n.where for n in result.notes), *(c.where for c in checks)] if at},
     }

@@ -8,17 +8,25 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from autograder.course.model import Assignment
+from autograder.course.scales import as_percent
 from autograder.kit.results import format_points
-from autograder.marks.final import Finals, as_percent
+from autograder.marks.final import Finals
 from autograder.marks.records import Mark
 from autograder.marks.term import Term
 from autograder.people.roster import Student
+from autograder.reports.wording import hold_with_command
+from autograder.reports.working import held_back_by
 
 Cell = str | float | None
 
 
 def results_json(term: Term, assignment: Assignment, marks: Iterable[Mark], max_score: float | None) -> dict[str, Any]:
-    return {"assignment": assignment.id, "max_score": _number(max_score), "results": [_result(term, m) for m in marks]}
+    record = {
+        "assignment": assignment.id,
+        "max_score": _number(max_score),
+        "results": [_result(term, m) for m in marks],
+    }
+    return record | ({"checks_changed": True} if term.book(assignment).checks_have_changed else {})
 
 
 def marks_table(term: Term, assignments: list[Assignment], per_check: bool = False) -> list[list[Cell]]:
@@ -27,7 +35,8 @@ def marks_table(term: Term, assignments: list[Assignment], per_check: bool = Fal
     for assignment in assignments:
         marks = term.marks(assignment)
         for student, mark in marks.items() if per_check else ():
-            for check in term.result(mark).checks if mark.earned is not None else ():
+            is_outdated = mark.attempt and term.book(assignment).is_outdated(mark.attempt)
+            for check in () if mark.earned is None or is_outdated else term.result(mark).checks:
                 columns.setdefault(f"{assignment.id}:{check.id}", {})[student] = check.score
         if per_check and any(mark.penalty for mark in marks.values()):
             columns[f"{assignment.id}:late penalty"] = {
@@ -39,8 +48,8 @@ def marks_table(term: Term, assignments: list[Assignment], per_check: bool = Fal
     return [["student", "name", "email", *columns], *rows]
 
 
-def finals_table(term: Term) -> list[list[Cell]]:
-    finals = Finals(term)
+def finals_table(finals: Finals) -> list[list[Cell]]:
+    term = finals.term
     header: list[Cell] = ["student", "name", "email", *(f"{name} %" for name in finals.categories)]
     rows = [[*header, "total %", "grade", "passed", "held back by"]]
     for student in sorted(term.roster) or term.students():
@@ -48,7 +57,7 @@ def finals_table(term: Term) -> list[list[Cell]]:
         shares = [*map(final.shares.get, finals.categories), final.share]
         percents = [None if share is None else float(as_percent(share)) for share in shares]
         passed = {None: "", True: "yes", False: "no"}[final.passed]
-        rows.append([*_person(term, student), *percents, final.grade, passed, "; ".join(final.held_back_by)])
+        rows.append([*_person(term, student), *percents, final.grade, passed, held_back_by(final)])
     return rows
 
 
@@ -83,8 +92,8 @@ def _result(term: Term, mark: Mark) -> dict[str, Any]:
         "score": _number(result.score),
         "checks": checks,
     }
-    if reason := mark.reason or result.reason:
-        record["reason"] = reason
+    if hold := mark.hold or result.hold:
+        record |= {"hold": hold.code, "reason": hold_with_command(hold, mark)}
     # Only where policy or a person makes the mark something other than the score.
     if mark.score != result.score or mark.state == "excused":
         record["mark"] = {"state": mark.state, "penalty": _number(mark.penalty), "score": _number(mark.score)}

@@ -6,33 +6,24 @@ import contextlib
 import zipfile
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
-from typing import Literal
 
 from autograder.kit.errors import UserError
 from autograder.languages.python.finding import is_named_for
+from autograder.languages.unusable import Unusable
+from autograder.people.identities import Identities
+from autograder.submissions.arrival import Arrival
 from autograder.submissions.entries import ZIP_ERRORS, Entry, folder_entries, zip_entries
 
 
 @dataclass
 class Upload:
+    # A student's id or, if it is not known whose it is, a label.
     student: str
-    # Its name in the batch, so that a person can find it.
-    origin: str
+    arrival: Arrival
     entries: list[Entry] = field(default_factory=list)
-    problem: str = ""
-    # In UTC, and only ever from an LMS, our server or a TA.
-    submitted_at: datetime | None = None
-    # Without a time: "late" if the LMS only flags it, "unknown" if it says nothing, "" if it is on time.
-    lateness: Literal["", "late", "unknown"] = ""
-    # Orders a student's attempts where no time does.
-    sequence: int = 0
-    # The LMS that it came from, if any.
-    lms: str = ""
-    # If it is not known whose it is, `student` is a label for the TA, and these are the ids that it could belong to.
-    candidates: tuple[str, ...] = ()
-    # If a TA settled whose it is. It is stored under this, so that correcting the match moves it.
+    problem: Unusable | None = None
+    # If staff matched a label to the student. The upload is filed under this, so that correcting the match moves it.
     label: str = ""
 
 
@@ -52,11 +43,10 @@ def open_batch(path: Path) -> Iterator[list[Entry]]:
 
 
 def split_by_folder(
-    entries: list[Entry], batch: Path, assignment: str, roster: Collection[str]
+    entries: list[Entry], batch: Path, assignment: str, people: Identities, matched: Collection[str]
 ) -> tuple[list[Upload], list[str]]:
     """The uploads of a batch laid out as `<student>/<files>`, and the names of files that belong to nobody."""
-    ids = {student.casefold(): student for student in roster}
-    if batch.is_file() and _is_wrapped(entries, batch.stem, assignment, ids):
+    if batch.is_file() and _is_wrapped(entries, batch.stem, assignment, people):
         entries = [entry.below(1) for entry in entries if len(entry.parts) > 1]
     uploads: dict[str, Upload] = {}
     strays = []
@@ -67,19 +57,20 @@ def split_by_folder(
         if Entry((top,)).climbs or (is_loose and suffix.lower() not in ("zip", "py", "ipynb")):
             strays.append(entry.name)
             continue
-        student = name if name in roster else ids.get(name.strip().casefold(), name)
-        upload = uploads.setdefault(student, Upload(student, top))
+        found = people.directory.by_identifier(name) or ([] if name in matched else people.find(name))
+        student = found[0] if len(found) == 1 else name
+        upload = uploads.setdefault(student, Upload(student, Arrival(top), label="" if len(found) == 1 else name))
         if is_loose and is_named_for(f"{name}.py", assignment):
-            upload.problem = f"{top} lies loose in the batch, so it is not known whose it is. Put it in their folder."
+            upload.problem = Unusable("loose_file", name=top)
         if is_loose or len(entry.parts) > 1:
-            upload.entries.append(entry if is_loose or top != upload.origin else entry.below(1))
+            upload.entries.append(entry if is_loose or top != upload.arrival.origin else entry.below(1))
     return list(uploads.values()), strays
 
 
-def _is_wrapped(entries: list[Entry], zip_name: str, assignment: str, ids: Collection[str]) -> bool:
+def _is_wrapped(entries: list[Entry], zip_name: str, assignment: str, people: Identities) -> bool:
     """Whether the zip was made of the batch's folder rather than of its contents."""
     tops = {entry.parts[0] for entry in entries}
-    if len(tops) != 1 or (top := tops.pop()).casefold() in ids:
+    if len(tops) != 1 or people.find(top := tops.pop()):
         return False
     if any(len(entry.parts) == 2 and entry.read and is_named_for(entry.parts[1], assignment) for entry in entries):
         return False
@@ -87,4 +78,4 @@ def _is_wrapped(entries: list[Entry], zip_name: str, assignment: str, ids: Colle
         entry for entry in entries if len(entry.parts) > 1 and entry.name.lower().endswith((".py", ".zip", ".ipynb"))
     ]
     inner = {entry.parts[1] for entry in work if not entry.parts[1].casefold().startswith(assignment.casefold())}
-    return len(inner) > 1 or (len(inner) == 1 and (top in (zip_name, assignment) or inner.pop().casefold() in ids))
+    return len(inner) > 1 or (len(inner) == 1 and (top in (zip_name, assignment) or bool(people.find(inner.pop()))))

@@ -12,17 +12,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
-from autograder.course.model import Assignment, Course
+from autograder.assignments.folder import CourseFolder
+from autograder.course.model import Assignment
 from autograder.gradebook.store import open_gradebook
 from autograder.kit.errors import UserError
 from autograder.kit.files import safe_file_name
-from autograder.workflows.grading import GradingOptions, grade_path
+from autograder.workflows.grading import GradingOptions, grade_uploads
 
-Upload = tuple[str, BinaryIO]
+PostedFile = tuple[str, BinaryIO]
 
 
 @dataclass
-class Job:
+class DownloadProgress:
     name: str
     total: int = 0
     done: int = 0
@@ -44,24 +45,26 @@ class Downloads:
         self._jobs, self._confined = jobs, confined
         self._lock = threading.Lock()
         # By assignment.
-        self.latest: dict[str, Job] = {}
+        self.latest: dict[str, DownloadProgress] = {}
 
     def start(
-        self, course: Course, assignment: Assignment, who: str, download: Upload, worksheet: Upload | None
+        self, folder: CourseFolder, assignment: Assignment, who: str, download: PostedFile, worksheet: PostedFile | None
     ) -> None:
         with self._lock:
             if any(not job.is_finished for job in self.latest.values()):
                 raise UserError("Another download is being graded. Wait until it is done.")
-            folder = tempfile.TemporaryDirectory(prefix="incoming-", dir=course.grades)
-            path = _save(download, Path(folder.name, "download"))
-            sheet = _save(worksheet, Path(folder.name, "worksheet")) if worksheet else None
-            job = self.latest[assignment.id] = Job(path.name)
+            incoming = tempfile.TemporaryDirectory(prefix="incoming-", dir=folder.course.grades)
+            path = _save(download, Path(incoming.name, "download"))
+            sheet = _save(worksheet, Path(incoming.name, "worksheet")) if worksheet else None
+            job = self.latest[assignment.id] = DownloadProgress(path.name)
 
         def run() -> None:
             try:
-                with folder, open_gradebook(course.grades, create=True) as gradebook:
-                    means = GradingOptions(self._jobs, self._confined, job.progress)
-                    job.strays = grade_path(course, gradebook, assignment, path, means, who=who, worksheet=sheet).strays
+                with incoming, open_gradebook(folder.course.grades, create=True) as gradebook:
+                    options = GradingOptions(self._jobs, self._confined, job.progress)
+                    job.strays = grade_uploads(
+                        folder, gradebook, assignment, path, options, who, worksheet=sheet
+                    ).received.strays
             except (UserError, OSError) as error:
                 job.error = str(error).replace(f"{path.parent}/", "")
             except Exception:
@@ -73,7 +76,7 @@ class Downloads:
         threading.Thread(target=run, daemon=True).start()
 
 
-def _save(upload: Upload, folder: Path) -> Path:
+def _save(upload: PostedFile, folder: Path) -> Path:
     folder.mkdir()
     path = folder / safe_file_name(upload[0][-60:])
     with path.open("wb") as file:

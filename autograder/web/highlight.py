@@ -12,7 +12,11 @@ from autograder.kit.errors import printable
 _LONGEST_COLOURED = 100_000
 
 
-def highlighted(source: str) -> list[str]:
+def highlighted(listing: dict[str, str]) -> dict[str, list[str]]:
+    return {name: _lines(source) for name, source in listing.items()}
+
+
+def _lines(source: str) -> list[str]:
     source = printable(source).rstrip()
     if not source or len(source) > _LONGEST_COLOURED:
         return source.splitlines()

@@ -14,7 +14,7 @@ from autograder.kit.errors import UserError
 from autograder.web.highlight import highlighted
 from autograder.web.pages import go_to
 from autograder.web.visit import Posted, StaffVisit, Visit
-from autograder.workflows.marking import Conflict, give_marks, piles_of
+from autograder.workflows.marking import Conflict, give_marks, groups_of
 
 router = APIRouter(prefix="/staff/assignments/{name}/mark/{question}")
 
@@ -31,16 +31,16 @@ def marking_page(
 @router.post("")
 def save(visit: StaffVisit, name: str, question: str, answer: str, fields: Posted, blind: bool = False) -> Response:
     assignment = visit.assignment(name)
-    piles = piles_of(visit.term, assignment, question)
+    groups = groups_of(visit.term, assignment, question)
     try:
-        pile = next((pile for pile in piles if pile.key == answer), None)
-        if not pile:
+        group = next((group for group in groups if group.key == answer), None)
+        if not group:
             unsaved = f" Your comment was: {fields['comment']}" if fields["comment"] else ""
             raise Conflict(f"That answer was replaced by a new submission. Nothing was stored.{unsaved}")
-        entries = pile.entries(points_from(fields["points"]), fields["comment"], fields["version"])
-        give_marks(visit.desk, assignment, entries, name_students=False)
+        entries = group.entries(points_from(fields["points"]), fields["comment"], fields["version"])
+        give_marks(visit.staff, assignment, entries, name_students=False)
     except UserError as error:
-        typed = {"points": fields["points"], "comment": fields["comment"]} if pile else None
+        typed = {"points": fields["points"], "comment": fields["comment"]} if group else None
         # A fresh visit, to show a mark that came in during this very request.
         return _show(
             replace(visit),
@@ -52,8 +52,8 @@ def save(visit: StaffVisit, name: str, question: str, answer: str, fields: Poste
             str(error),
             typed,
         )
-    position = piles.index(pile)
-    following = next((p for p in piles[position + 1 :] + piles[:position] if not p.is_marked), pile)
+    position = groups.index(group)
+    following = next((p for p in groups[position + 1 :] + groups[:position] if not p.is_marked), group)
     return go_to(f"/staff/assignments/{name}/mark/{question}", answer=following.key, blind=blind, saved=True)
 
 
@@ -69,25 +69,25 @@ def _show(
     saved: bool = False,
 ) -> Response:
     term, assignment = visit.term, visit.assignment(name)
-    piles = piles_of(term, assignment, question)
-    if not piles:
+    groups = groups_of(term, assignment, question)
+    if not groups:
         raise HTTPException(404, "There are no answers to this question yet.")
-    pile = next((p for p in piles if p.key == key), None) or next((p for p in piles if not p.is_marked), piles[0])
-    mark, position = term.mark(assignment, pile.answers[0].student), piles.index(pile)
-    comments = Counter(p.shown.check.comment for p in piles if p.shown.marker and p.shown.check.comment)
+    group = next((p for p in groups if p.key == key), None) or next((p for p in groups if not p.is_marked), groups[0])
+    mark, position = term.mark(assignment, group.answers[0].student), groups.index(group)
+    comments = Counter(p.shown.check.comment for p in groups if p.shown.marker and p.shown.check.comment)
     return visit.page(
         "marking.html",
         status,
         assignment=assignment,
         question=next((q for q in assignment.questions if q.id == question), None),
-        pile=pile,
+        group=group,
         position=position,
-        before=piles[position - 1],
-        after=piles[(position + 1) % len(piles)],
-        total=len(piles),
-        marked=sum(p.is_marked for p in piles),
+        before=groups[position - 1],
+        after=groups[(position + 1) % len(groups)],
+        total=len(groups),
+        marked=sum(p.is_marked for p in groups),
         checks=[check for check in term.result(mark).checks if not check.by_hand],
-        code=highlighted(term.source(mark)),
+        code=highlighted(term.listing(mark)),
         comments=[text for text, _ in comments.most_common(_REUSABLE_COMMENTS)],
         blind=blind,
         error=error,

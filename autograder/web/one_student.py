@@ -14,7 +14,8 @@ from autograder.kit.files import safe_file_name, zip_bytes
 from autograder.web.highlight import highlighted
 from autograder.web.pages import attachment, go_to
 from autograder.web.visit import Fields, Posted, StaffVisit, Visit
-from autograder.workflows.handing_in import regrade_requests
+from autograder.workflows import ownership
+from autograder.workflows.handing_in import appeals
 from autograder.workflows.marking import Conflict
 
 router = APIRouter(prefix="/staff/assignments/{name}")
@@ -38,7 +39,7 @@ def _show(
     if id not in term.marks(assignment):
         raise HTTPException(404, "There is no such student.")
     mark = term.mark(assignment, id)
-    result, source = term.result(mark), term.source(mark)
+    result, listing = term.result(mark), term.listing(mark)
     return visit.page(
         "student.html",
         409 if isinstance(error, Conflict) else 400 if error else 200,
@@ -47,15 +48,13 @@ def _show(
         is_conflict=isinstance(error, Conflict),
         typed=typed,
         assignment=assignment,
-        sheet=term.sheet(assignment),
+        book=term.book(assignment),
         mark=mark,
         result=result,
-        lines=source.split("\n"),
-        code=highlighted(source),
-        requests=regrade_requests(visit.gradebook, assignment, id),
-        decisions=[decision for decision in visit.gradebook.decisions.log(id) if decision.assignment in ("", name)][
-            ::-1
-        ],
+        listing={file: text.split("\n") for file, text in listing.items()},
+        code=highlighted(listing),
+        requests=appeals(term, assignment, id),
+        decisions=[decision for decision in visit.term.log(id) if decision.assignment in ("", name)][::-1],
     )
 
 
@@ -64,7 +63,7 @@ def files(visit: StaffVisit, name: str, number: int) -> Response:
     if all(attempt.id != number for attempt in visit.gradebook.attempts(visit.assignment(name).id)):
         raise HTTPException(404, "There is no such attempt.")
     submission = visit.gradebook.submission(number)
-    return attachment(zip_bytes(submission.files), f"{name}-{safe_file_name(submission.student)}-{number}.zip")
+    return attachment(zip_bytes(submission.files), f"{name}-{safe_file_name(submission.filed_under)}-{number}.zip")
 
 
 @router.post("/student")
@@ -81,34 +80,34 @@ def decide(visit: StaffVisit, name: str, id: str, fields: Posted) -> Response:
 
 def _apply(visit: Visit, name: str, id: str, fields: Fields) -> str:
     """Returns the student whose work it now is."""
-    desk, assignment, reason, remove = visit.desk, visit.assignment(name), fields["reason"], bool(fields["remove"])
+    staff, assignment, reason, remove = visit.staff, visit.assignment(name), fields["reason"], bool(fields["remove"])
     with visit.gradebook.transaction():
-        student = desk.student(id)
-        made = [decision for decision in visit.gradebook.decisions.log(student) if decision.assignment in ("", name)]
+        student = staff.student(id)
+        made = [decision for decision in visit.term.log(student) if decision.assignment in ("", name)]
         if made and str(made[-1].id) != fields["seen"]:
             raise Conflict(
-                f"{made[-1].who} added to this student's record ({made[-1].kind}) since you opened the page. "
+                f"{made[-1].who} added to this student's record ({made[-1].kind.name}) since you opened the page. "
                 "Yours was not stored: read the record below, and send it again if it still applies."
             )
         match fields["action"]:
             case "extend":
-                desk.extend(assignment, student, None if remove else fields["until"] or "?", reason)
+                staff.extend(assignment, student, None if remove else fields["until"] or "?", reason)
             case "excuse":
-                desk.excuse(assignment, student, not remove, reason)
+                staff.excuse(assignment, student, not remove, reason)
             case "override":
                 points = None if remove else points_from(fields["points"])
-                desk.override(assignment, student, points, reason, fields["check"], bool(fields["extra_credit"]))
+                staff.override(assignment, student, points, reason, fields["check"], bool(fields["extra_credit"]))
             case "time":
-                desk.set_time(assignment, student, fields["when"])
+                staff.set_time(assignment, student, fields["when"])
             case "choose":
-                desk.choose_attempt(
+                staff.choose_attempt(
                     assignment, student, None if remove else int(points_from(fields["attempt"])), reason
                 )
             case "match":
-                label, student = student, desk.student(fields["owner"])
-                desk.match(label, student)
+                label, student = student, staff.student(fields["owner"])
+                ownership.match(staff, label, student, assignment)
             case "reply":
-                desk.reply(
+                staff.reply(
                     assignment,
                     student,
                     fields["check"],

@@ -12,7 +12,9 @@ import jinja2
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from markupsafe import Markup
 
+from autograder.marks.records import Mark
 from autograder.reports.pages import environment
+from autograder.reports.wording import decision_words, hold_words, step_words
 
 STATE_WORDS = {
     "graded": "graded",
@@ -30,8 +32,14 @@ def _environment() -> jinja2.Environment:
     pages = shared.overlay(
         loader=jinja2.ChoiceLoader([jinja2.FileSystemLoader(Path(__file__).parent / "templates"), shared.loader])
     )
-    pages.globals = {**pages.globals, "link": link, "state_words": STATE_WORDS}
-    pages.filters = {**pages.filters, "one_level_down": _one_level_down, "without_command": _without_command}
+    pages.globals = {**pages.globals, "link": link, "state_words": STATE_WORDS, "shown_state": shown_state}
+    pages.filters = {
+        **pages.filters,
+        "one_level_down": _one_level_down,
+        "hold": hold_words,
+        "step": step_words,
+        "decision": decision_words,
+    }
     return pages
 
 
@@ -40,9 +48,9 @@ def _one_level_down(html: Markup) -> Markup:
     return Markup(re.sub(r"(</?h)([1-5])>", lambda tag: f"{tag[1]}{int(tag[2]) + 1}>", html))
 
 
-def _without_command(reason: str) -> str:
-    """These pages have a form in its place."""
-    return re.sub(r": autograder (time|choose) .*", ".", reason.partition(" Settle it: autograder ")[0])
+def shown_state(mark: Mark) -> str:
+    """A mark with a score or without work can need a person too."""
+    return "undecided" if mark.needs_a_person and mark.state != "missing" else mark.state
 
 
 def page(template: str, status: int = 200, **values: Any) -> HTMLResponse:

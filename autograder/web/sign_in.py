@@ -10,7 +10,16 @@ from fastapi.responses import Response
 from autograder.gradebook.access import SESSION_DAYS, Access
 from autograder.kit.student.submit import is_plain_loopback
 from autograder.web.pages import go_to, page
-from autograder.web.visit import COOKIE, FORM_BYTES, AnyVisit, OpenGradebook, Posted, limited, require_same_site
+from autograder.web.visit import (
+    COOKIE,
+    FORM_BYTES,
+    AnyVisit,
+    OpenGradebook,
+    Posted,
+    as_enrolled,
+    limited,
+    require_same_site,
+)
 
 router = APIRouter()
 
@@ -29,8 +38,7 @@ def sign_in_page() -> Response:
 @router.post("/sign-in")
 def sign_in(request: Request, token: Annotated[str, Depends(_token)], gradebook: OpenGradebook) -> Response:
     access = Access(gradebook.db)
-    person = access.by_link(token)
-    if not person or not (person.is_staff or person.id in request.app.state.site.current()[1]):
+    if not (person := as_enrolled(request, gradebook, access.by_link(token))):
         return page("sign_in.html", 401, visit=None, failed=True)
     response = go_to("/staff" if person.is_staff else "/")
     is_local = is_plain_loopback(str(request.url))

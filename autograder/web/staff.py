@@ -12,13 +12,14 @@ from fastapi import APIRouter, HTTPException
 from fastapi.responses import HTMLResponse, Response
 
 from autograder.kit.errors import UserError
+from autograder.marks.final import Finals
 from autograder.marks.records import Mark
 from autograder.reports.tables import finals_table, to_csv
-from autograder.web.pages import STATE_WORDS, attachment, go_to
+from autograder.web.pages import STATE_WORDS, attachment, go_to, shown_state
 from autograder.web.refusals import refused_on
 from autograder.web.visit import Posted, StaffVisit, too_large
 from autograder.workflows.exports import LMS_FORMATS, class_report_of, export, similarity_report_of
-from autograder.workflows.handing_in import regrade_requests
+from autograder.workflows.handing_in import appeals
 from autograder.workflows.marking import answers
 
 router = APIRouter(prefix="/staff")
@@ -40,21 +41,16 @@ def _plain(text: str) -> str:
 def overview(visit: StaffVisit) -> Response:
     term = visit.term
     rows = [
-        (a, Counter(mark.state for mark in term.marks(a).values()), term.results_are_out(a))
+        (a, Counter(map(shown_state, term.marks(a).values())), term.results_are_out(a))
         for a in visit.course.assignments
     ]
-    requests = [
-        request
-        for a in visit.course.assignments
-        for request in regrade_requests(visit.gradebook, a)
-        if not request.reply
-    ]
+    requests = [request for a in visit.course.assignments for request in appeals(term, a) if not request.reply]
     return visit.page("overview.html", rows=rows, requests=requests)
 
 
 @router.get("/log")
 def log(visit: StaffVisit, start: int = 0) -> Response:
-    decisions = visit.gradebook.decisions.log()[::-1]
+    decisions = visit.term.log()[::-1]
     return visit.page(
         "log.html", decisions=decisions[start : start + PAGE_ROWS], start=start, total=len(decisions), step=PAGE_ROWS
     )
@@ -62,7 +58,7 @@ def log(visit: StaffVisit, start: int = 0) -> Response:
 
 @router.get("/final")
 def final_grades(visit: StaffVisit) -> Response:
-    return attachment(to_csv(finals_table(visit.term)).encode("utf-8-sig"), "final-grades.csv")
+    return attachment(to_csv(finals_table(Finals(visit.term))).encode("utf-8-sig"), "final-grades.csv")
 
 
 @router.get("/assignments/{name}")
@@ -70,21 +66,25 @@ def class_table(
     visit: StaffVisit, name: str, find: str = "", state: str = "", sort: str = "", start: int = 0
 ) -> Response:
     term, assignment = visit.term, visit.assignment(name)
-    sheet, everyone = term.sheet(assignment), list(term.marks(assignment).values())
+    book, everyone = term.book(assignment), list(term.marks(assignment).values())
     orders: dict[str, Callable[[Mark], Any]] = {
         "student": lambda mark: mark.student.casefold(),
         "name": lambda mark: _plain(term.name_of(mark.student)),
-        "state": lambda mark: mark.state,
-        "time": lambda mark: moment.timestamp() if (moment := mark.attempt and sheet.time_of(mark.attempt)) else 0,
+        "state": shown_state,
+        "time": lambda mark: (
+            moment.timestamp() if (moment := mark.attempt and book.timeline.time_of(mark.attempt)) else 0
+        ),
         "score": lambda mark: -1 if mark.earned is None else mark.earned - mark.penalty,
     }
     marks = [
         m
         for m in everyone
-        if state in ("", m.state)
+        if state in ("", shown_state(m))
         and all(word in _plain(f"{m.student} {term.name_of(m.student)}") for word in _plain(find).split())
     ]
-    marks.sort(key=orders.get(sort.lstrip("-"), lambda mark: mark.state != "undecided"), reverse=sort.startswith("-"))
+    marks.sort(
+        key=orders.get(sort.lstrip("-"), lambda mark: shown_state(mark) != "undecided"), reverse=sort.startswith("-")
+    )
     # Each question's title and its distinct unmarked answers, as the marking view counts them.
     questions: dict[str, tuple[str, set[str]]] = {}
     for answer in answers(term, assignment):
@@ -94,9 +94,9 @@ def class_table(
     return visit.page(
         "class.html",
         assignment=assignment,
-        sheet=sheet,
+        book=book,
         marks=marks[start : start + PAGE_ROWS],
-        counts=Counter(mark.state for mark in everyone),
+        counts=Counter(map(shown_state, everyone)),
         query={"find": find, "state": state if state in STATE_WORDS else "", "sort": sort},
         start=start,
         total=len(marks),
@@ -114,14 +114,14 @@ def grade_download(visit: StaffVisit, name: str, fields: Posted) -> Response:
         raise UserError("Choose the zip that you downloaded from the LMS.")
     sheet = (worksheet.filename or "", worksheet.file) if worksheet else None
     visit.site.downloads.start(
-        visit.course, assignment, visit.person.id, (download.filename or "", download.file), sheet
+        visit.folder, assignment, visit.person.id, (download.filename or "", download.file), sheet
     )
     return go_to(f"/staff/assignments/{name}")
 
 
 @router.post("/assignments/{name}/publish")
 def publish(visit: StaffVisit, name: str, fields: Posted) -> Response:
-    visit.desk.publish(visit.assignment(name), not fields["remove"])
+    visit.staff.publish(visit.assignment(name), not fields["remove"])
     return go_to(f"/staff/assignments/{name}")
 
 
@@ -151,4 +151,4 @@ def report(visit: StaffVisit, name: str) -> Response:
 
 @router.get("/assignments/{name}/similarity")
 def similarity(visit: StaffVisit, name: str) -> Response:
-    return HTMLResponse(similarity_report_of(visit.term, visit.assignment(name)), headers=_REPORT_POLICY)
+    return HTMLResponse(similarity_report_of(visit.folder, visit.term, visit.assignment(name)), headers=_REPORT_POLICY)

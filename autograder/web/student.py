@@ -10,19 +10,21 @@ from fastapi import APIRouter, Depends, HTTPException
 from fastapi.responses import Response
 
 from autograder.course.model import Assignment
+from autograder.course.scales import as_percent
+from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.results import Result
-from autograder.gradebook.store import Attempt
 from autograder.kit.errors import UserError, count
 from autograder.kit.files import read_tree, zip_bytes
-from autograder.marks.counting import made_with_hindsight
-from autograder.marks.final import Finals, as_percent
+from autograder.marks.final import Finals
 from autograder.reports.feedback import student_view
 from autograder.reports.markdown import handout_html
 from autograder.reports.released import open_assignments, released_folder
+from autograder.reports.wording import hold_words
+from autograder.reports.working import working
 from autograder.web.pages import attachment, go_to
 from autograder.web.refusals import refused_on
 from autograder.web.visit import AnyVisit, Posted, StudentVisit, Visit, limited, too_large
-from autograder.workflows.handing_in import accept, ask_for_regrade, regrade_requests, visible_result
+from autograder.workflows.handing_in import accept, appeal, appeals, visible_result
 
 router = APIRouter()
 
@@ -34,11 +36,13 @@ def home(visit: AnyVisit) -> Response:
     term, student = visit.term, visit.person.id
     assignments = open_assignments(visit.course)
     out = {assignment.id for assignment in assignments if term.results_are_out(assignment)}
-    running = Finals(term, out).of(student)
+    finals = Finals(term, out)
+    running = finals.of(student)
     return visit.page(
         "home.html",
         rows=[(assignment, term.mark(assignment, student), assignment.id in out) for assignment in assignments],
         running=running,
+        working=list(working(finals, running)),
         percent=None if running.share is None else as_percent(running.share),
     )
 
@@ -47,14 +51,15 @@ def home(visit: AnyVisit) -> Response:
 def assignment_page(visit: StudentVisit, name: str) -> Response:
     assignment, student = visit.assignment(name), visit.person.id
     visit.site.queue.warm(assignment)
-    sheet, mark = visit.term.sheet(assignment), visit.term.mark(assignment, student)
+    book, mark = visit.term.book(assignment), visit.term.mark(assignment, student)
     return visit.page(
         "assignment.html",
         assignment=assignment,
-        sheet=sheet,
-        deadline=sheet.deadline(student),
+        book=book,
+        deadline=book.timeline.deadline(student),
         mark=mark,
-        is_final=mark.attempt and mark.attempt.status == "graded" and sheet.is_after_results(student, visit.term.now),
+        has_result=any(a.status == "graded" and not a.is_blank for a in book.attempts.get(student, ())),
+        is_after_results=book.timeline.is_after_results(student, visit.term.now),
         is_out=visit.term.results_are_out(assignment),
         handout=handout_html((released_folder(visit.course, assignment) / "README.md").read_text("utf-8")),
     )
@@ -100,10 +105,10 @@ def hand_in(visit: StudentVisit, name: str, fields: Posted, arrived: Annotated[d
 @router.get("/assignments/{name}/attempts/{number}")
 def attempt_page(visit: StudentVisit, name: str, number: int) -> Response:
     term, assignment, student = visit.term, visit.assignment(name), visit.person.id
-    attempt, result, source = _own_attempt(visit, assignment, number)
+    attempt, result, listing = _own_attempt(visit, assignment, number)
     mark, is_out = term.mark(assignment, student), term.results_are_out(assignment)
     view = (
-        student_view(result, source, with_examples=is_out and term.examples_are_open(assignment))
+        student_view(result, listing, with_examples=is_out and term.examples_are_open(assignment))
         if result
         else {"result": None}
     )
@@ -114,7 +119,7 @@ def attempt_page(visit: StudentVisit, name: str, number: int) -> Response:
         receipt=_receipt(visit, assignment, attempt, result),
         mark=mark,
         is_out=is_out and attempt.result_id is not None,
-        requests=regrade_requests(visit.gradebook, assignment, student) if is_out else [],
+        requests=appeals(term, assignment, student) if is_out else [],
         **view,
     )
 
@@ -125,10 +130,10 @@ def _attempt_that_counts(visit: Visit, name: str) -> Response:
 
 
 @router.post("/assignments/{name}/regrade", dependencies=refused_on(_attempt_that_counts, "regrade"))
-def request_regrade(visit: StudentVisit, name: str, fields: Posted) -> Response:
+def send_appeal(visit: StudentVisit, name: str, fields: Posted) -> Response:
     assignment = visit.assignment(name)
     position = int(fields["check"]) if fields["check"].isdecimal() and len(fields["check"]) < 6 else -1
-    ask_for_regrade(visit.term, assignment, visit.person.id, position, fields["text"])
+    appeal(visit.term, assignment, visit.person.id, position, fields["text"])
     attempt = visit.term.mark(assignment, visit.person.id).attempt
     assert attempt
     return go_to(f"/assignments/{name}/attempts/{attempt.id}#regrade")
@@ -165,30 +170,31 @@ def receipt(visit: StudentVisit, name: str, number: int) -> dict[str, Any]:
 def _store(visit: Visit, assignment: Assignment, name: str, content: bytes, arrived: datetime) -> int:
     if len(content) > visit.course.uploads.max_mb * 2**20:
         raise HTTPException(413, too_large(visit.course.uploads.max_mb))
-    number = accept(visit.course, visit.gradebook, assignment, visit.person.id, name, content, arrived)
-    visit.site.queue.add(number, assignment.id, visit.person.id)
+    number = accept(visit.term, assignment, visit.person.id, name, content, arrived)
+    visit.site.queue.add(number, assignment.id, visit.term.key_of(visit.person.id))
     return number
 
 
-def _own_attempt(visit: Visit, assignment: Assignment, number: int) -> tuple[Attempt, Result | None, str]:
+def _own_attempt(visit: Visit, assignment: Assignment, number: int) -> tuple[Attempt, Result | None, dict[str, str]]:
     """With as much of its result as the student may see, and the text that was graded."""
     # Taken first: it is dropped once the result is stored.
     preview = visit.site.queue.previews.get(number)
-    for attempt in visit.term.sheet(assignment).attempts.get(visit.person.id, []):
+    for attempt in visit.term.book(assignment).attempts.get(visit.person.id, []):
         if attempt.id == number and attempt.result_id:
             return (
                 attempt,
                 visible_result(visit.term, assignment, visit.person.id, attempt),
-                visit.gradebook.source(attempt.result_id),
+                visit.gradebook.listing(attempt.result_id),
             )
         if attempt.id == number:
-            return (attempt, preview.result, preview.source) if preview else (attempt, None, "")
+            return (attempt, preview.result, preview.listing) if preview else (attempt, None, {})
     raise HTTPException(404, "There is no such attempt.")
 
 
 def _receipt(visit: Visit, assignment: Assignment, attempt: Attempt, result: Result | None) -> dict[str, Any]:
-    sheet = visit.term.sheet(assignment)
-    moment, files = sheet.time_of(attempt), visit.gradebook.file_hashes(attempt.id)
+    book, student = visit.term.book(assignment), visit.person.id
+    deadline, counted = book.timeline.deadline(student), visit.term.mark(assignment, student).attempt
+    moment, files = book.timeline.time_of(attempt), visit.gradebook.file_hashes(attempt.id)
     public = [check for check in result.checks if check.public and not check.by_hand] if result else []
     if not result:
         summary = "Your work is stored, and waits to be checked."
@@ -196,15 +202,19 @@ def _receipt(visit: Visit, assignment: Assignment, attempt: Attempt, result: Res
         summary = (
             "Your work is stored. Checking it went wrong on our side; staff will look."
             if result.our_fault
-            else result.reason
+            else hold_words(result.hold)
         )
     else:
         summary = f"{sum(check.status == 'passed' for check in public)} of {count(len(public), 'public check')} passed."
-    if moment and sheet.deadline(visit.person.id).is_past_cutoff(moment):
+    if attempt.is_blank and counted and not counted.is_blank:
+        summary += " It holds no work for this assignment, so it does not replace the work that you handed in."
+    elif book.first_of(student, attempt) != attempt:
+        summary += " You handed in the same work before, so it keeps its first time."
+    elif moment and deadline.is_past_cutoff(moment):
         summary += " It came after the cut-off, so it counts only if you get an extension."
-    elif attempt in made_with_hindsight(sheet, visit.person.id):
+    elif attempt in book.with_hindsight(student):
         summary += " Your results were out already, so it counts only if you get an extension."
-    elif moment and sheet.deadline(visit.person.id).is_late(moment):
+    elif moment and deadline.is_late(moment):
         summary += " It came after your due date."
     return {
         "id": attempt.id,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import hmac
 from collections.abc import AsyncIterator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any
 
@@ -19,6 +19,7 @@ from autograder.gradebook.access import Access, Login
 from autograder.gradebook.store import Gradebook, open_gradebook
 from autograder.marks.term import Term
 from autograder.reports.released import open_assignments
+from autograder.reports.wording import hold_with_command
 from autograder.web.pages import page
 from autograder.web.state import Site
 from autograder.workflows.staff_decisions import StaffDecisions
@@ -46,16 +47,17 @@ class Visit:
     refusal: Refusal | None = None
 
     def __post_init__(self) -> None:
-        self.course, self.roster = self.site.current()
+        self.folder = self.site.current()
+        self.course, self.roster = self.folder.course, self.folder.roster
 
     @cached_property
     def term(self) -> Term:
         """A student's holds no one else's work."""
-        return Term(self.course, self.gradebook, self.roster, only=None if self.person.is_staff else self.person.id)
+        return Term(self.folder, self.gradebook, only=None if self.person.is_staff else self.person.id)
 
     @cached_property
-    def desk(self) -> StaffDecisions:
-        return StaffDecisions(self.course, self.gradebook, self.person.id, self.term)
+    def staff(self) -> StaffDecisions:
+        return StaffDecisions(self.folder, self.gradebook, self.person.id, self.term)
 
     @property
     def csrf(self) -> str:
@@ -77,16 +79,27 @@ class Visit:
         """What the refused form had in this field."""
         return self.refusal.fields[name] if self.refusal and self.refusal.fields else ""
 
+    def notices(self, *assignments: Assignment) -> list[str]:
+        return [hold_with_command(notice) for notice in self.term.notices(assignments)]
+
     def page(self, template: str, status: int = 200, **values: Any) -> HTMLResponse:
         return page(template, self.refusal.status if self.refusal else status, visit=self, course=self.course, **values)
 
 
 def gradebook_of(request: Request) -> Iterator[Gradebook]:
-    with open_gradebook(request.app.state.site.current()[0].grades, create=True) as gradebook:
+    with open_gradebook(request.app.state.site.current().course.grades, create=True) as gradebook:
         yield gradebook
 
 
 OpenGradebook = Annotated[Gradebook, Depends(gradebook_of)]
+
+
+def as_enrolled(request: Request, gradebook: Gradebook, login: Login | None) -> Login | None:
+    """Return a student's login under their present id, or None if they have left the roster."""
+    if not login or login.is_staff:
+        return login
+    student = Term(request.app.state.site.current(), gradebook).people.identities.enrolled(login.id)
+    return replace(login, id=student) if student else None
 
 
 def anyone(request: Request, gradebook: OpenGradebook) -> Visit:
@@ -96,7 +109,7 @@ def anyone(request: Request, gradebook: OpenGradebook) -> Visit:
         person = access.by_link(request.headers.get("authorization", "").removeprefix("Bearer "))
     else:
         person = access.by_session(request.cookies.get(COOKIE, ""))
-    if not person or not (person.is_staff or person.id in request.app.state.site.current()[1]):
+    if not (person := as_enrolled(request, gradebook, person)):
         raise HTTPException(401, "This link does not work. It may have been replaced: ask the course's staff.")
     request.state.visit = Visit(request, request.app.state.site, gradebook, person)
     return request.state.visit  # type: ignore[no-any-return]

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import json
 
+from autograder.assignments.folder import CourseFolder
 from autograder.course.model import Assignment
 from autograder.course.scales import number_on_scale
 from autograder.kit.errors import UserError
 from autograder.marks.final import Finals
 from autograder.marks.records import Mark
 from autograder.marks.term import Term
+from autograder.reports.listing import as_one_text
 from autograder.reports.tables import finals_table, marks_table, results_json, to_csv
-from autograder.workflows.courses import read_solution
+from autograder.reports.wording import hold_with_command, hold_words
 
 LMS_FORMATS = ("canvas", "moodle", "brightspace", "blackboard")
 
@@ -24,34 +26,36 @@ def export(
     per_check: bool = False,
     template: tuple[str, bytes] | None = None,
 ) -> tuple[bytes, list[str]]:
-    """The file, and remarks for whoever asked for it. `template` is the name and content of the LMS's own export."""
+    """Return the file, and remarks for whoever asked for it. `template` is the LMS's own export, with its name."""
+    remarks = list(map(hold_with_command, term.notices(assignments)))
     if template and kind not in LMS_FORMATS:
         raise UserError(f"A template goes with an LMS's format, not with {kind}. Choose that format, or leave it out.")
     if kind == "csv":
-        return to_csv(marks_table(term, assignments, per_check)).encode(), []
+        return to_csv(marks_table(term, assignments, per_check)).encode(), remarks
     if kind == "json":
-        parts = [results_json(term, a, term.marks(a).values(), term.sheet(a).max_score or None) for a in assignments]
-        return json.dumps({"course": term.course.title, "assignments": parts}).encode() + b"\n", []
-    graded = [assignment for assignment in assignments if term.sheet(assignment).attempts]
+        parts = [results_json(term, a, term.marks(a).values(), term.book(a).max_score or None) for a in assignments]
+        return json.dumps({"course": term.course.title, "assignments": parts}).encode() + b"\n", remarks
+    graded = [assignment for assignment in assignments if term.book(assignment).attempts]
     if kind == "xlsx":
         from autograder.reports.workbook import workbook
 
-        sheets = {"Marks": marks_table(term, assignments), "Final grades": finals_table(term)}
-        return workbook(sheets | {a.id: marks_table(term, [a], per_check=True) for a in graded if per_check}), []
+        finals = Finals(term)
+        remarks = list(dict.fromkeys([*remarks, *map(hold_with_command, finals.notices())]))
+        sheets = {"Marks": marks_table(term, assignments), "Final grades": finals_table(finals)}
+        sheets |= {a.id: marks_table(term, [a], per_check=True) for a in graded if per_check}
+        return workbook(sheets | ({"Remarks": [["Remark"], *([line] for line in remarks)]} if remarks else {})), remarks
     if not graded:
-        raise UserError("Nothing has been graded yet, so there is nothing to export.")
+        raise UserError("\n".join(["Nothing has been graded yet, so there is nothing to export.", *remarks]))
     if kind == "feedback":
-        return _feedback(term, _only_one(graded, "A zip of feedback"))
+        return _feedback(term, _only_one(graded, "A zip of feedback")), remarks
     from autograder.integrations.lms.grade_files import export_grades
 
-    if kind == "moodle" and not template:
-        worksheets = [term.gradebook.decisions.standing("worksheet", assignment.id) for assignment in graded]
-        if any(worksheets):
-            _only_one(graded, "A Moodle worksheet")
-            stored = worksheets[0][""][""].value
-            template = (stored["name"], term.gradebook.blob(stored["blob"]))
+    stored = next(filter(None, (term.book(assignment).worksheet for assignment in graded)), None)
+    if kind == "moodle" and stored and not template:
+        _only_one(graded, "A Moodle worksheet")
+        template = (stored.name, term.gradebook.blob(stored.blob))
     file = export_grades(kind, term.course, term.roster, {a.id: term.marks(a) for a in graded}, template)
-    return file.content, file.remarks
+    return file.content, remarks + file.remarks
 
 
 def export_finals(term: Term, lms: str, template: tuple[str, bytes] | None) -> tuple[bytes, list[str]]:
@@ -66,37 +70,40 @@ def export_finals(term: Term, lms: str, template: tuple[str, bytes] | None) -> t
         score = None if share is None else float(number_on_scale(share, settings))
         # A download says which account is theirs. Moodle's numbers hold for one assignment only.
         attempts = (term.mark(assignment, student).attempt for assignment in term.course.assignments)
-        attempt = next((a for a in attempts if a and a.lms == lms != "moodle"), None)
+        attempt = next((a for a in attempts if a and a.arrival.lms == lms != "moodle"), None)
         marks[student] = Mark(student, column.id, "undecided" if score is None else "graded", most, score, attempt)
     # A roster that is a Moodle worksheet would put the grades in that assignment.
     roster = None if lms == "moodle" else term.course.roster
     course = term.course.model_copy(update={"assignments": [column], "roster": roster})
     file = export_grades(lms, course, term.roster, {column.id: marks}, template)
-    return file.content, file.remarks
+    return file.content, [*map(hold_with_command, finals.notices()), *file.remarks]
 
 
 def class_report_of(term: Term, assignment: Assignment) -> bytes:
     from autograder.reports.class_report import class_report
 
     results = [term.result(mark) for mark in term.marks(assignment).values() if mark.state != "excused"]
-    return class_report(term.course.title, assignment.title, results, _names(term))
+    return class_report(
+        term.course.title, assignment.title, results, _names(term), list(map(hold_words, term.notices([assignment])))
+    )
 
 
-def similarity_report_of(term: Term, assignment: Assignment) -> bytes:
+def similarity_report_of(folder: CourseFolder, term: Term, assignment: Assignment) -> bytes:
     from autograder.reports.similarity_report import similarity_report
 
-    sources = {student: source for student, mark in term.marks(assignment).items() if (source := term.source(mark))}
-    release = read_solution(term.course, assignment).release()
-    starter = release.starter[release.entry].decode()
+    listings = {student: term.listing(mark) for student, mark in term.marks(assignment).items()}
+    sources = {student: as_one_text(listing) for student, listing in listings.items() if listing}
+    releases = folder.releases(assignment, term.gradebook)
+    starter = "\n".join(text.decode(errors="replace") for release in releases for text in release.starter.values())
     return similarity_report(term.course.title, assignment.title, sources, starter, _names(term))
 
 
-def _feedback(term: Term, assignment: Assignment) -> tuple[bytes, list[str]]:
+def _feedback(term: Term, assignment: Assignment) -> bytes:
     from autograder.integrations.lms.feedback_zip import feedback_zip
     from autograder.reports.feedback import feedback_page
 
     marks = [mark for mark in term.marks(assignment).values() if mark.attempt]
-    return feedback_zip((mark, feedback_page(term, assignment, mark)) for mark in marks), []
+    return feedback_zip((mark, feedback_page(term, assignment, mark)) for mark in marks)
 
 
 def _only_one(assignments: list[Assignment], what: str) -> Assignment:

@@ -1,226 +1,173 @@
-"""Grading a download or folder, and grading again from what is stored."""
+"""Grades whatever has no current result, and keeps a record of the marks that this changes."""
 
 from __future__ import annotations
 
 import contextlib
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-import msgspec
-
-from autograder.course.model import Assignment, Course
-from autograder.gradebook.results import Result
-from autograder.gradebook.store import Arrival, Gradebook, Submission
+from autograder.assignments.folder import CourseFolder
+from autograder.course.model import Assignment
+from autograder.gradebook.decisions import REGRADE, Regraded
+from autograder.gradebook.store import Gradebook
 from autograder.grading.answer_key import AnswerKey
 from autograder.grading.batch import Batch
 from autograder.grading.pool import Worker, core_count, local_workers
 from autograder.grading.secrets import require_confinement
-from autograder.integrations.lms.downloads import read_download
-from autograder.integrations.nbgrader.cells.master import Master
-from autograder.integrations.nbgrader.submitted import split_submitted
 from autograder.kit.errors import UserError
-from autograder.kit.results import format_points
-from autograder.languages.unusable import Unusable
-from autograder.marks.book import Book
+from autograder.kit.results import CheckResult
 from autograder.marks.records import Mark
+from autograder.marks.scoring import mark_of
 from autograder.marks.term import Term
 from autograder.reports.feedback import update_feedback
-from autograder.submissions.entries import Reader
-from autograder.submissions.uploads import Upload, open_batch, split_by_folder
-from autograder.workflows.courses import read_solution
+from autograder.workflows.intake import Received, receive
 
 # Given how many there are to grade, it yields a function to call after each.
 Progress = Callable[[int], contextlib.AbstractContextManager[Callable[[], None]]]
-_ENOUGH_TO_TELL = 3
 
 
 @dataclass(frozen=True)
 class GradingOptions:
-    """How to run a batch."""
-
     jobs: int | None = None
     confined: bool = True
     progress: Progress = lambda total: contextlib.nullcontext(lambda: None)
-    # Given the solution and how many there are to grade, it yields workers elsewhere. None for this machine's.
-    hire: Callable[[AnswerKey, int], contextlib.AbstractContextManager[list[Worker]]] | None = None
+    # Given the answer key and how many there are to grade, it yields workers elsewhere. None for this machine's.
+    remote_workers: Callable[[AnswerKey, int], contextlib.AbstractContextManager[list[Worker]]] | None = None
+
+
+@dataclass(frozen=True)
+class Change:
+    """A mark that a regrade changed."""
+
+    mark: Mark
+    scores: Regraded
+    # Each check whose score changed, before and after. One that is new or was removed is None on the other side.
+    checks: list[tuple[CheckResult | None, CheckResult | None]]
 
 
 @dataclass(frozen=True)
 class Summary:
     term: Term
+    received: Received
     max_score: float
-    lms: str
-    # Of those in this batch.
+    # Of the owners of the uploads, and of those on the roster for whom nothing is stored.
     marks: list[Mark]
-    # Of those on the roster for whom nothing is stored.
     absent: list[Mark]
-    strays: list[str]
+    changes: list[Change]
 
 
-@dataclass(frozen=True)
-class Change:
-    student: str
-    before: float | None
-    after: float | None
-    reasons: list[str]
-
-
-def grade_path(
-    course: Course,
+def grade_uploads(
+    folder: CourseFolder,
     gradebook: Gradebook,
     assignment: Assignment,
     path: Path,
-    means: GradingOptions,
-    *,
+    options: GradingOptions,
     who: str,
+    *,
     worksheet: Path | None = None,
     submitted_at: datetime | None = None,
 ) -> Summary:
-    term, solution = Term(course, gradebook), read_solution(course, assignment)
-    with open_batch(path) as entries:
-        collected = split_submitted(entries, path, course.root, solution) if isinstance(solution, Master) else None
-        download = None
-        if collected is None:
-            download = read_download(entries, course, assignment, term.roster, term.matches, worksheet)
-        if download and submitted_at:
-            raise UserError("--submitted is for a plain folder. For one upload in a download, use `autograder time`.")
-        if worksheet and not (download and download.lms == "moodle"):
-            raise UserError(f"A worksheet goes with a download from Moodle, and {path.name} is not one.")
-        if download:
-            uploads, strays = download.uploads, download.strays
-        elif collected is None:
-            uploads, strays = split_by_folder(entries, path, assignment.id, term.roster)
-        else:
-            uploads, strays = collected, []
-        if not uploads and not term.roster:
-            raise UserError(f"{path.name} holds no submissions. It should hold a folder for each student.")
-        if collected is None:
-            _refuse_another_assignments(uploads, course, assignment)
-        sheet = term.sheet(assignment)
-        submissions = (_read(upload, sheet, term, submitted_at) for upload in uploads)
-        max_score = _grade(course, gradebook, solution, submissions, len(uploads), means, [path], again=False)
-    if worksheet:
-        value = {"name": worksheet.name, "blob": gradebook.put_blob(worksheet.read_bytes())}
-        gradebook.decisions.add("worksheet", value, who, assignment=assignment.id)
-    term = Term(course, gradebook, term.roster)
-    students = sorted({term.matches.get(upload.student, upload.student) for upload in uploads})
-    update_feedback(term, assignment, students)
+    """Store a batch of uploads, then grade them, and every other attempt that was graded by other checks."""
+    batch = _prepare(folder, gradebook, assignment, options, [path])
+    received = receive(folder, Term(folder, gradebook), assignment, path, who, worksheet, submitted_at)
+    term, fresh = Term(folder, gradebook), set(received.submissions)
+    attempts = term.book(assignment).attempts
+    numbers = [
+        attempt.id
+        for own in attempts.values()
+        for attempt in own
+        if attempt.checks_hash != batch.checks_hash or attempt.our_fault or attempt.id in fresh
+        if not batch.is_current(attempt)
+    ]
+    changes, max_score = [], term.book(assignment).max_score
+    if numbers or not max_score:
+        with _started(batch, len(numbers), options), options.progress(len(numbers)) as advance:
+            changes, max_score = grade_on_record(folder, term, batch, numbers, who, advance), batch.max_score
+    owners = sorted(owner for owner, own in attempts.items() if any(attempt.id in fresh for attempt in own))
+    term = Term(folder, gradebook)
+    update_feedback(term, assignment, owners if fresh.issuperset(numbers) else None)
     marks = term.marks(assignment)
     absent = [mark for mark in marks.values() if not mark.attempt]
-    return Summary(term, max_score, download.lms if download else "", [marks[s] for s in students], absent, strays)
+    return Summary(term, received, max_score, [marks[owner] for owner in owners], absent, changes)
 
 
 def regrade(
-    course: Course, gradebook: Gradebook, assignment: Assignment, means: GradingOptions
+    folder: CourseFolder, gradebook: Gradebook, assignment: Assignment, options: GradingOptions, who: str
 ) -> tuple[int, list[Change]]:
-    """Every stored attempt, since a new date can make another one count. Returns how many, and whose marks changed."""
-    before = Term(course, gradebook)
-    old_marks, attempts = before.marks(assignment), gradebook.attempts(assignment.id)
-    if not attempts:
+    """Grade every attempt again, since a new date can make any one count. Return how many, and what changed."""
+    term = Term(folder, gradebook)
+    numbers = [attempt.id for own in term.book(assignment).attempts.values() for attempt in own]
+    if not numbers:
         raise UserError(f"Nothing has been handed in for {assignment.id}, so there is nothing to regrade.")
-    solution = read_solution(course, assignment)
-    _grade(
-        course,
-        gradebook,
-        solution,
-        (gradebook.submission(a.id) for a in attempts),
-        len(attempts),
-        means,
-        [],
-        again=True,
+    batch = _prepare(folder, gradebook, assignment, options, [])
+    with _started(batch, len(numbers), options), options.progress(len(numbers)) as advance:
+        changes = grade_on_record(folder, term, batch, numbers, who, advance, again=True)
+    update_feedback(Term(folder, gradebook), assignment)
+    return len(numbers), changes
+
+
+def grade_on_record(
+    folder: CourseFolder,
+    term: Term,
+    batch: Batch,
+    numbers: Collection[int],
+    who: str,
+    advance: Callable[[], None] = lambda: None,
+    *,
+    again: bool = False,
+) -> list[Change]:
+    """Grade these submissions. Log and return the marks that this changed, also if it is interrupted."""
+    assignment, gradebook = batch.key.assignment, term.gradebook
+    book, wanted = term.book(assignment), set(numbers)
+    # Whoever has a new upload gets a new mark from that, not from a regrade.
+    before = {
+        student: mark_of(book, student, term.slip_days_left(assignment, student))
+        for student in sorted({*book.attempts, *book.overrides})
+        if all(attempt.result_id for attempt in book.attempts.get(student, ()))
+        if student not in book.attempts or any(attempt.id in wanted for attempt in book.attempts[student])
+    }
+    try:
+        batch.grade(numbers, gradebook, advance, again=again)
+    finally:
+        with gradebook.transaction():
+            after = Term(folder, gradebook)
+            changes = [change for old in before.values() if (change := _change(term, old, after, assignment))]
+            for change in changes:
+                where = {"assignment": assignment.id, "filed_under": after.key_of(change.mark.student)}
+                gradebook.decisions.add(REGRADE, change.scores, who, **where)
+    return changes
+
+
+def _change(before: Term, old: Mark, after: Term, assignment: Assignment) -> Change | None:
+    new = after.mark(assignment, old.student)
+    scores = Regraded(*((mark.earned if mark.score is None else mark.score, mark.max_score) for mark in (old, new)))
+    is_unfinished = new.hold and new.hold.code == "outdated"
+    if is_unfinished or (scores.before == scores.after and old.state == new.state):
+        return None
+    was, now = ({check.id: check for check in result.checks} for result in (before.result(old), after.result(new)))
+    pairs = [(was.get(name), now.get(name)) for name in {**was, **now}] if now else []
+    return Change(
+        new, scores, [(a, b) for a, b in pairs if not (a and b and (a.score, a.max_score) == (b.score, b.max_score))]
     )
-    after = Term(course, gradebook, before.roster)
-    update_feedback(after, assignment)
-    changes = []
-    for student, old in old_marks.items():
-        new = after.mark(assignment, student)
-        if old.attempt and (old.earned, old.score, old.state) != (new.earned, new.score, new.state):
-            reasons = _differences(before.result(old), after.result(new))
-            changes.append(Change(student, _so_far(old), _so_far(new), reasons + [new.reason] * bool(new.reason)))
-    return len(attempts), changes
 
 
-def _grade(
-    course: Course,
-    gradebook: Gradebook,
-    solution: AnswerKey,
-    submissions: Iterable[Submission],
-    number: int,
-    means: GradingOptions,
-    secrets: list[Path],
-    again: bool,
-) -> float:
-    with (
-        means.hire(solution, number)
-        if means.hire
-        else _hire_here(solution, number, means, [course.root, *secrets]) as workers,
-        Batch(solution, workers, means.confined) as batch,
-        means.progress(number) as advance,
-    ):
-        batch.grade(submissions, gradebook, advance, again=again)
-    return batch.max_score
+def _prepare(
+    folder: CourseFolder, gradebook: Gradebook, assignment: Assignment, options: GradingOptions, secrets: list[Path]
+) -> Batch:
+    key = folder.answer_key(assignment)
+    if options.confined and not options.remote_workers:
+        require_confinement(key, [folder.course.root, *secrets])
+    return Batch(key, folder.releases(assignment, gradebook), options.confined)
 
 
 @contextlib.contextmanager
-def _hire_here(solution: AnswerKey, number: int, means: GradingOptions, secrets: list[Path]) -> Iterator[list[Worker]]:
-    if means.confined:
-        require_confinement(solution, secrets)
-    yield local_workers(solution, means.confined, max(1, min(means.jobs or core_count(), number)))
-
-
-def _refuse_another_assignments(uploads: list[Upload], course: Course, assignment: Assignment) -> None:
-    """Stored by mistake, each of its uploads would become somebody's latest attempt."""
-
-    def holding(name: str) -> int:
-        named = re.compile(rf"{re.escape(name)}(?!\w).*(\.py|\.ipynb|\.zip)$", re.IGNORECASE)
-        return sum(any(named.match(entry.parts[-1]) for entry in upload.entries) for upload in uploads)
-
-    if len(uploads) < _ENOUGH_TO_TELL or 4 * holding(assignment.id) > len(uploads):
-        return
-    for other in course.assignments:
-        if 2 * (number := holding(other.id)) > len(uploads):
-            raise UserError(
-                f"This looks like the work for {other.id}, not {assignment.id}: {number} of its {len(uploads)} "
-                f"uploads are named after {other.id}. Nothing was stored."
-            )
-
-
-def _read(upload: Upload, sheet: Book, term: Term, submitted_at: datetime | None) -> Submission:
-    student = term.matches.get(upload.student, upload.student)
-    moment = upload.submitted_at or submitted_at
-    late_after = sheet.usual_deadline.due if upload.lateness == "late" else None
-    arrival = Arrival(
-        upload.origin, upload.lms, upload.candidates, moment, upload.lateness, late_after, upload.sequence
-    )
-    if not (upload.lms or moment) and student in sheet.attempts:
-        # It puts right the attempt that holds the mark up or, if none does, the last.
-        counted = term.mark(sheet.assignment, student).attempt
-        corrected = counted if counted and counted.status == "needs_attention" else sheet.attempts[student][-1]
-        candidates = corrected.arrival.candidates if corrected.student == student else ()
-        arrival = msgspec.structs.replace(
-            corrected.arrival, submitted_at=sheet.time_of(corrected), candidates=candidates, is_correction=True
-        )
-    try:
-        files, problem = Reader().read(upload.entries), upload.problem
-    except Unusable as error:
-        files, problem = {}, str(error)
-    return Submission(sheet.assignment.id, upload.label or upload.student, files, arrival, problem)
-
-
-def _so_far(mark: Mark) -> float | None:
-    return mark.earned if mark.score is None else mark.score
-
-
-def _differences(before: Result, after: Result) -> list[str]:
-    old, new = ({check.id: check for check in result.checks} for result in (before, after))
-    differences = [f"{name} was removed" for name in old if name not in new and new]
-    for name, check in new.items():
-        now = f"{check.status} ({format_points(check.score) or 'no score'})"
-        if name not in old:
-            differences.append(f"{name} is new: {now}")
-        elif old[name].score != check.score:
-            differences.append(f"{name}: {old[name].status} ({format_points(old[name].score) or 'no score'}) -> {now}")
-    return differences
+def _started(batch: Batch, number: int, options: GradingOptions) -> Iterator[None]:
+    with contextlib.ExitStack() as stack:
+        if options.remote_workers:
+            batch.start(stack.enter_context(options.remote_workers(batch.key, number)))
+        else:
+            batch.start(local_workers(batch.key, options.confined, max(1, min(options.jobs or core_count(), number))))
+        stack.callback(batch.close)
+        yield

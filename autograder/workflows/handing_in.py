@@ -1,4 +1,4 @@
-"""A student's side of the course: what is open to them, handing in, and asking for a regrade."""
+"""A student's side of the course: what is open to them, handing in, and appealing."""
 
 from __future__ import annotations
 
@@ -6,12 +6,13 @@ import re
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from autograder.course.model import Assignment, Course
-from autograder.gradebook.decisions import Decision
+from autograder.course.model import Assignment
+from autograder.gradebook.attempts import Attempt, Submission
+from autograder.gradebook.decisions import APPEAL, Decision
 from autograder.gradebook.results import Result
-from autograder.gradebook.store import Arrival, Attempt, Gradebook, Submission
 from autograder.kit.errors import UserError, count, printable
 from autograder.marks.term import Term
+from autograder.submissions.arrival import Arrival
 
 LONGEST_MESSAGE = 2000
 
@@ -23,27 +24,20 @@ class TooOften(UserError):
 
 
 @dataclass(frozen=True)
-class RegradeRequest:
-    asked: Decision
-    reply: Decision | None
+class Appeal:
+    student: str
+    asked: Decision[str]
+    reply: Decision[bool] | None
 
 
-def accept(
-    course: Course,
-    gradebook: Gradebook,
-    assignment: Assignment,
-    student: str,
-    name: str,
-    content: bytes,
-    arrived: datetime,
-) -> int:
-    """Returns the submission's id, once it is safe on disk."""
+def accept(term: Term, assignment: Assignment, student: str, name: str, content: bytes, arrived: datetime) -> int:
+    """Store a student's own upload, and return the submission's id once it is safe on disk."""
+    course, gradebook, key = term.course, term.gradebook, term.key_of(student)
     if not content:
         raise UserError("That file is empty. Save your work, and choose it again.")
     name = printable(re.split(r"[/\\]", name)[-1]).lstrip(". ")[-120:] or f"{assignment.id}.py"
-    gradebook.sync_fully()
     with gradebook.transaction():
-        times = [a.arrival.submitted_at for a in gradebook.attempts(assignment.id, student) if a.arrival.by_student]
+        times = [a.arrival.submitted_at for a in gradebook.attempts(assignment.id, [key]) if a.arrival.by_student]
         recent = sorted(time for time in times if time and time > arrived - timedelta(hours=1))
         if len(recent) >= course.uploads.per_hour:
             seconds = (
@@ -55,7 +49,7 @@ def accept(
                 seconds,
             )
         arrival = Arrival(origin=name, submitted_at=arrived, by_student=True)
-        return gradebook.add(Submission(assignment.id, student, {name: content}, arrival))
+        return gradebook.add(Submission(assignment.id, key, {name: content}, arrival))
 
 
 def visible_result(term: Term, assignment: Assignment, student: str, attempt: Attempt) -> Result | None:
@@ -63,33 +57,31 @@ def visible_result(term: Term, assignment: Assignment, student: str, attempt: At
     if attempt.result_id is None:
         return None
     if term.results_are_out(assignment):
-        result = term.sheet(assignment).result(student, attempt)
+        result = term.book(assignment).result(student, attempt)
         return result if attempt == term.mark(assignment, student).attempt else replace(result, overridden_score=None)
     result = term.gradebook.result(attempt.result_id)
     return replace(result, checks=tuple(check for check in result.checks if check.public and not check.by_hand))
 
 
-def ask_for_regrade(term: Term, assignment: Assignment, student: str, position: int, text: str) -> None:
-    """Of the check at that position in the attempt that counts: students never see a hidden check's id."""
+def appeal(term: Term, assignment: Assignment, student: str, position: int, text: str) -> None:
+    """Ask staff to look again at the check at that position: students never see a hidden check's id."""
     checks = term.result(term.mark(assignment, student)).checks if term.results_are_out(assignment) else ()
     if not 0 <= position < len(checks):
         raise UserError("You can ask for a regrade of a check once your results are out.")
     if not 0 < len(text.strip()) <= LONGEST_MESSAGE:
         raise UserError(f"Say why you think the mark is wrong, in at most {LONGEST_MESSAGE} characters.")
     check = checks[position]
-    with term.gradebook.transaction():
-        if any(r.asked.item == check.id and not r.reply for r in regrade_requests(term.gradebook, assignment, student)):
-            raise UserError("You have asked about this check already. Wait for the reply.")
-        where = {"assignment": assignment.id, "student": student, "item": check.id}
-        term.gradebook.decisions.add("request", check.title, student, reason=text.strip(), **where)
+    if any(other.asked.item == check.id and not other.reply for other in appeals(term, assignment, student)):
+        raise UserError("You have asked about this check already. Wait for the reply.")
+    where = {"assignment": assignment.id, "filed_under": term.key_of(student), "item": check.id}
+    term.gradebook.decisions.add(APPEAL, check.title, student, reason=text.strip(), **where)
 
 
-def regrade_requests(gradebook: Gradebook, assignment: Assignment, student: str | None = None) -> list[RegradeRequest]:
-    """The latest about each check, oldest first."""
-    replies = gradebook.decisions.standing("reply", assignment.id)
-    requests = []
-    for asker, by_check in gradebook.decisions.standing("request", assignment.id).items():
+def appeals(term: Term, assignment: Assignment, student: str | None = None) -> list[Appeal]:
+    """Return the latest appeal about each check, oldest first."""
+    book, found = term.book(assignment), []
+    for asker, by_check in book.appeals.items():
         for asked in by_check.values() if student in (None, asker) else ():
-            reply = replies.get(asker, {}).get(asked.item)
-            requests.append(RegradeRequest(asked, reply if reply and reply.id > asked.id else None))
-    return sorted(requests, key=lambda request: request.asked.id)
+            reply = book.replies.get(asker, {}).get(asked.item)
+            found.append(Appeal(asker, asked, reply if reply and reply.id > asked.id else None))
+    return sorted(found, key=lambda appeal: appeal.asked.id)

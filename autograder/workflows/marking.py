@@ -6,16 +6,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.course.model import Assignment
 from autograder.course.numbers import parse_points
 from autograder.course.tables import key_of, read_table
+from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.decisions import HAND_MARK, HandMark
 from autograder.kit.errors import UserError
 from autograder.kit.results import CheckResult, format_points
 from autograder.marks.term import Term
 from autograder.reports.legible import legible
+from autograder.reports.listing import as_one_text
 from autograder.reports.tables import Cell
-from autograder.workflows.courses import rubrics_of
+from autograder.reports.wording import hold_words
 from autograder.workflows.staff_decisions import StaffDecisions
 
 _HEADER = ("student", "question", "answer", "rubric", "max", "points", "comment", "version")
@@ -27,32 +31,48 @@ class Conflict(UserError):
     """The answer or its mark changed after the marker looked."""
 
 
+class Version(NamedTuple):
+    """What a marker was looking at: an attempt, its answer, and the decision that gave its mark, if any."""
+
+    attempt: int
+    answer: str
+    decision: int
+
+    def __str__(self) -> str:
+        return f"v{self.attempt}-{self.answer}-{self.decision}"
+
+    @classmethod
+    def parse(cls, text: str) -> Version:
+        if not (found := re.fullmatch(r"v(\d{1,18})-(\w*)-(\d{1,18})", text, re.IGNORECASE)):
+            raise ValueError(f"`{text}` is not a `version` of ours. Put it back, or clear it.")
+        return cls(int(found[1]), found[2].lower(), int(found[3]))
+
+
 @dataclass(frozen=True)
 class Answer:
     student: str
-    attempt: int
+    attempt: Attempt
     check: CheckResult
-    # Names the answer and its present mark, so that a change of either shows.
-    version: str
+    version: Version
     marker: str
     comment: str
 
 
 @dataclass(frozen=True)
-class Entry:
+class GivenMark:
     student: str
     question: str
     points: float
     # None to keep the comment that is there.
     comment: str | None
     # What the marker was looking at. None to mark whatever is there.
-    version: str | None = None
+    version: Version | None = None
     # Its file and row, if it is from a sheet.
     place: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
-class Pile:
+class AnswerGroup:
     """Identical answers to one question, which are marked once."""
 
     answers: list[Answer]
@@ -76,83 +96,83 @@ class Pile:
     @property
     def version(self) -> str:
         """The latest mark that any of them has."""
-        return str(max(int(answer.version.rpartition("-")[2]) for answer in self.answers))
+        return str(max(answer.version.decision for answer in self.answers))
 
-    def entries(self, points: float, comment: str, seen_version: str) -> list[Entry]:
+    def entries(self, points: float, comment: str, seen_version: str) -> list[GivenMark]:
         if seen_version != self.version:
             given = f"{self.shown.marker} gave this {format_points(self.shown.check.score)} while you were looking"
             raise Conflict(f"{given}. Yours was not stored: save again to replace theirs.")
-        return [Entry(answer.student, answer.check.id, points, comment, answer.version) for answer in self.answers]
+        return [GivenMark(answer.student, answer.check.id, points, comment, answer.version) for answer in self.answers]
 
 
-def piles_of(term: Term, assignment: Assignment, question: str) -> list[Pile]:
+def groups_of(term: Term, assignment: Assignment, question: str) -> list[AnswerGroup]:
     """In an order that says nothing of whose they are. Those without a written answer come last."""
-    piles: dict[str, list[Answer]] = {}
+    groups: dict[str, list[Answer]] = {}
     for answer in answers(term, assignment):
         if answer.check.id == question:
-            piles.setdefault(answer.check.answer_hash, []).append(answer)
-    return [Pile(piles[key]) for key in sorted(piles, key=lambda key: (not piles[key][0].check.answer, key))]
+            groups.setdefault(answer.check.answer_hash, []).append(answer)
+    return [AnswerGroup(groups[key]) for key in sorted(groups, key=lambda key: (not groups[key][0].check.answer, key))]
 
 
 def answers(term: Term, assignment: Assignment) -> Iterator[Answer]:
     """All that a person marks, of the attempts that count."""
-    sheet = term.sheet(assignment)
+    book = term.book(assignment)
     for student, mark in term.marks(assignment).items():
         if (
             mark.attempt
-            and mark.attempt.manual
+            and mark.attempt.by_hand
             and mark.state not in ("excused", "missing")
             and mark.earned is not None
         ):
             for check in term.result(mark).checks:
                 if check.by_hand:
-                    given = sheet.manual_mark(student, check)
-                    version = f"v{mark.attempt.id}-{check.answer_hash[:8]}-{given.id if given else 0}"
-                    marker, comment = (given.who, given.value["comment"]) if given else ("", "")
-                    yield Answer(student, mark.attempt.id, check, version, marker, comment)
+                    given = book.hand_mark(student, mark.attempt, check)
+                    version = Version(mark.attempt.id, check.answer_hash[:8], given.id if given else 0)
+                    marker, comment = (given.who, given.value.comment) if given else ("", "")
+                    yield Answer(student, mark.attempt, check, version, marker, comment)
 
 
 def give_marks(
-    desk: StaffDecisions, assignment: Assignment, entries: list[Entry], *, name_students: bool = True
+    staff: StaffDecisions, assignment: Assignment, entries: list[GivenMark], *, name_students: bool = True
 ) -> int:
     """All of them or none. Returns how many changed anything."""
     changed, problems = [], []
-    with desk.gradebook.transaction():
-        term = Term(desk.course, desk.gradebook, desk.term.roster)
+    with staff.gradebook.transaction():
+        term = Term(staff.folder, staff.gradebook)
         current = {(a.student, a.check.id.casefold()): a for a in answers(term, assignment)}
         for entry in entries:
             try:
                 answer = current.get((entry.student, entry.question.casefold()))
                 if not answer and name_students:
-                    raise UserError(_why_not(desk, assignment, entry))
+                    raise UserError(_why_not(staff, assignment, entry))
                 if not answer:
                     raise Conflict("This answer no longer counts.")
                 what = f"{entry.student}, {answer.check.id}" if name_students else answer.check.title
-                if _give(desk, assignment, entry, answer, what):
+                if _give(staff, assignment, entry, answer, what):
                     changed.append(entry.student)
             except UserError as error:
                 problems.append(type(error)(f"{entry.place}: {error}") if entry.place else error)
         if problems:
             raise _together(problems, is_sheet=bool(entries[0].place))
-    desk.refresh(assignment, list(set(changed)))
+    staff.refresh(assignment, students=list(set(changed)))
     return len(changed)
 
 
-def _give(desk: StaffDecisions, assignment: Assignment, entry: Entry, answer: Answer, what: str) -> bool:
+def _give(staff: StaffDecisions, assignment: Assignment, entry: GivenMark, answer: Answer, what: str) -> bool:
     check, comment = answer.check, answer.comment if entry.comment is None else entry.comment
     if (check.score, check.comment) == (entry.points, comment):
         return False
-    value = {"points": entry.points, "comment": comment}
-    if entry.version and entry.version.partition("-")[2] != answer.version.partition("-")[2]:
-        seen = desk.gradebook.decisions.by_id(entry.version.rpartition("-")[2])
+    value = HandMark(entry.points, comment)
+    if entry.version and entry.version[1:] != answer.version[1:]:
+        seen = staff.gradebook.decisions.by_id(entry.version.decision)
         if entry.place and seen and seen.value == value:  # The row is as the sheet was made.
             return False
         change = f"{answer.marker} has given it {format_points(check.score)}"
         raise Conflict(f"{what}: {change if answer.marker else 'the answer has changed'} since you looked.")
     if entry.points > check.max_score:
         raise UserError(f"{what}: {entry.points:g} is above the maximum of {format_points(check.max_score)}.")
-    item = f"{check.id} {check.answer_hash}"
-    desk.gradebook.decisions.add("mark", value, desk.who, assignment=assignment.id, student=entry.student, item=item)
+    where = {"filed_under": answer.attempt.filed_under, "item": f"{check.id} {check.answer_hash}"}
+    staff.gradebook.decisions.add(HAND_MARK, value, staff.who, assignment=assignment.id, **where)
     return True
 
 
@@ -167,12 +187,12 @@ def _together(problems: list[UserError], is_sheet: bool) -> UserError:
     return (Conflict if has_conflict else UserError)(("\n" if is_sheet else " ").join([*lines, "Nothing was stored."]))
 
 
-def marking_sheet(term: Term, assignment: Assignment) -> list[list[Cell]]:
-    rubrics = rubrics_of(term.course, assignment)
+def marking_sheet(staff: StaffDecisions, assignment: Assignment) -> list[list[Cell]]:
+    term, rubrics = staff.term, staff.folder.answer_key(assignment).rubrics()
     rows: list[list[Cell]] = [[*_HEADER]]
     for answer in sorted(answers(term, assignment), key=lambda answer: answer.check.id):
         check = answer.check
-        text = legible(check.answer or term.source(term.mark(assignment, answer.student)))[:_LONGEST_CELL]
+        text = legible(check.answer or as_one_text(term.listing(term.mark(assignment, answer.student))))[:_LONGEST_CELL]
         rows.append(
             [
                 answer.student,
@@ -182,7 +202,7 @@ def marking_sheet(term: Term, assignment: Assignment) -> list[list[Cell]]:
                 check.max_score,
                 check.score,
                 check.comment,
-                answer.version,
+                str(answer.version),
             ]
         )
     if len(rows) == 1:
@@ -190,7 +210,7 @@ def marking_sheet(term: Term, assignment: Assignment) -> list[list[Cell]]:
     return rows
 
 
-def read_marking_sheet(desk: StaffDecisions, assignment: Assignment, path: Path) -> list[Entry]:
+def read_marking_sheet(staff: StaffDecisions, assignment: Assignment, path: Path) -> list[GivenMark]:
     """Rows without points are passed over."""
     needed = ("student", "question", "points")
     table = read_table(path, lambda keys: set(needed) <= set(keys), "the columns student, question and points")
@@ -198,10 +218,8 @@ def read_marking_sheet(desk: StaffDecisions, assignment: Assignment, path: Path)
     if comments is None and (unknown := [title for title in table.header if key_of(title) not in ("", *_HEADER)]):
         raise UserError(f"{table.name} has no column `comment`, so `{unknown[0]}` would be lost. Rename or remove it.")
     # A spreadsheet drops leading zeros from an id, but leaves the version alone.
-    owners = {
-        f"v{a.id}": student for student, attempts in desk.term.sheet(assignment).attempts.items() for a in attempts
-    }
-    entries: dict[tuple[str, str], Entry] = {}
+    owners = {a.id: student for student, attempts in staff.term.book(assignment).attempts.items() for a in attempts}
+    entries: dict[tuple[str, str], GivenMark] = {}
     problems = []
     for number, row in table.rows.items():
         student, question, points, version = ("" if c is None else _as_typed(row[c]) for c in columns)
@@ -217,9 +235,10 @@ def read_marking_sheet(desk: StaffDecisions, assignment: Assignment, path: Path)
                 raise ValueError(
                     f"a spreadsheet has made {comment} of the comment. Type it again, after an apostrophe."
                 )
-            owner = owners.get(version.partition("-")[0], "")
-            student = owner if owner and owner.lstrip("0") == student.lstrip("0") else desk.student(student)
-            entry = Entry(student, question, parse_points(points), comment, version or None, place)
+            seen = Version.parse(version) if version else None
+            owner = owners.get(seen.attempt, "") if seen else ""
+            student = owner if owner and owner.lstrip("0") == student.lstrip("0") else staff.student(student)
+            entry = GivenMark(student, question, parse_points(points), comment, seen, place)
             if entries.setdefault((student, question.casefold()), entry) != entry:
                 raise ValueError(f"{student} has two different marks for {question}.")
         except (ValueError, UserError) as error:
@@ -234,8 +253,10 @@ def _as_typed(cell: str) -> str:
     return re.sub(r"^'(?=[=+@-])", "", cell)
 
 
-def _why_not(desk: StaffDecisions, assignment: Assignment, entry: Entry) -> str:
-    mark = desk.term.mark(assignment, entry.student)
-    if not desk.check_of(mark, entry.question).by_hand:
+def _why_not(staff: StaffDecisions, assignment: Assignment, entry: GivenMark) -> str:
+    mark = staff.term.mark(assignment, entry.student)
+    if not staff.check_of(mark, entry.question).by_hand:
         return f"`{entry.question}` is an automatic check. To change its score, use an override."
-    return f"{entry.student} cannot be marked now: their {assignment.id} is {mark.state}. {mark.reason}".strip()
+    return (
+        f"{entry.student} cannot be marked now: their {assignment.id} is {mark.state}. {hold_words(mark.hold)}".strip()
+    )

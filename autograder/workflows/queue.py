@@ -4,45 +4,47 @@ from __future__ import annotations
 
 import contextlib
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from autograder.course.model import Assignment, Course
-from autograder.gradebook.results import Result
-from autograder.gradebook.store import Gradebook, Submission, open_gradebook
-from autograder.grading.batch import Batch, Graded, checks_hash_of
+from autograder.assignments.folder import CourseFolder
+from autograder.course.model import Assignment
+from autograder.gradebook.database import StorageError
+from autograder.gradebook.results import Hold, Result
+from autograder.gradebook.store import Gradebook, open_gradebook
+from autograder.grading.batch import Batch, Graded
 from autograder.grading.pool import Worker, core_count
 from autograder.grading.secrets import require_confinement
-from autograder.kit.errors import UserError
+from autograder.kit.errors import UserError, count
 from autograder.marks.term import Term
-from autograder.people.roster import Student
 from autograder.reports.feedback import update_feedback
-from autograder.workflows.courses import read_solution
+from autograder.workflows.grading import grade_on_record
 
 # Work that takes longer gives up its lane, and goes on beside the others.
 _SLOW_SECONDS = 1.0
 _RETRY_SECONDS = 5.0
+_WHO = "the server"
 _log = logging.getLogger("autograder")
 
 
 @dataclass(frozen=True)
-class _Waiting:
-    submission: int
+class _Job:
+    # None to regrade all that other checks have graded.
+    submission: int | None
     assignment: str
-    student: str
+    # Jobs with one key run one at a time.
+    key: str
 
 
 class Queue:
-    """`current` gives the course and roster as they are now."""
-
-    def __init__(
-        self, current: Callable[[], tuple[Course, dict[str, Student]]], lanes: int | None, confined: bool
-    ) -> None:
+    def __init__(self, current: Callable[[], CourseFolder], lanes: int | None, confined: bool) -> None:
+        """`current` returns the course as it is now."""
         self._current, self._confined, self._lanes = current, confined, lanes or core_count()
         self._changed = threading.Condition()
-        self._waiting: dict[int, _Waiting] = {}
+        self._waiting: set[_Job] = set()
         # When each student's present job began. A student has one at a time.
         self._running: dict[str, float] = {}
         self._slow_students: set[str] = set()
@@ -55,9 +57,14 @@ class Queue:
         self.previews: dict[int, Graded] = {}
 
     def start(self) -> None:
-        with open_gradebook(self._current()[0].grades, create=True) as gradebook:
-            for row in gradebook.ungraded():
+        folder = self._current()
+        with open_gradebook(folder.course.grades, create=True) as gradebook:
+            known = {assignment.id for assignment in folder.course.assignments}
+            for row in (row for row in gradebook.ungraded() if row[1] in known):
                 self.add(*row)
+            for book in map(Term(folder, gradebook).book, folder.course.assignments):
+                if any(book.is_outdated(attempt) for own in book.attempts.values() for attempt in own):
+                    self._add_regrade(book.assignment)
         self._spawn(self._dispatch)
 
     def stop(self) -> None:
@@ -72,22 +79,30 @@ class Queue:
         for batch in self._idle:
             batch.close()
 
-    def add(self, submission: int, assignment: str, student: str) -> None:
+    def add(self, submission: int | None, assignment: str, key: str) -> None:
         with self._changed:
-            self._waiting[submission] = _Waiting(submission, assignment, student)
+            self._waiting.add(_Job(submission, assignment, key))
             self._changed.notify_all()
+
+    def _add_regrade(self, assignment: Assignment) -> None:
+        self.add(None, assignment.id, f"regrade {assignment.id}")
 
     def warm(self, assignment: Assignment) -> None:
         """Start a worker ahead of the first upload."""
         with self._changed:
-            has_one = any(batch.assignment_id == assignment.id for batch in (*self._idle, *self._busy))
+            has_one = any(batch.key.id == assignment.id for batch in (*self._idle, *self._busy))
             if not (has_one or self._warming or self._waiting or self._stopping):
                 self._warming.add(assignment.id)
                 self._spawn(self._warm, assignment)
 
     def _warm(self, assignment: Assignment) -> None:
         try:
-            with contextlib.suppress(UserError, OSError), self._batch(self._current()[0], assignment) as batch:
+            folder = self._current()
+            with (
+                contextlib.suppress(UserError, OSError),
+                open_gradebook(folder.course.grades, create=True) as gradebook,
+                self._batch(folder, gradebook, assignment) as batch,
+            ):
                 batch.warm()
         finally:
             self._warming.discard(assignment.id)
@@ -101,74 +116,91 @@ class Queue:
         with self._changed:
             while not self._stopping:
                 if job := self._next():
-                    del self._waiting[job.submission]
-                    self._running[job.student] = time.monotonic()
+                    self._waiting.remove(job)
+                    self._running[job.key] = time.monotonic()
                     self._spawn(self._run, job)
                 else:
                     self._changed.wait(0.1 if self._waiting else None)
 
-    def _next(self) -> _Waiting | None:
+    def _next(self) -> _Job | None:
         """Oldest first, but those whose last upload was slow come last and never take the last places."""
         now = time.monotonic()
         quick = sum(now - began < _SLOW_SECONDS for began in self._running.values())
         if quick >= self._lanes or len(self._running) >= 6 * self._lanes:
             return None
-        ready = [job for job in self._waiting.values() if job.student not in self._running]
+        ready = [job for job in self._waiting if job.key not in self._running]
         if len(self._running) >= 2 * self._lanes:
-            ready = [job for job in ready if job.student not in self._slow_students]
-        return min(ready, key=lambda job: (job.student in self._slow_students, job.submission), default=None)
+            ready = [job for job in ready if job.key not in self._slow_students]
+        return min(ready, key=lambda job: (job.key in self._slow_students, job.submission or math.inf), default=None)
 
-    def _run(self, job: _Waiting) -> None:
+    def _run(self, job: _Job) -> None:
         try:
-            course, roster = self._current()
-            with open_gradebook(course.grades, create=True) as gradebook:
-                self._grade(job, Term(course, gradebook, roster, only=job.student), gradebook)
+            folder = self._current()
+            with open_gradebook(folder.course.grades, create=True) as gradebook:
+                assignment = folder.course.assignment(job.assignment)
+                if job.submission:
+                    self._grade(folder, gradebook, assignment, job.submission)
+                else:
+                    self._regrade(folder, gradebook, assignment)
         except Exception as error:
             # Such as a full disk or a mistake in course.yml. The upload is safe, so it waits for better times.
-            _log.error("Submission %d was not graded, and will be tried again: %s", job.submission, error)
+            _log.error("Work for %s was not graded, and will be tried again: %s", job.assignment, error)
             with self._changed:
                 self._changed.wait_for(lambda: self._stopping, _RETRY_SECONDS)
-                self._waiting[job.submission] = job
+                self._waiting.add(job)
         finally:
-            self.previews.pop(job.submission, None)
+            self.previews.pop(job.submission or 0, None)
             with self._changed:
-                took = time.monotonic() - self._running.pop(job.student)
-                (self._slow_students.add if took > 5 * _SLOW_SECONDS else self._slow_students.discard)(job.student)
+                took = time.monotonic() - self._running.pop(job.key)
+                (self._slow_students.add if took > 5 * _SLOW_SECONDS else self._slow_students.discard)(job.key)
                 self._changed.notify_all()
 
-    def _grade(self, job: _Waiting, term: Term, gradebook: Gradebook) -> None:
-        assignment, submission = term.course.assignment(job.assignment), gradebook.submission(job.submission)
-        graded = self._graded(term.course, assignment, submission)
-        with gradebook.transaction():
-            if self._stopping or gradebook.history(job.submission):
-                return
-            gradebook.record(submission, graded.result, graded.source)
-        update_feedback(term, assignment, [job.student])
-
-    def _graded(self, course: Course, assignment: Assignment, submission: Submission) -> Graded:
-        assert submission.id
+    def _grade(self, folder: CourseFolder, gradebook: Gradebook, assignment: Assignment, number: int) -> None:
         try:
-            with self._batch(course, assignment) as batch:
-                if not self._waiting and (preview := batch.preview(submission)):
-                    self.previews[submission.id] = preview
-                return batch.grade_now(submission)
+            with self._batch(folder, gradebook, assignment) as batch:
+                if not self._waiting and (preview := batch.preview(number, gradebook.submission(number))):
+                    self.previews[number] = preview
+                batch.grade([number], gradebook, lambda: None)
+        except StorageError:
+            raise
         except UserError as error:
-            reason = f"A fault of the grader: {error} Then run `autograder regrade {assignment.id}`."
-            return Graded(submission, Result(submission.student, "needs_attention", 0, reason=reason, our_fault=True))
+            result = Result("", "needs_attention", 0, hold=Hold("fault", {"detail": str(error)}))
+            with gradebook.transaction():
+                if not (self._stopping or gradebook.history(number)):
+                    gradebook.record(number, result, {})
+        else:
+            present = folder.checks_hash(assignment)
+            if any(attempt.checks_hash not in (None, present) for attempt in gradebook.attempts(assignment.id)):
+                self._add_regrade(assignment)
+        owner = Term(folder, gradebook).people.owner(assignment.id, gradebook.attempt(number).filed_under).id
+        update_feedback(Term(folder, gradebook, only=owner), assignment, [owner])
+
+    def _regrade(self, folder: CourseFolder, gradebook: Gradebook, assignment: Assignment) -> None:
+        term = Term(folder, gradebook)
+        try:
+            with self._batch(folder, gradebook, assignment) as batch:
+                attempts = (attempt for own in term.book(assignment).attempts.values() for attempt in own)
+                if not (numbers := [a.id for a in attempts if a.checks_hash not in (None, batch.checks_hash)]):
+                    return
+                changes = grade_on_record(folder, term, batch, numbers, _WHO)
+        except UserError as error:  # The checks are broken for now. The next upload tries again.
+            _log.error("%s was not regraded: %s", assignment.id, error)
+            return
+        _log.warning("The checks of %s changed, and so did %s.", assignment.id, count(len(changes), "mark"))
+        update_feedback(Term(folder, gradebook), assignment)
 
     @contextlib.contextmanager
-    def _batch(self, course: Course, assignment: Assignment) -> Iterator[Batch]:
-        """A warm worker if there is one for the checks as they are now."""
-        solution = read_solution(course, assignment)
-        wanted = (assignment.id, checks_hash_of(solution, self._confined))
+    def _batch(self, folder: CourseFolder, gradebook: Gradebook, assignment: Assignment) -> Iterator[Batch]:
+        """Lend a worker for the checks as they are now: a warm one, if there is one."""
+        batch = Batch(folder.answer_key(assignment), folder.releases(assignment, gradebook), self._confined)
+        wanted = (assignment.id, batch.digest)
         with self._changed:
-            batch = next((b for b in reversed(self._idle) if (b.assignment_id, b.checks_hash) == wanted), None)
-            if batch:
-                self._idle.remove(batch)
-        if not batch:
+            if warm := next((other for other in reversed(self._idle) if (other.key.id, other.digest) == wanted), None):
+                self._idle.remove(batch := warm)
+        if not warm:
             if self._confined:
-                require_confinement(solution, [course.root])
-            batch = Batch(solution, [Worker(solution, self._confined)], self._confined).__enter__()
+                require_confinement(batch.key, [folder.course.root])
+            batch.start([Worker(batch.key, self._confined)])
         with self._changed:
             self._busy.add(batch)
             if self._stopping:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from types import SimpleNamespace
 
+import msgspec
 import openpyxl
 import pytest
 
@@ -52,7 +53,10 @@ class Term:
         return self.read(samples.download_files(lms, [HandIn(p, WORK) for p in people], week), **options).uploads
 
     def export(self, lms, template=None, **marks):
-        by_id = {name: {mark.student: replace(mark, assignment=name) for mark in own} for name, own in marks.items()}
+        by_id = {
+            name: {mark.student: msgspec.structs.replace(mark, assignment=name) for mark in own}
+            for name, own in marks.items()
+        }
         return export_grades(lms, self.course, self.roster, by_id, template and ("template.csv", template))
 
 
@@ -66,7 +70,7 @@ def mark(person, score=None, state="graded"):
 
 
 def mark_of(upload, score=5):
-    attempt = SimpleNamespace(student=upload.student, lms=upload.lms, origin=upload.origin)
+    attempt = SimpleNamespace(filed_under=upload.student, arrival=upload.arrival)
     return Mark(upload.student, "one", "graded", 5, score, attempt)
 
 
@@ -107,7 +111,7 @@ def test_a_plain_batch_is_no_download(term, names):
 def test_each_attempt_has_its_time_across_a_change_of_the_clocks(term, lms):
     term.use(samples.gradebook(lms))
     hand_ins = [HandIn(ADA, WORK, datetime(2025, 10, day, 12, 5)) for day in (26, 25)]
-    times = [upload.submitted_at for upload in term.read(samples.download_files(lms, hand_ins)).uploads]
+    times = [upload.arrival.submitted_at for upload in term.read(samples.download_files(lms, hand_ins)).uploads]
     assert times == [datetime(2025, 10, 25, 10, 5, tzinfo=UTC), datetime(2025, 10, 26, 11, 5, tzinfo=UTC)]
 
 
@@ -115,7 +119,7 @@ def test_each_attempt_has_its_time_across_a_change_of_the_clocks(term, lms):
 def test_namesakes_wait_for_a_person_whose_word_then_counts(term, lms):
     term.use(samples.plain_roster())
     (upload,) = term.uploads(lms, [SAM])
-    assert upload.student not in term.roster and upload.candidates == (SAM.number, OTHER_SAM.number)
+    assert upload.student not in term.roster and upload.arrival.candidates == (SAM.number, OTHER_SAM.number)
     settled = {upload.student: SAM.number}
     assert term.uploads(lms, [SAM], matches=settled)[0].student == SAM.number
     # Moodle's download alone does not say that next week's Sam Lee is the same one.
@@ -126,7 +130,7 @@ def test_namesakes_wait_for_a_person_whose_word_then_counts(term, lms):
 def test_two_people_do_not_share_the_one_student_of_their_name(term, lms):
     term.use(samples.plain_roster([ADA, SAM]))
     uploads = term.uploads(lms, [SAM, OTHER_SAM])
-    assert [upload.candidates for upload in uploads] == [(SAM.number,)] * 2
+    assert [upload.arrival.candidates for upload in uploads] == [(SAM.number,)] * 2
     assert len({upload.student for upload in uploads} - {SAM.number}) == 2
 
 
@@ -135,7 +139,7 @@ def test_two_people_do_not_share_the_one_student_of_their_name(term, lms):
 def test_someone_who_is_not_on_the_roster_keeps_one_label(term, lms, label, has_roster):
     term.use(samples.gradebook(lms) if has_roster else None)
     for week in (1, 2):
-        assert [(u.student, u.candidates) for u in term.uploads(lms, [VISITOR], week)] == [(label, ())]
+        assert [(u.student, u.arrival.candidates) for u in term.uploads(lms, [VISITOR], week)] == [(label, ())]
     assert term.uploads(lms, [VISITOR], matches={label: BO.number})[0].student == BO.number
 
 
@@ -143,7 +147,7 @@ def test_a_canvas_id_is_not_taken_for_another_students_number(term):
     term.use(samples.gradebook("canvas", people=[ADA, replace(ZOE, number="4101")]))
     assert term.uploads("canvas", [ADA])[0].student == ADA.number
     term.use(samples.plain_roster([ADA, replace(ZOE, number="4101")]))
-    assert set(term.uploads("canvas", [ADA])[0].candidates) == {"4101", ADA.number}
+    assert set(term.uploads("canvas", [ADA])[0].arrival.candidates) == {"4101", ADA.number}
     term.use(b"id,name\n4101,Adelaide Quill\n")
     assert term.uploads("canvas", [ADA])[0].student == "4101"
 
@@ -151,22 +155,30 @@ def test_a_canvas_id_is_not_taken_for_another_students_number(term):
 def test_canvas_flags_lateness_and_its_copy_numbers_are_dropped(term):
     names = ["quillada_LATE_4101_7_helpers-1.py", "quillada_LATE_4101_8_data-1.csv", "leesam_4103_text.html"]
     anonymous, text, late = term.read(dict.fromkeys([*names, "LATE_anon_aB3x9_9_a.py"], b"")).uploads
-    assert (late.lateness, late.sequence, text.lateness, anonymous.student) == ("late", 8, "", "anon-aB3x9")
+    assert (late.arrival.lateness, late.arrival.sequence, text.arrival.lateness, anonymous.student) == (
+        "late",
+        8,
+        "",
+        "anon-aB3x9",
+    )
     assert [entry.name for entry in late.entries] == ["helpers.py", "data-1.csv"]
 
 
 def test_a_worksheet_gives_times_and_tells_namesakes_apart(term):
     term.use(samples.gradebook("moodle"))
-    assert term.uploads("moodle", [ADA])[0].lateness == "unknown"
+    assert term.uploads("moodle", [ADA])[0].arrival.lateness == "unknown"
     (upload,) = term.uploads("moodle", [OTHER_SAM], worksheet=samples.worksheet([HandIn(OTHER_SAM, WORK)]))
-    assert (upload.student, upload.lateness) == (OTHER_SAM.number, "")
-    assert upload.submitted_at == datetime(2025, 11, 6, 20, 33, tzinfo=UTC)
+    assert (upload.student, upload.arrival.lateness) == (OTHER_SAM.number, "")
+    assert upload.arrival.submitted_at == datetime(2025, 11, 6, 20, 33, tzinfo=UTC)
 
 
 def test_a_roster_that_is_a_worksheet_serves_for_its_own_week_only(term):
     term.use(samples.worksheet([HandIn(ADA, WORK)]))
     uploads = [term.uploads("moodle", [ADA], week)[0] for week in (1, 2)]
-    assert [(upload.student, upload.lateness) for upload in uploads] == [(ADA.email, ""), (ADA.email, "unknown")]
+    assert [(upload.student, upload.arrival.lateness) for upload in uploads] == [
+        (ADA.email, ""),
+        (ADA.email, "unknown"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -189,7 +201,9 @@ def test_brightspace_goes_by_a_number_or_username_where_it_shows_one(term, name)
 
 def test_brightspace_attempts_that_cannot_be_ordered_need_a_person(term):
     uploads = term.read({f"3-7 - Ada Quill - {day} mars 2025 2133/a.py": b"" for day in (9, 10)}).uploads
-    assert [(upload.lateness, "latest" in upload.problem) for upload in uploads] == [("unknown", True)] * 2
+    assert [(upload.arrival.lateness, upload.problem.code == "unknown_order") for upload in uploads] == [
+        ("unknown", True)
+    ] * 2
 
 
 def test_blackboard_finds_a_username_with_an_underscore_without_a_receipt(term):
@@ -264,7 +278,7 @@ def test_a_dutch_worksheet_is_read_by_position_and_goes_back_in_dutch(term, work
         who = [f"Deelnemer{person.participant(1)}", person.name, person.email, "Ingestuurd"]
         rows.append([*who, "", "10,00", *workflow, can_change, "zondag, 26 oktober 2025, 12:05", "tekst", "-", "oud"])
     uploads = term.uploads("moodle", [ADA, OTHER_SAM], worksheet=samples.table(rows))
-    assert (uploads[1].student, uploads[1].submitted_at) == (
+    assert (uploads[1].student, uploads[1].arrival.submitted_at) == (
         OTHER_SAM.number,
         datetime(2025, 10, 26, 11, 5, tzinfo=UTC),
     )
@@ -276,7 +290,7 @@ def test_a_dutch_worksheet_is_read_by_position_and_goes_back_in_dutch(term, work
 
 def test_brightspace_may_write_its_dates_in_dutch(term):
     (upload,) = term.read({"3-7 - Ada Quill - 9 mrt 2025 2133/a.py": b""}).uploads
-    assert upload.submitted_at == datetime(2025, 3, 9, 20, 33, tzinfo=UTC)
+    assert upload.arrival.submitted_at == datetime(2025, 3, 9, 20, 33, tzinfo=UTC)
 
 
 def test_moodle_gets_its_decimal_comma_and_nothing_that_it_would_skip(term):

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from autograder.integrations.lms import blackboard, brightspace, canvas, moodle
 from autograder.integrations.lms.grade_table import read_maximum
 from autograder.kit.errors import UserError
-from autograder.people.roster import Directory, Student
+from autograder.people.directory import Directory
+from autograder.people.roster import Student
 
 WORD = st.text("abcdeéüñçQZÉ李", min_size=1, max_size=8)
 NAME = st.builds(str.join, st.sampled_from([" ", "-", " O'"]), st.lists(WORD, min_size=1, max_size=4))

@@ -5,9 +5,9 @@ from datetime import datetime
 
 import pytest
 
-from autograder.course.loading import load_course
 from autograder.gradebook.store import open_gradebook
 from autograder.marks import term as marks
+from autograder.workflows.courses import open_course
 from autograder.workflows.handing_in import accept, visible_result
 
 from .. import lms_samples as samples
@@ -98,7 +98,7 @@ def test_a_term_goes_from_the_download_to_final_grades(course, lms):
             (VISITOR, term.right, "2025-11-06 12:00", False),
         ],
     )
-    assert re.search("not on the roster.*sitor", said, re.IGNORECASE | re.DOTALL)
+    assert re.search("sitor.*not on the roster", said, re.IGNORECASE | re.DOTALL)
     if lms == "canvas":
         course.run("time", "week2", ADA.number, "2025-11-08 12:00")
     assert term.export(2)[0] == ["10", "10", "5", None, "10"]
@@ -109,6 +109,10 @@ def test_a_term_goes_from_the_download_to_final_grades(course, lms):
         (name,) = (name for name in pages.namelist() if name.startswith(own))
         assert b"Sam" in pages.read(name)
 
+    # The visitor's upload could be the work of the one student who handed in nothing.
+    held = [row["student"] for row in samples.rows_of(course.run("final").stdout.encode()) if not row["grade"]]
+    assert held == [OTHER_SAM.number]
+    course.run("dismiss", "week2", re.search(r"dismiss week2 (\S+)", said)[1])
     final = {row["student"]: row["grade"] for row in samples.rows_of(course.run("final").stdout.encode())}
     assert [float(final[person.number]) for person in CLASS] == [10, 9.6, 7.8, 1, 7.8]
 
@@ -135,11 +139,12 @@ def test_correcting_a_match_moves_later_weeks_too(course):
 def test_work_from_both_canvas_and_our_server_waits_for_a_choice(course):
     term = Term(course, "canvas")
     term.grade(1, [(ADA, term.right, "2025-10-25 12:00", False), (BO, term.right, "2025-10-25 12:00", False)])
-    settings = load_course(course.path)
+    folder = open_course(course.path)
+    settings = folder.course
     week = settings.assignment("week1")
     with open_gradebook(settings.grades) as gradebook:
         arrived = datetime.fromisoformat("2025-10-24T12:00Z")
-        accept(settings, gradebook, week, ADA.number, "week1.py", term.half_right.encode(), arrived)
+        accept(marks.Term(folder, gradebook), week, ADA.number, "week1.py", term.half_right.encode(), arrived)
     course.run("regrade", "week1")
     assert term.export(1)[0][0] is None
     assert "autograder choose week1" in course.run("show", "week1", ADA.number).stdout
@@ -149,5 +154,5 @@ def test_work_from_both_canvas_and_our_server_waits_for_a_choice(course):
     course.run("override", "week1", ADA.number, "9", "--reason", "oral exam")
     course.run("publish", "week1")
     with open_gradebook(settings.grades) as gradebook:
-        own = marks.Term(settings, gradebook, only=ADA.number)
-        assert [visible_result(own, week, ADA.number, a).score for a in own.sheet(week).attempts[ADA.number]] == [9, 5]
+        own = marks.Term(folder, gradebook, only=ADA.number)
+        assert [visible_result(own, week, ADA.number, a).score for a in own.book(week).attempts[ADA.number]] == [9, 5]

@@ -10,6 +10,7 @@ import pytest
 
 from autograder.cli.common import open_staff
 from autograder.marks.final import Finals
+from autograder.reports.working import working
 
 from .. import lms_samples
 
@@ -108,7 +109,7 @@ def test_an_override_survives_a_regrade_but_not_a_new_submission(term):
     term.run("override", "interest", "c", "11", "--extra-credit", "--reason", "oral exam")
     term.edit("solutions/interest/test_interest.py", "points(4)", "points(6)")
     report = term.run("regrade", "interest").stdout
-    assert "b: 5 -> 7" in report and "test_random_deposits: passed (4) -> passed (6)" in report
+    assert "b: 5 of 10 -> 7 of 12" in report and "test_random_deposits: passed (4) -> passed (6)" in report
     assert marks(term) == {"007": "9.5", "b": "7", "c": "11"}
     assert term.run("show", "interest", "b").stdout.count("with checks") == 2
     hand_in(term, {"007": term.right})
@@ -308,8 +309,10 @@ def test_a_running_grade_does_not_show_a_reason_that_is_for_staff(term):
     term.write({"solutions/interest/test_interest.py": checks + broken})
     hand_in(term, {"007": HALF})
     assert "test_secret" in term.run("explain", "007").stdout
-    with open_staff(folder=term.path) as desk:
-        assert Finals(desk.term, {"interest"}).of("007").lines[1] == "  Interest: no mark yet"
+    with open_staff(root=term.path) as staff:
+        assert (
+            list(working(finals := Finals(staff.term, {"interest"}), finals.of("007")))[1] == "  Interest: no mark yet"
+        )
 
 
 def test_a_worksheet_that_comes_later_dates_the_same_attempt(term):
@@ -339,6 +342,6 @@ def test_publishing_says_if_someone_can_still_hand_in(term):
 )
 def test_results_that_come_out_by_themselves_wait_for_the_slip_days(term, rule, day, expected):
     term.write({"course.yml": COURSE.replace(", cutoff_days: 4", "") + f"slip_days: 1\nshow_results: {rule}\n"})
-    with open_staff(folder=term.path) as desk:
-        sheet = desk.term.sheet(desk.course.assignments[0])
-        assert sheet.is_after_results("b", desk.moment(f"2020-03-0{day} 12:00")) == expected
+    with open_staff(root=term.path) as staff:
+        sheet = staff.term.book(staff.course.assignments[0]).timeline
+        assert sheet.is_after_results("b", staff.moment(f"2020-03-0{day} 12:00")) == expected

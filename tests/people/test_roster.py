@@ -7,7 +7,8 @@ import pytest
 from autograder.course.loading import load_course
 from autograder.kit.errors import UserError
 from autograder.kit.files import safe_file_name
-from autograder.people.roster import Directory, Student, read_roster
+from autograder.people.directory import Directory
+from autograder.people.roster import Student, read_roster
 
 from .. import lms_samples as samples
 

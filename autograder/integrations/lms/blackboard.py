@@ -17,8 +17,10 @@ from autograder.kit.errors import UserError
 from autograder.kit.files import decode_text
 from autograder.languages.unusable import Unusable
 from autograder.marks.records import Mark
-from autograder.people.roster import Directory, Student, students_in
+from autograder.people.directory import Directory
+from autograder.people.roster import Student, students_in
 from autograder.reports.tables import as_text
+from autograder.submissions.arrival import Arrival
 from autograder.submissions.entries import Entry
 from autograder.submissions.uploads import Upload
 
@@ -72,7 +74,7 @@ def read_contents(entries: list[Entry], course: Course, roster: Mapping[str, Stu
     contents, uploads = Contents(), dict[str, Upload]()
     for attempt, name in attempts.items():
         username = name.owner.removeprefix(title) if title else name.owner.rpartition("_")[2]
-        uploads[attempt] = Upload("", attempt, submitted_at=course.instant(name.time))
+        uploads[attempt] = Upload("", Arrival(attempt, submitted_at=course.instant(name.time)))
         contents.attempts.append((people.get(name.owner) or LmsUser(username, "", (username,)), uploads[attempt]))
     # A receipt quotes the student's comments, so it may only claim a file whose name gives it to nobody else.
     claimed = {file: attempt for attempt, receipt in receipts.items() for file in receipt.own_names}
@@ -109,7 +111,9 @@ def make_table(table: Table | None, roster: Mapping[str, Student], marks: list[M
         rows,
         lambda assignment: find_column(columns, assignment, table.name),
         matches={
-            mark.attempt.student: mark.student for mark in marks if mark.attempt and mark.attempt.lms == "blackboard"
+            mark.attempt.filed_under: mark.student
+            for mark in marks
+            if mark.attempt and mark.attempt.arrival.lms == "blackboard"
         },
     )
 

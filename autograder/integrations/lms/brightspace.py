@@ -16,8 +16,12 @@ from autograder.integrations.lms.contents import Contents, add_file, match_name
 from autograder.integrations.lms.grade_table import Column, GradeTable, Row, find_column, read_maximum, title_of
 from autograder.integrations.lms.users import LmsUser, make_label
 from autograder.kit.errors import UserError
+from autograder.languages.unusable import Unusable
 from autograder.marks.records import Mark
-from autograder.people.roster import Directory, Student, name_words, students_in
+from autograder.people.directory import Directory
+from autograder.people.names import name_words
+from autograder.people.roster import Student, students_in
+from autograder.submissions.arrival import Arrival
 from autograder.submissions.entries import Entry
 from autograder.submissions.uploads import Upload
 
@@ -58,16 +62,14 @@ def read_contents(entries: list[Entry], course: Course, roster: Mapping[str, Stu
             continue
         if name.folder not in uploads:
             moment = course.instant(name.time) if name.time else None
-            uploads[name.folder] = Upload("", name.folder, submitted_at=moment, lateness="" if moment else "unknown")
+            arrival = Arrival(name.folder, submitted_at=moment, lateness="" if moment else "unknown")
+            uploads[name.folder] = Upload("", arrival)
             contents.attempts.append((_person(name, directory, roster), uploads[name.folder]))
         add_file(uploads[name.folder], entry, name.own_name)
     attempts = Counter(person for person, _ in contents.attempts)
     for person, upload in contents.attempts:
-        if attempts[person] > 1 and not upload.submitted_at:
-            upload.problem = (
-                f"It is not known which attempt is the latest: the date in `{upload.origin}` is not clear. "
-                "Download again with Brightspace's language set to English."
-            )
+        if attempts[person] > 1 and not upload.arrival.submitted_at:
+            upload.problem = Unusable("unknown_order", folder=upload.arrival.origin)
     return contents
 
 

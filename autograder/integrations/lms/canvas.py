@@ -16,6 +16,7 @@ from autograder.kit.errors import UserError
 from autograder.marks.records import Mark
 from autograder.people.roster import Student, students_in
 from autograder.reports.tables import as_text
+from autograder.submissions.arrival import Arrival
 from autograder.submissions.entries import Entry
 from autograder.submissions.uploads import Upload
 
@@ -54,8 +55,8 @@ def read_contents(entries: list[Entry]) -> Contents:
             contents.strays.append(entry)
     for person, own in files.items():
         newest, origin = max(own, key=lambda file: file[0].file_id)
-        upload = Upload("", origin.name, sequence=newest.file_id)
-        upload.lateness = "late" if any(name.is_late for name, _ in own) else ""
+        is_late = any(name.is_late for name, _ in own)
+        upload = Upload("", Arrival(origin.name, sequence=newest.file_id, lateness="late" if is_late else ""))
         # Canvas numbers a name that it has seen before, and helpers-1.py cannot be imported.
         plain = [re.sub(r"-\d+(?=\.py$)", "", name.own_name) for name, _ in own]
         for (name, entry), plain_name in zip(own, plain):
@@ -71,7 +72,7 @@ def feedback_name(origin: str) -> str | None:
 
 def make_table(table: Table | None, roster: Mapping[str, Student], marks: list[Mark]) -> GradeTable:
     """There is no row `Points Possible`, since importing one sets the maximum."""
-    names = {mark.student: parse_name(mark.attempt.origin) for mark in marks if mark.attempt}
+    names = {mark.student: parse_name(mark.attempt.arrival.origin) for mark in marks if mark.attempt}
     accounts = {student: name.person.canvas_id for student, name in names.items() if name and name.person.canvas_id}
     columns = _columns(table) if table else []
 

@@ -6,13 +6,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import msgspec
+
 from autograder.course.model import Assignment, Course
 from autograder.course.tables import read_bytes
 from autograder.integrations.lms import blackboard, brightspace, canvas, moodle
 from autograder.integrations.lms.contents import Contents, is_loose_file
-from autograder.integrations.lms.users import Identity, LmsUser, identify
+from autograder.integrations.lms.users import LmsUser, Match, identify
 from autograder.kit.errors import UserError
-from autograder.people.roster import Directory, Student, roster_table
+from autograder.marks.timeline import NEVER
+from autograder.people.directory import Directory
+from autograder.people.roster import Student, roster_table
 from autograder.submissions.entries import Entry
 from autograder.submissions.uploads import Upload
 
@@ -67,12 +71,11 @@ def read_download(
             upload,
             student=identities[person].student,
             label=identities[person].label,
-            candidates=identities[person].candidates,
-            lms=lms,
+            arrival=msgspec.structs.replace(upload.arrival, lms=lms, candidates=identities[person].candidates),
         )
         for person, upload in contents.attempts
     ]
-    uploads.sort(key=lambda upload: (upload.student, upload.submitted_at.timestamp() if upload.submitted_at else 0))
+    uploads.sort(key=lambda upload: (upload.student, upload.arrival.submitted_at or NEVER))
     return Download(lms, uploads, list(dict.fromkeys(entry.parts[0] for entry in contents.strays)))
 
 
@@ -107,14 +110,14 @@ def _worksheet(entries: list[Entry], course: Course, path: Path | None) -> moodl
 
 def _unlisted_by_name(
     contents: Contents,
-    identities: Mapping[LmsUser, Identity],
+    identities: Mapping[LmsUser, Match],
     roster: Mapping[str, Student],
     matches: Mapping[str, str],
-) -> dict[LmsUser, Identity]:
+) -> dict[LmsUser, Match]:
     """Someone whose name fits nobody on the roster gets a label that holds next week too."""
     directory = Directory(roster)
     return {
-        person: Identity(matches.get(label, label), label=label)
+        person: Match(matches.get(label, label), label=label)
         for person, label in moodle.lasting_labels(contents).items()
         if identities[person].student == person.label and label not in roster and not directory.by_name(person.name)
     }

@@ -25,6 +25,6 @@ def feedback_zip(pages: Iterable[tuple[Mark, bytes]]) -> bytes:
 
 
 def _name(mark: Mark) -> str:
-    attempt = mark.attempt
-    name = _NAMERS[attempt.lms](attempt.origin) if attempt and attempt.lms in _NAMERS else None
+    arrival = mark.attempt and mark.attempt.arrival
+    name = _NAMERS[arrival.lms](arrival.origin) if arrival and arrival.lms in _NAMERS else None
     return name or f"{safe_file_name(mark.student)}.html"

@@ -19,6 +19,7 @@ from autograder.integrations.lms.users import identify
 from autograder.kit.errors import UserError, count, did_you_mean
 from autograder.marks.records import Mark
 from autograder.people.roster import IDS_WANTED, Student, lists_students, lms_of, roster_table
+from autograder.reports.wording import listed
 
 _SHEETS = {
     "canvas": canvas.make_table,
@@ -164,5 +165,4 @@ def _scaling(name: str, marks: list[Mark], column: Column, sheet: GradeTable) ->
 
 
 def _listed(what: str, students: Collection[str]) -> list[str]:
-    more = f" and {len(students) - 10} more" if len(students) > 10 else ""
-    return [f"{what}: {', '.join(sorted(students)[:10])}{more}."] if students else []
+    return [f"{what}: {listed(sorted(students))}."] if students else []

@@ -16,8 +16,10 @@ from autograder.integrations.lms.grade_table import Column, GradeTable, Row, rea
 from autograder.integrations.lms.users import LmsUser, make_label
 from autograder.kit.errors import UserError
 from autograder.marks.records import Mark
-from autograder.people.roster import Student, name_words
+from autograder.people.names import name_words
+from autograder.people.roster import Student
 from autograder.reports.tables import as_text
+from autograder.submissions.arrival import Arrival
 from autograder.submissions.entries import Entry
 from autograder.submissions.uploads import Upload
 
@@ -112,7 +114,7 @@ def read_contents(entries: list[Entry], course: Course, worksheet: Worksheet | N
     contents, uploads = Contents(), dict[str, Upload]()
     for entry in entries:
         if name := parse_name(entry.parts[0]):
-            upload = uploads.setdefault(name.participant, Upload("", entry.parts[0], lateness="unknown"))
+            upload = uploads.setdefault(name.participant, Upload("", Arrival(entry.parts[0], lateness="unknown")))
             add_file(upload, entry, name.own_name)
         else:
             contents.strays.append(entry)
@@ -120,7 +122,7 @@ def read_contents(entries: list[Entry], course: Course, worksheet: Worksheet | N
     for participant, name_text in participants_in(entries).items():
         upload = uploads[participant]
         if worksheet and participant in listed and (moment := worksheet.submitted_at(participant)):
-            upload.submitted_at, upload.lateness = course.instant(moment), ""
+            upload.arrival = Arrival(upload.arrival.origin, submitted_at=course.instant(moment))
         person = listed.get(participant) or LmsUser(make_label(name_text, participant), name_text)
         contents.attempts.append((person, upload))
     contents.others = [person for participant, person in listed.items() if participant not in uploads]
@@ -164,7 +166,7 @@ def _worksheet_to_fill(worksheet: Worksheet, marks: list[Mark]) -> GradeTable:
             f"A Moodle worksheet is for one assignment, and there are marks for {', '.join(assignments)}. "
             "Export one at a time."
         )
-    names = {mark.student: name for mark in marks if mark.attempt and (name := parse_name(mark.attempt.origin))}
+    names = {mark.student: name for mark in marks if mark.attempt and (name := parse_name(mark.attempt.arrival.origin))}
     worksheet.require_agreement({name.participant: name.name for name in names.values()})
     grade, maximum, can_change = map(table.column, ("grade", "maximumgrade", "gradecanbechanged"))
     if grade is None or table.column("lastmodifiedgrade") is None:

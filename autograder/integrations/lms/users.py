@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from autograder.people.roster import Directory, Student, name_words
+from autograder.people.directory import Directory
+from autograder.people.names import are_alike, name_words
+from autograder.people.roster import Student
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class LmsUser:
 
 
 @dataclass(frozen=True)
-class Identity:
+class Match:
     # An id on the roster, or else the person's label.
     student: str
     candidates: tuple[str, ...] = ()
@@ -37,46 +39,40 @@ def make_label(name: str, number: str = "") -> str:
 
 def identify(
     people: Iterable[LmsUser], roster: Mapping[str, Student], matches: Mapping[str, str]
-) -> dict[LmsUser, Identity]:
+) -> dict[LmsUser, Match]:
     directory = Directory(roster)
     canvas_ids = {student.canvas_id: student.id for student in roster.values() if student.canvas_id}
-    identities: dict[LmsUser, Identity] = {}
+    found_for: dict[LmsUser, Match] = {}
     named: dict[LmsUser, list[str]] = {}
     for person in people:
         if settled := matches.get(person.label) or canvas_ids.get(person.canvas_id):
-            identities[person] = Identity(settled, label=person.label if person.label in matches else "")
+            found_for[person] = Match(settled, label=person.label if person.label in matches else "")
             continue
         found = next(filter(None, map(directory.by_identifier, person.identifiers)), [])
         if len(found) == 1:
-            identities[person] = Identity(found[0])
+            found_for[person] = Match(found[0])
         elif found:
-            identities[person] = Identity(person.label, tuple(found))
+            found_for[person] = Match(person.label, tuple(found))
         elif person.canvas_id and canvas_ids:
             # The roster knows each student's Canvas ID, so one with this name is somebody else.
             named[person] = []
         elif numbered := directory.by_identifier(person.canvas_id):
             # A plain list may hold Canvas IDs, or student numbers that equal one by chance. The name tells which.
             namesakes = directory.by_name(person.name)
-            is_alike = numbered[0] in namesakes if namesakes else _are_alike(roster[numbered[0]].name, person.name)
+            is_alike = numbered[0] in namesakes if namesakes else are_alike(roster[numbered[0]].name, person.name)
             is_sure = len(numbered) == 1 and is_alike
             candidates = tuple(dict.fromkeys(numbered + namesakes))
-            identities[person] = Identity(numbered[0]) if is_sure else Identity(person.label, candidates)
+            found_for[person] = Match(numbered[0]) if is_sure else Match(person.label, candidates)
         else:
             named[person] = directory.by_name(person.name)
-    taken = {identity.student for identity in identities.values() if not identity.candidates}
+    taken = {identity.student for identity in found_for.values() if not identity.candidates}
     claims = Counter(student for fitting in named.values() for student in fitting)
     for person, fitting in named.items():
         free = tuple(student for student in fitting if student not in taken)
         if len(fitting) == len(free) == 1 and claims[free[0]] == 1:
-            identities[person] = Identity(free[0], by_name=True)
+            found_for[person] = Match(free[0], by_name=True)
         else:
             # A label made from a name must not pass for somebody's id.
             label = f"{person.label}-unlisted" if person.label in roster else person.label
-            identities[person] = Identity(matches[label], label=label) if label in matches else Identity(label, free)
-    return identities
-
-
-def _are_alike(listed: str, given: str) -> bool:
-    """Whether the names share a word, or there is no name to go by."""
-    words, run_together = name_words(listed), "".join(name_words(given))
-    return not words or any(word in run_together for word in words if len(word) > 2)
+            found_for[person] = Match(matches[label], label=label) if label in matches else Match(label, free)
+    return found_for

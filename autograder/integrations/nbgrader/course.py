@@ -1,27 +1,58 @@
-"""Makes a Course of an nbgrader folder."""
+"""A course that is kept in nbgrader's layout."""
 
 from __future__ import annotations
 
 from decimal import Decimal
 from pathlib import Path
 
-from autograder.course.inherited import Inherited, Person
+from autograder.assignments.folder import CourseFolder
 from autograder.course.model import Assignment, Course, Limits
 from autograder.course.settings import Late
+from autograder.grading.answer_key import AnswerKey
 from autograder.integrations.nbgrader.config import Config
-from autograder.integrations.nbgrader.database import read_database
+from autograder.integrations.nbgrader.database import Database, read_database
+from autograder.integrations.nbgrader.masters import read_master
+from autograder.integrations.nbgrader.submitted import split_submitted
 from autograder.kit.errors import UserError
 from autograder.kit.files import is_junk
+from autograder.languages.release import Release
+from autograder.marks.imported import Imports
+from autograder.people.roster import Student
+from autograder.submissions.entries import Entry
+from autograder.submissions.uploads import Upload
 
 _LONGEST_SECONDS = 3600
+_LATE_PLUGIN = "AssignLatePenalties.plugin_class"
 
 
-def is_nbgrader_course(root: Path) -> bool:
-    return not (root / "course.yml").exists() and bool(_assignment_names(Config(root)))
+class NbgraderFolder(CourseFolder):
+    def __init__(self, course: Course, config: Config, database: Database) -> None:
+        # nbgrader too enrols whoever has a folder.
+        with_folder = {path.name: Student(path.name) for path in _folders(config.folder("submitted"))}
+        super().__init__(course, with_folder | database.people)
+        self._config, self._database = config, database
+
+    def answer_key(self, assignment: Assignment) -> AnswerKey:
+        return read_master(self.course, assignment)
+
+    def key_folder(self, assignment: Assignment) -> Path:
+        return self._config.folder("source") / assignment.id
+
+    def handed_out(self, assignment: Assignment) -> Release:
+        return self.answer_key(assignment).release()
+
+    def imports(self, assignment: Assignment) -> Imports:
+        return Imports(self._database.records.get(assignment.id, {}), self._config.has(_LATE_PLUGIN))
+
+    def collected(self, entries: list[Entry], path: Path, assignment: Assignment) -> list[Upload] | None:
+        return split_submitted(entries, path, self.course.root, read_master(self.course, assignment))
 
 
-def load_nbgrader_course(root: Path) -> Course:
+def open_nbgrader_course(root: Path) -> NbgraderFolder | None:
+    """Return None if the folder has no master notebooks."""
     config = Config(root.resolve())
+    if not _assignment_names(config):
+        return None
     url = config.get("CourseDirectory.db_url", "sqlite:///gradebook.db")
     if not url.startswith("sqlite:///"):
         raise UserError("nbgrader_config.py keeps the gradebook on a database server. Only SQLite can be read.")
@@ -36,14 +67,10 @@ def load_nbgrader_course(root: Path) -> Course:
         Assignment.model_construct(id=name, title=name, due=database.due_dates.get(name), limits=limits)
         for name in _assignment_names(config)
     ]
-    has_plugin = config.has("AssignLatePenalties.plugin_class")
-    late_is_zero = not has_plugin and config.get("LateSubmissionPlugin.penalty_method", "none") == "zero"
+    late_is_zero = not config.has(_LATE_PLUGIN) and config.get("LateSubmissionPlugin.penalty_method", "none") == "zero"
     course = Course(title=config.title(), late=Late(penalty=Decimal(100 * late_is_zero)), assignments=assignments)
-    # nbgrader too enrols whoever has a folder.
-    with_folder = {path.name: Person() for path in _folders(config.folder("submitted"))}
     course._root = config.root
-    course._inherited = Inherited(with_folder | database.people, database.records, has_plugin)
-    return course
+    return NbgraderFolder(course, config, database)
 
 
 def _assignment_names(config: Config) -> list[str]:

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from autograder.course.inherited import CellMark, Person, Record
 from autograder.kit.errors import UserError
+from autograder.marks.imported import ImportedMark, ImportedRecord
+from autograder.people.roster import Student
 
 # SQLAlchemy stores a length of time as a date, counted from here.
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -29,9 +30,9 @@ _COMMENTS = _OF_CELLS.format(table="comment", columns="manual_comment", conditio
 
 @dataclass(frozen=True)
 class Database:
-    people: dict[str, Person] = field(default_factory=dict)
+    people: dict[str, Student] = field(default_factory=dict)
     due_dates: dict[str, datetime | None] = field(default_factory=dict)
-    records: dict[str, dict[str, Record]] = field(default_factory=dict)
+    records: dict[str, dict[str, ImportedRecord]] = field(default_factory=dict)
 
 
 def read_database(path: Path) -> Database:
@@ -47,25 +48,27 @@ def read_database(path: Path) -> Database:
         raise UserError(f"{path.name} cannot be read: {error}. {fix}") from None
 
 
-def _people(db: sqlite3.Connection) -> dict[str, Person]:
+def _people(db: sqlite3.Connection) -> dict[str, Student]:
     rows = db.execute("SELECT id, first_name, last_name, email, lms_user_id FROM student ORDER BY id")
     return {
-        student: Person(" ".join(filter(None, [first, last])), email or "", lms_id or "")
+        student: Student(student, " ".join(filter(None, [first, last])), email or "", (lms_id,) if lms_id else ())
         for student, first, last, email, lms_id in rows
     }
 
 
-def _records(db: sqlite3.Connection) -> dict[str, dict[str, Record]]:
-    marks: dict[str, dict[str, CellMark]] = {}
+def _records(db: sqlite3.Connection) -> dict[str, dict[str, ImportedRecord]]:
+    marks: dict[str, dict[str, ImportedMark]] = {}
     for submission, cell, points, extra_credit in db.execute(_GRADES):
-        marks.setdefault(submission, {})[cell] = CellMark(points, extra_credit or 0)
+        marks.setdefault(submission, {})[cell] = ImportedMark(points, extra_credit or 0)
     for submission, cell, comment in db.execute(_COMMENTS):
         own = marks.setdefault(submission, {})
-        own[cell] = replace(own.get(cell, CellMark()), comment=comment)
-    records: dict[str, dict[str, Record]] = {}
+        own[cell] = replace(own.get(cell, ImportedMark()), comment=comment)
+    records: dict[str, dict[str, ImportedRecord]] = {}
     for submission, assignment, student, timestamp, extension, penalty in db.execute(_SUBMISSIONS):
         extended = _moment(extension)
-        record = Record(_moment(timestamp), extended - _EPOCH if extended else None, penalty, marks.get(submission, {}))
+        record = ImportedRecord(
+            _moment(timestamp), extended - _EPOCH if extended else None, penalty, marks.get(submission, {})
+        )
         records.setdefault(assignment, {})[student] = record
     return records
 

@@ -11,6 +11,7 @@ from autograder.integrations.nbgrader.cells.master import Master
 from autograder.integrations.nbgrader.config import Config
 from autograder.kit.files import decode_text
 from autograder.languages.unusable import Unusable
+from autograder.submissions.arrival import Arrival
 from autograder.submissions.entries import Entry
 from autograder.submissions.uploads import Upload
 
@@ -27,7 +28,7 @@ def split_submitted(entries: list[Entry], path: Path, root: Path, master: Master
         if entry.parts[1:2] != (master.id,) or Entry(entry.parts[:1]).climbs:
             continue
         student, inner = entry.parts[0], entry.below(2)
-        upload = uploads.setdefault(student, Upload(student, f"{student}/{master.id}"))
+        upload = uploads.setdefault(student, Upload(student, Arrival(f"{student}/{master.id}")))
         if inner.name == "timestamp.txt":
             _set_time(upload, inner)
         # The course's own files are replaced anyway, and its data may be larger than an upload may be.
@@ -44,9 +45,9 @@ def _set_time(upload: Upload, entry: Entry) -> None:
         if not entry.read or entry.size > _LONGEST_TIMESTAMP or (text := decode_text(entry.read())) is None:
             raise ValueError
         if text.strip():
-            upload.submitted_at = _moment(text)
+            upload.arrival = Arrival(upload.arrival.origin, submitted_at=_moment(text))
     except (ValueError, OverflowError, Unusable):
-        upload.lateness = "unknown"
+        upload.arrival = Arrival(upload.arrival.origin, lateness="unknown")
 
 
 def _moment(text: str) -> datetime:

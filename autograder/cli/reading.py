@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.common import Id, Ids, Output, Who, open_staff
+from autograder.cli.common import Id, Ids, Output, Who, open_staff, say_notices
 from autograder.cli.decisions import say_mark
 from autograder.cli.terminal import deliver, deliver_table, say, short_path
 from autograder.kit.errors import UserError, count
@@ -35,10 +34,10 @@ def export(
 
     if kind == Format.csv and output and output.suffix.lower() == ".xlsx":
         kind = Format.xlsx
-    with open_staff() as desk:
-        _spare_inputs(desk.course, output, template)
+    with open_staff() as staff:
+        _spare_inputs(staff.course, output, template)
         given = _read(template)
-        content, remarks = export_as(desk.term, desk.course.select(ids), kind, per_check=per_check, template=given)
+        content, remarks = export_as(staff.term, staff.course.select(ids), kind, per_check=per_check, template=given)
     _hand_over(content, remarks, output)
 
 
@@ -48,16 +47,18 @@ def final(
     output: Output = None,
 ) -> None:
     """Print the final grades as CSV, or write them as .xlsx or for an LMS."""
+    from autograder.marks.final import Finals
     from autograder.reports.tables import finals_table
     from autograder.workflows.exports import export_finals
 
     if template and not lms:
         raise UserError("A template goes with an LMS's --format.")
-    with open_staff() as desk:
-        _spare_inputs(desk.course, output, template)
+    with open_staff() as staff:
+        _spare_inputs(staff.course, output, template)
         if lms:
-            return _hand_over(*export_finals(desk.term, lms, _read(template)), output)
-        rows = finals_table(desk.term)
+            return _hand_over(*export_finals(staff.term, lms, _read(template)), output)
+        rows = finals_table(finals := Finals(staff.term))
+        say_notices(finals.notices())
     deliver_table("Final grades", rows, output)
     if held := sum(bool(row[-1]) for row in rows[1:]):
         say(f"No final grade yet for {count(held, 'student')}. The last column says why.", "yellow", aside=True)
@@ -66,37 +67,39 @@ def final(
 def explain(student: Who) -> None:
     """Work out a student's final grade, line by line."""
     from autograder.marks.final import Finals
+    from autograder.reports.working import working
 
-    with open_staff() as desk:
-        student = desk.student(student)
-        say("\n".join([f"{student} {desk.term.name_of(student)}".strip(), *Finals(desk.term).of(student).lines]))
+    with open_staff() as staff:
+        student, finals = staff.student(student), Finals(staff.term)
+        say("\n".join([f"{student} {staff.term.name_of(student)}".strip(), *working(finals, finals.of(student))]))
+        say_notices(finals.notices())
 
 
 def show(assignment_id: Id, student: Who) -> None:
     """Show why a student got a mark, hidden checks included."""
-    from autograder.kit.checks.plain_text import explanation, place
+    from autograder.kit.checks.plain_text import check_lines, note_lines
 
-    with open_staff() as desk:
-        term, assignment = desk.term, desk.course.assignment(assignment_id)
-        mark, sheet = term.mark(assignment, desk.student(student)), term.sheet(assignment)
-        result, source = term.result(mark), term.source(mark)
-        say_mark(mark)
-        for number, attempt in enumerate(sheet.attempts.get(mark.student, []), 1):
-            moment = sheet.time_of(attempt)
-            when = desk.course.format_time(moment) if moment else attempt.arrival.lateness or "no time"
-            say(f"Attempt {number}: {attempt.origin}, {when}, submission {attempt.hash[:12]}")
-            for at, score, checks in desk.gradebook.history(attempt.id):
-                graded_at = desk.course.format_time(datetime.fromisoformat(at))
-                say(f"  graded {graded_at} with checks {checks[:12]}: {format_points(score) or 'no score'}")
+    with open_staff() as staff:
+        term, assignment = staff.term, staff.course.assignment(assignment_id)
+        mark, book = term.mark(assignment, staff.student(student)), term.book(assignment)
+        result, listing = term.result(mark), term.listing(mark)
+        say_mark(staff.course, mark)
+        for number, attempt in enumerate(book.attempts.get(mark.student, []), 1):
+            moment = book.timeline.time_of(attempt)
+            when = staff.course.format_time(moment) if moment else attempt.arrival.lateness or "no time"
+            say(f"Attempt {number}: {attempt.arrival.origin}, {when}, submission {attempt.hash[:12]}")
+            for at, old in staff.gradebook.history(attempt.id):
+                checks, score = (old.checks_hash or old.digest)[:12], format_points(old.score) or "no score"
+                say(f"  graded {staff.course.format_time(at)} with checks {checks}: {score}")
     for note in result.notes:
-        say(f"\n{place(result.file, source, note.line) if note.line else result.file}\n    {note.text}", "yellow")
+        say("\n".join(["", *note_lines(note, listing)]), "yellow")
     say()
     for check in result.checks:
         points = f"{format_points(check.score) or '-'}/{format_points(check.max_score)}"
         label = f"{STATUS_WORDS[check.status]:<14}{points:<10}{check.id}{'' if check.public else ' (hidden)'}"
         say(label, "green" if check.status == "passed" else "red")
         for line in [
-            *explanation(check, result.file, source),
+            *check_lines(check, listing),
             *(check.answer or "").splitlines(),
             *check.comment.splitlines(),
         ]:
@@ -105,9 +108,11 @@ def show(assignment_id: Id, student: Who) -> None:
 
 def log(student: Who = "") -> None:
     """List every decision, with who, when and why."""
-    with open_staff() as desk:
-        for decision in desk.gradebook.decisions.log(desk.student(student) if student else None):
-            when, what = desk.course.format_time(decision.moment), decision.in_words(desk.course.format_time)
+    from autograder.reports.wording import decision_words
+
+    with open_staff() as staff:
+        for decision in staff.term.log(staff.student(student) if student else None):
+            when, what = staff.course.format_time(decision.moment), decision_words(decision, staff.term)
             say(f"{when}  {decision.who}  {what}  {decision.reason}".strip())
 
 
@@ -115,29 +120,30 @@ def feedback(assignment_id: Id) -> None:
     """Write the feedback pages again, as things stand now."""
     from autograder.reports.feedback import feedback_folder, write_feedback
 
-    with open_staff() as desk:
-        assignment = desk.course.assignment(assignment_id)
-        written = write_feedback(desk.term, assignment)
-    say(f"Wrote {count(written, 'page')} in {short_path(feedback_folder(desk.course, assignment))}.")
+    with open_staff() as staff:
+        assignment = staff.course.assignment(assignment_id)
+        written = write_feedback(staff.term, assignment)
+        say_notices(staff.term.notices([assignment]))
+    say(f"Wrote {count(written, 'page')} in {short_path(feedback_folder(staff.course, assignment))}.")
 
 
 def report(assignment_id: Id) -> None:
     """Write a report on how the class did."""
     from autograder.workflows.exports import class_report_of
 
-    with open_staff(write=True) as desk:
-        assignment = desk.course.assignment(assignment_id)
-        deliver(class_report_of(desk.term, assignment), desk.course.grades / "reports" / f"{assignment.id}.html")
+    with open_staff(write=True) as staff:
+        assignment = staff.course.assignment(assignment_id)
+        deliver(class_report_of(staff.term, assignment), staff.course.grades / "reports" / f"{assignment.id}.html")
 
 
 def similarity(assignment_id: Id) -> None:
     """Write a report of submissions that are alike."""
     from autograder.workflows.exports import similarity_report_of
 
-    with open_staff(write=True) as desk:
-        assignment = desk.course.assignment(assignment_id)
-        path = desk.course.grades / "reports" / f"{assignment.id}-similarity.html"
-        deliver(similarity_report_of(desk.term, assignment), path)
+    with open_staff(write=True) as staff:
+        assignment = staff.course.assignment(assignment_id)
+        path = staff.course.grades / "reports" / f"{assignment.id}-similarity.html"
+        deliver(similarity_report_of(staff.folder, staff.term, assignment), path)
 
 
 def _read(template: Path | None) -> tuple[str, bytes] | None:

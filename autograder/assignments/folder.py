@@ -1,0 +1,88 @@
+"""A course's folder: its settings, its roster, and each assignment's answer key and releases."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autograder.course.model import Assignment, Course
+from autograder.gradebook.store import Gradebook
+from autograder.kit.errors import UserError
+from autograder.languages.release import Release
+from autograder.marks.imported import Imports
+from autograder.people.identities import Identities
+from autograder.people.roster import Student, read_roster
+
+if TYPE_CHECKING:
+    from autograder.grading.answer_key import AnswerKey
+    from autograder.submissions.entries import Entry
+    from autograder.submissions.uploads import Upload
+
+
+class CourseFolder:
+    """A course in our own layout. One that is kept in another layout overrides what differs."""
+
+    def __init__(self, course: Course, roster: Mapping[str, Student] | None = None) -> None:
+        self.course, self.roster = course, read_roster(course) if roster is None else roster
+        # The server asks for both on every request.
+        self._identities: tuple[object, Identities] | None = None
+        self._hashes: dict[str, tuple[object, str]] = {}
+
+    def answer_key(self, assignment: Assignment) -> AnswerKey:
+        from autograder.grading.solution import Solution
+
+        return Solution.read(self.course, assignment.id)
+
+    def key_folder(self, assignment: Assignment) -> Path:
+        return self.course.root / "solutions" / assignment.id
+
+    def checks_hash(self, assignment: Assignment) -> str:
+        """Return the version of the assignment's checks as they are now, or nothing if they cannot be read."""
+        try:
+            tree = os.walk(self.key_folder(assignment), followlinks=True)
+            files = ((name, os.stat(f"{parent}/{name}")) for parent, _, names in tree for name in names)
+            stamp = [(name, status.st_ctime_ns, status.st_mtime_ns, status.st_size) for name, status in files]
+            if self._hashes.get(assignment.id, (None,))[0] != stamp:
+                self._hashes[assignment.id] = (stamp, self.answer_key(assignment).checks_hash()[:16])
+        except (UserError, OSError):
+            return ""
+        return self._hashes[assignment.id][1]
+
+    def handed_out(self, assignment: Assignment) -> Release | None:
+        """Return the release that lies in `assignments/`, if there is one."""
+        path = self.course.root / "assignments" / assignment.id / f"{assignment.id}.py"
+        return Release({path.name: path.read_bytes()}, path.name) if path.is_file() else None
+
+    def releases(self, assignment: Assignment, gradebook: Gradebook) -> list[Release]:
+        """Return every release, oldest first. One that was made on another machine is stored now.
+
+        An assignment that was never released is taken to be released as it stands.
+        """
+        stored = gradebook.releases(assignment.id)
+        release = self.handed_out(assignment) or (None if stored else self.answer_key(assignment).release())
+        if release and release not in stored:
+            gradebook.add_release(assignment.id, release)
+            stored.append(release)
+        return stored
+
+    def identities(self, gradebook: Gradebook, labels: Collection[str]) -> Identities:
+        """Join the roster to the students that the gradebook knows. A gradebook that is open for writing learns it."""
+        if not self._identities or self._identities[0] != gradebook.roster_row_count():
+            rows = gradebook.roster_rows()
+            self._identities = (len(rows), Identities(self.roster, rows, labels))
+        known, identities = self._identities
+        if identities.unrecorded and gradebook.is_for_writing:
+            with gradebook.transaction():
+                if gradebook.roster_row_count() == known:
+                    gradebook.add_roster_rows(identities.unrecorded)
+            return self.identities(gradebook, labels)
+        return identities
+
+    def imports(self, assignment: Assignment) -> Imports:
+        return Imports()
+
+    def collected(self, entries: list[Entry], path: Path, assignment: Assignment) -> list[Upload] | None:
+        """Return the uploads of a batch that this layout's own tools collected, or None for any other batch."""
+        return None

@@ -1,0 +1,101 @@
+"""What `grade` and `regrade` say when they are done."""
+
+from __future__ import annotations
+
+import statistics
+from functools import partial
+
+from autograder.cli.terminal import say, short_path
+from autograder.course.model import Assignment
+from autograder.kit.errors import count
+from autograder.kit.results import CheckResult, format_points
+from autograder.marks.book import Book
+from autograder.marks.records import Mark
+from autograder.reports.feedback import feedback_folder
+from autograder.reports.wording import hold_with_command, listed, score_words
+from autograder.workflows.grading import Change, Summary
+
+_MOST_LISTED = 30
+
+
+def say_summary(assignment: Assignment, summary: Summary, seconds: float, aside: bool) -> None:
+    term, marks, tell = summary.term, summary.marks, partial(say, aside=aside)
+    scores = [mark.earned for mark in marks if mark.earned is not None]
+    source = f" from {summary.received.lms.title()}" if summary.received.lms else ""
+    line = f"{assignment.id}: graded {len(scores)} of {count(len(marks), 'upload')}{source} in {seconds:.1f} s."
+    if scores:
+        mean, median, best = map(format_points, (statistics.mean(scores), statistics.median(scores), summary.max_score))
+        line += f" Mean {mean}, median {median}, out of {best}."
+    tell(line, "green")
+    for label, names in _lists(summary, term.book(assignment)).items():
+        if names:
+            tell(f"  {label} ({len(names)}): {listed(names, _MOST_LISTED)}")
+    if unmarked := sum(mark.state == "awaiting_mark" for mark in marks):
+        tell(f"  Awaiting a mark ({unmarked}): autograder sheet {assignment.id} --output marks.xlsx")
+    unclaimed = [term.mark(assignment, label) for label in term.book(assignment).unclaimed]
+    waiting = {mark.student: mark for mark in [*marks, *unclaimed] if mark.needs_a_person}
+    if waiting := {s: mark for s, mark in waiting.items() if mark.hold and mark.hold.code != "may_own"}:
+        tell(f"  Needs a person ({len(waiting)}):", "yellow")
+        for student, mark in waiting.items():
+            tell(f"    {student}: {hold_with_command(mark.hold, mark)}")
+    for notice in term.notices([]):
+        tell(f"  {hold_with_command(notice)}", "yellow")
+    if summary.changes:
+        tell(f"  Earlier work was graded again, and {count(len(summary.changes), 'mark')} changed:", "yellow")
+        say_changes(summary.changes, "    ", aside)
+    tell(f"  Feedback: {short_path(feedback_folder(term.course, assignment))}")
+
+
+def say_changes(changes: list[Change], indent: str = "", aside: bool = False) -> None:
+    for change in changes:
+        before, after = score_words(*change.scores.before), score_words(*change.scores.after)
+        say(f"{indent}{change.mark.student}: {before} -> {after}", "yellow", aside=aside)
+        for reason in [
+            *(_difference(*pair) for pair in change.checks),
+            hold_with_command(change.mark.hold, change.mark),
+        ]:
+            if reason:
+                say(f"{indent}    {reason}", aside=aside)
+
+
+def _lists(summary: Summary, book: Book) -> dict[str, list[str]]:
+    marks, timeline, fresh = summary.marks, book.timeline, set(summary.received.submissions)
+
+    def is_late(mark: Mark) -> bool:
+        return bool(mark.attempt and timeline.is_late(mark.student, book.first_of(mark.student, mark.attempt)))
+
+    # These are a TA's own files, which came with no time of their own.
+    undated = [
+        mark
+        for mark in marks
+        if mark.attempt and mark.attempt.id in fresh and not is_late(mark)
+        if mark.attempt.arrival.corrects or not (mark.attempt.arrival.lms or timeline.time_of(mark.attempt))
+        if timeline.deadline(mark.student).is_late(mark.attempt.stored_at) and not mark.needs_a_person
+    ]
+    return {
+        "Nothing handed in": [mark.student for mark in summary.absent if mark.state == "missing"],
+        "No longer on the roster": [m.student for m in marks if book.owner_of(m.student).kind == "leaver"],
+        "Late": [mark.student for mark in marks if mark.state != "missing" and is_late(mark)],
+        "After the cut-off": [mark.student for mark in marks if mark.state == "missing"],
+        "Undated, and so taken as on time, though the due date has passed": [mark.student for mark in undated],
+        "The attempt that counts": [
+            f"{mark.student} ({book.attempts[mark.student].index(mark.attempt) + 1} of {mark.attempts})"
+            for mark in marks
+            if mark.attempt and mark.attempts > 1
+        ],
+        "Passed over, as it holds no work": [
+            f"{mark.student} (attempt {step.facts['number']})"
+            for mark in marks
+            for step in mark.steps
+            if step.code == "blank"
+        ],
+        "Ignored, as they are nobody's": summary.received.strays,
+    }
+
+
+def _difference(before: CheckResult | None, after: CheckResult | None) -> str:
+    old, new = (c and f"{c.status} ({format_points(c.score) or 'no score'})" for c in (before, after))
+    if before and after:
+        worth = f", and is now worth {format_points(after.max_score)}" if after.max_score != before.max_score else ""
+        return f"{after.id}: {old} -> {new}{worth}"
+    return f"{after.id} is new: {new}" if after else f"{before and before.id} was removed"

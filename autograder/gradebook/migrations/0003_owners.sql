@@ -1,0 +1,52 @@
+-- A row is added whenever a student's row in the roster is new or has changed. Work is filed under `key`.
+CREATE TABLE roster_rows (
+    id INTEGER PRIMARY KEY,
+    key TEXT NOT NULL,
+    -- Counts the versions of the roster.
+    version INTEGER NOT NULL,
+    -- Their row in the roster, as JSON.
+    student BLOB NOT NULL
+);
+
+-- Every version of what students were given.
+CREATE TABLE releases (
+    id INTEGER PRIMARY KEY,
+    assignment TEXT NOT NULL,
+    version TEXT NOT NULL,
+    stored_at TEXT NOT NULL,
+    -- The starter's files and its entry, as JSON.
+    record BLOB NOT NULL,
+    UNIQUE (assignment, version)
+);
+
+-- format_3.py fills the new table from the old one, and drops that.
+DROP INDEX results_by_submission;
+ALTER TABLE results RENAME TO results_2;
+
+CREATE TABLE results (
+    id INTEGER PRIMARY KEY,
+    submission INTEGER NOT NULL REFERENCES submissions,
+    status TEXT NOT NULL,
+    score REAL,
+    max_score REAL NOT NULL,
+    by_hand INTEGER NOT NULL,
+    checks_hash TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    work_hash TEXT NOT NULL,
+    is_blank INTEGER NOT NULL,
+    our_fault INTEGER NOT NULL,
+    graded_at TEXT NOT NULL,
+    -- The blob of each file that was graded, by its name, as JSON.
+    listing TEXT NOT NULL,
+    -- The whole result, as JSON.
+    record BLOB NOT NULL
+);
+
+-- Holds all that a mark needs, so that an export never reads the records.
+CREATE INDEX results_by_submission ON results (
+    submission, id, status, score, max_score, by_hand, checks_hash, digest, work_hash, is_blank, our_fault
+);
+
+CREATE INDEX decisions_by_assignment ON decisions (assignment);
+
+ALTER TABLE links ADD COLUMN ended_by_restore INTEGER NOT NULL DEFAULT 0;

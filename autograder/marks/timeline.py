@@ -1,0 +1,93 @@
+"""When work was handed in, when it was due, and when its results came out, for one assignment."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+
+from autograder.course.lateness import Deadline, add_days
+from autograder.course.model import Assignment, Course
+from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.decisions import Decision
+
+NEVER = datetime.min.replace(tzinfo=UTC)
+
+
+class Timeline:
+    def __init__(
+        self,
+        course: Course,
+        assignment: Assignment,
+        attempts: Iterable[Attempt],
+        given_times: Mapping[int, datetime],
+        extensions: Mapping[str, tuple[datetime, datetime]],
+        publications: list[Decision[bool]],
+    ) -> None:
+        """`given_times` is by attempt. `extensions` has each student's new due date, and when it was given."""
+        self._course, self._assignment = course, assignment
+        self._attempts, self._given_times = {attempt.id: attempt for attempt in attempts}, given_times
+        self.extensions, self._publications = extensions, publications
+        self.is_published = bool(publications and publications[-1].value)
+        self.usual_deadline = Deadline.of(course, assignment)
+        self._results_rule = assignment.show_results or course.show_results
+
+    def deadline(self, student: str) -> Deadline:
+        if student not in self.extensions:
+            return self.usual_deadline
+        return Deadline.of(self._course, self._assignment, self.extensions[student][0])
+
+    def time_of(self, attempt: Attempt) -> datetime | None:
+        """Return when an attempt was handed in, if that is known."""
+        while attempt.id not in self._given_times and attempt.arrival.corrects in self._attempts:
+            attempt = self._attempts[attempt.arrival.corrects]
+        return self._given_times.get(attempt.id, attempt.arrival.submitted_at)
+
+    def in_order(self, attempts: list[Attempt]) -> list[Attempt]:
+        """Sort one owner's attempts, oldest first. Where an LMS only flags lateness, its own order holds."""
+        if len(attempts) == 1:
+            return attempts
+        places: dict[int, tuple[datetime, int]] = {}
+        for attempt in sorted(attempts, key=lambda attempt: attempt.id):
+            arrival = attempt.arrival
+            if arrival.lateness != "unknown":
+                place = ((not arrival.lateness and arrival.submitted_at) or NEVER, arrival.sequence)
+            elif moment := self.time_of(attempt):
+                place = (moment, arrival.sequence)
+            else:  # A download holds the current attempt, so this came after all that were stored before it.
+                place = max(places.values(), default=(NEVER, 0))
+            places[attempt.id] = places.get(arrival.corrects, place)
+        return sorted(attempts, key=lambda attempt: (places[attempt.id], attempt.id))
+
+    def is_late(self, student: str, attempt: Attempt) -> bool:
+        moment = self.time_of(attempt)
+        return self.deadline(student).is_late(moment) if moment else attempt.arrival.lateness == "late"
+
+    def is_over(self, now: datetime) -> bool:
+        """Whether every student's time is up, slip days included."""
+        return self._is_over_for(self.extensions, now)
+
+    def results_are_out(self, now: datetime) -> bool:
+        """Whether the server shows students their hidden results and marks."""
+        rule = self._results_rule
+        return self.is_published or rule == "at_once" or (rule == "after_deadline" and self.is_over(now))
+
+    def examples_are_open(self, now: datetime) -> bool:
+        """Whether students see failing examples: not while anyone can earn full marks, unless staff publish."""
+        usual = self.usual_deadline
+        lateness_costs = usual.cutoff is not None or min(usual.policy.penalty, usual.policy.cap) > 0
+        return self.is_published or (lateness_costs and self.is_over(now))
+
+    def is_after_results(self, student: str, moment: datetime) -> bool:
+        """Whether the student was both late by then, and shown their hidden results."""
+        if self._results_rule == "at_once" or not self.deadline(student).is_late(moment):
+            return False
+        earlier = [decision for decision in self._publications if decision.moment <= moment]
+        if earlier and earlier[-1].value:
+            return True
+        extended = (other for other, (_, given_at) in self.extensions.items() if given_at <= moment)
+        return self._results_rule == "after_deadline" and self._is_over_for(extended, moment)
+
+    def _is_over_for(self, extended: Iterable[str], moment: datetime) -> bool:
+        usual = self.usual_deadline
+        moment = add_days(moment, 0 if usual.cutoff else -self._course.slip_days, usual.zone)
+        return usual.is_over(moment) and all(self.deadline(student).is_over(moment) for student in extended)

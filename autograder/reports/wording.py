@@ -1,0 +1,146 @@
+"""The words for holds, steps and decisions, which are codes with facts until they are shown."""
+
+from __future__ import annotations
+
+import shlex
+import string
+from datetime import datetime
+from typing import Any
+
+from autograder.course.model import Course
+from autograder.gradebook import decisions as kinds
+from autograder.gradebook.decisions import Decision
+from autograder.gradebook.results import Hold
+from autograder.kit.errors import count
+from autograder.kit.results import format_points
+from autograder.languages.unusable import Unusable
+from autograder.marks.records import Mark, Step
+from autograder.marks.term import Term
+
+_HOLDS = {
+    "ungraded": "It has not been graded yet.",
+    "outdated": "The checks have changed, and this work has yet to be graded by the new ones.",
+    "fault": "A fault of the grader: {detail}",
+    "broken_checks": "A fault of the grader: the reference does not pass every check. {details}",
+    "recorded_fault": "{text}",
+    "namesake": "Whose is this? It fits {candidates}.",
+    "unclaimed": "It is not on the roster, so it counts for nobody.",
+    "may_own": "The upload {label} may be theirs.",
+    "may_be_lost": "They may have work under `{old}`, which is no longer in the course.",
+    "unknown_last": "It is not known whether the LMS's upload or ours came last.",
+    "flagged_late": "It is flagged late, and the penalty depends on the time.",
+    "unknown_time": "It is not known when this was handed in.",
+    "imported_penalty": "It is late, and only nbgrader runs your late plugin. Autograde it there, or override it.",
+    "slip_days": "Its slip days depend on {earlier}, which is undecided.",
+    "override_lapsed": "A new submission came after an override. Give or remove it again.",
+    "override_too_high": "An override is now above the maximum. Give or remove it again.",
+    "override_was_full": "An override of {points} was full marks, but the maximum is now {max}. Is it still right? "
+    "Give or remove it again.",
+    "unmarked": "Awaits a mark for {questions}.",
+    # What holds a final grade back.
+    "nobody_graded": "not graded for anyone yet",
+    "still_open": "not handed in, and its deadline has not passed",
+    "no_due_date": "not handed in, and it has no due date",
+    "no_exam_mark": "no mark in {file}",
+    "nothing_counts": "nothing counts",
+    # Notices about a whole assignment or course.
+    "checks_changed": "The checks of {assignment} have changed since it was graded, so its marks may change.",
+    "unclaimed_work": "{assignment} has work that is nobody's yet: {labels}.",
+    "lost_work": "The gradebook holds the work of {students:student} under `{old}`, which is no longer in the course.",
+    "extra_row": "{file}, row {row}: `{who}` is nobody in this course, so the row was skipped.",
+}
+_MATCH_OR_DISMISS = "autograder match {0} STUDENT, or autograder dismiss {{assignment}} {0}"
+_GIVE_TIME = 'autograder time {assignment} {student} "YYYY-MM-DD HH:MM"'
+_REGRADE = "autograder regrade {assignment}"
+_RENAME_OR_DISMISS = "autograder rename {old} NEW_ID, or autograder dismiss {old}"
+# What settles each, for a terminal. The site has forms in their place.
+_COMMANDS = {
+    **dict.fromkeys(("ungraded", "outdated", "checks_changed", "fault"), _REGRADE),
+    "broken_checks": f"autograder verify {{assignment}}, then {_REGRADE}",
+    **dict.fromkeys(("namesake", "unclaimed"), _MATCH_OR_DISMISS.format("{student}")),
+    "unclaimed_work": _MATCH_OR_DISMISS.format("LABEL"),
+    "unknown_last": "autograder choose {assignment} {student} NUMBER",
+    **dict.fromkeys(("flagged_late", "unknown_time"), _GIVE_TIME),
+    "lost_work": _RENAME_OR_DISMISS,
+}
+_STEPS = {
+    "checks_changed": "The checks have changed since this was graded, so the mark may change.",
+    "extended": "The due date was extended to {time}.",
+    "counts": "Attempt {number} of {of} counts.",
+    "blank": "Attempt {number} ({origin}) holds no work for this assignment, so it was passed over.",
+    "hindsight": "{attempts:attempt} came late, when the results were out already.",
+    "same_work": "The same work was handed in before, so it keeps its first time.",
+    "excused": "Excused: this assignment does not count.",
+    "nothing": "Nothing was handed in.",
+    "overridden": "Staff set the score to {points}: {reason}",
+    "past_cutoff": "It came after the cut-off of {time}, so it does not count.",
+    "slip_days": "It was late, and used {days:slip day}.",
+    "penalty": "Late by {units:{unit}}: {percent}% of {max} points, so {points} off.",
+    "penalty_after_slip_days": "Late by {units:{unit}} more: {percent}% of {max} points, so {points} off.",
+    "penalty_cap": "Late: {percent}% of {max} points, so {points} off.",
+    "imported_penalty": "Late: {points} off.",
+}
+
+
+class _Words(string.Formatter):
+    """Writes points and lists as people do. `{n:day}` is "1 day" or "2 days"."""
+
+    def format_field(self, value: Any, noun: str) -> str:
+        if isinstance(value, list | tuple):
+            return listed(value)
+        return count(value, noun) if noun else format_points(value) if isinstance(value, float) else str(value)
+
+
+def listed(names: list[str] | tuple[str, ...], most: int = 10) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def hold_words(hold: Hold | None) -> str:
+    if not hold:
+        return ""
+    if hold.is_about_upload:
+        return str(Unusable(hold.code, **hold.facts))
+    words = _Words().format(_HOLDS[hold.code], **hold.facts)
+    is_moodle = hold.code == "unknown_time" and hold.facts["lms"] == "moodle"
+    return words + " Moodle's worksheet has the time: grade again with that." * is_moodle
+
+
+def hold_with_command(hold: Hold | None, mark: Mark | None = None) -> str:
+    """Word a hold for a terminal, with the command that settles it."""
+    if not hold or hold.code not in _COMMANDS:
+        return hold_words(hold)
+    names = {**({"assignment": mark.assignment, "student": mark.student} if mark else {}), **hold.facts}
+    command = _COMMANDS[hold.code].format_map({name: shlex.quote(str(value)) for name, value in names.items()})
+    return f"{hold_words(hold)} To settle it: {command}"
+
+
+def step_words(step: Step, course: Course) -> str:
+    facts = {name: course.format_time(v) if isinstance(v, datetime) else v for name, v in step.facts.items()}
+    return _Words().format(_STEPS[step.code], **facts)
+
+
+def score_words(points: float | None, most: float) -> str:
+    return "no mark" if points is None else f"{format_points(points)} of {format_points(most)}"
+
+
+def decision_words(decision: Decision[Any], term: Term) -> str:
+    kind, value, id_of = decision.kind, decision.value, term.people.identities.id_of
+    # A submission's id and an answer's hash mean nothing to a reader.
+    item = "" if kind in (kinds.TIME, kinds.DISMISSAL) else decision.item
+    item = item.partition(" ")[0] if kind is kinds.HAND_MARK else item
+    whose = id_of(decision.filed_under) or decision.filed_under
+    what = " ".join(filter(None, [kind.name, decision.assignment, whose, item]))
+    match value:
+        case None:
+            return f"{what}: withdrawn"
+        case True | kinds.Renamed():
+            return what
+        case datetime():
+            return f"{what}: {term.course.format_time(value)}"
+        case kinds.Override() | kinds.HandMark():
+            return f"{what}: {value.points:g} point{'s' * (value.points != 1)}"
+        case kinds.StoredFile():
+            return f"{what}: {value.name}"
+        case kinds.Regraded():
+            return f"{what}: {score_words(*value.before)} -> {score_words(*value.after)}"
+    return f"{what}: {(kind is kinds.MATCH and id_of(value)) or value}"

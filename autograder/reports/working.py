@@ -1,0 +1,57 @@
+"""The working of a final grade, line by line."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from decimal import Decimal
+from fractions import Fraction
+
+from autograder.course.scales import as_percent
+from autograder.kit.results import format_points
+from autograder.marks.final import FinalGrade, Finals, Part
+from autograder.reports.wording import hold_with_command, step_words
+
+
+def working(finals: Finals, final: FinalGrade) -> Iterator[str]:
+    course = finals.term.course
+    for name, category in finals.categories.items():
+        yield f"{name}, weight {category.weight}"
+        for part in final.parts[name]:
+            label = course.assignment(part.name).title if finals.is_running else part.name
+            yield f"  {category.file or label}: {_outcome(part, float(category.max or 0), finals.is_running)}"
+            yield from (f"      {step_words(step, course)}" for step in (part.mark.steps if part.mark else ()))
+        if name in final.shares and not category.file:
+            counted = [part.name for part in final.parts[name] if part.share is not None]
+            yield from (f"  {part} is dropped as the lowest." for part in counted if part in final.dropped)
+            yield f"  The mean of {len(set(counted) - set(final.dropped))} is {as_percent(final.shares[name])}%."
+        elif finals.is_running:
+            yield "  Nothing here counts yet."
+    if final.share is None:
+        yield f"No final grade yet: {held_back_by(final)}."
+        return
+    weights = {name: finals.categories[name].weight for name in final.shares}
+    terms = " + ".join(f"{weight} x {as_percent(final.shares[name])}%" for name, weight in weights.items())
+    yield f"Total: ({terms}) / {sum(weights.values())} = {as_percent(final.share)}%"
+    share, is_dutch = min(final.share, Fraction(1)), course.final.scale == "dutch"
+    number = f"1 + 9 x the total = {float(1 + 9 * share):.4f}" if is_dutch else f"{float(100 * share):.4f}%"
+    verdict = {None: "", True: " (a pass)", False: " (a fail)"}[final.passed]
+    yield f"Grade: {number}, rounded half up to {Decimal(1).scaleb(-course.final.decimals)}: {final.grade}{verdict}"
+
+
+def held_back_by(final: FinalGrade) -> str:
+    return "; ".join(": ".join(filter(None, [part.name, _why(part)])) for part in final.held_back_by)
+
+
+def _why(part: Part) -> str:
+    return hold_with_command(part.hold, part.mark).rstrip(".")
+
+
+def _outcome(part: Part, exam_max: float, is_for_student: bool) -> str:
+    points, most = (part.mark.score, part.mark.max_score) if part.mark else (part.points, exam_max)
+    if part.hold and not (is_for_student and part.share is not None):
+        return "no mark yet" if is_for_student and part.mark and part.hold is part.mark.hold else _why(part)
+    if part.share is None:
+        return "excused"
+    if points is None:
+        return "missing, so 0%"
+    return f"{format_points(points, 6)} of {format_points(most)} = {as_percent(part.share)}%"

@@ -1,0 +1,53 @@
+"""Issues and revokes personal links. A student's link follows them when their id changes."""
+
+from __future__ import annotations
+
+import re
+
+from autograder.gradebook.access import Access
+from autograder.kit.errors import UserError
+from autograder.kit.student.submit import is_plain_loopback
+from autograder.reports.tables import Cell
+from autograder.workflows.staff_decisions import StaffDecisions
+
+
+def issue_links(staff: StaffDecisions, names: list[str], for_staff: bool, url: str) -> list[list[Cell]]:
+    """Return a table of new links: for these people, or else for each student who has had none."""
+    is_address = re.fullmatch(r"https?://([\w.-]+|\[::1\])(:\d+)?/*", url)
+    if not (is_address and (url.startswith("https:") or is_plain_loopback(url))):
+        raise UserError("--url is the server's address, with https and without a path: https://grader.example.edu")
+    access, roster, identities = Access(staff.gradebook.db), staff.term.roster, staff.term.people.identities
+    if for_staff and not names:
+        raise UserError("Name the member of staff.")
+    if not (for_staff or roster):
+        raise UserError("Links are issued from the roster. Add `roster:` to course.yml.")
+    linked = {key: identities.enrolled(key) for key in access.students_with_links()}
+    people = names if for_staff else [*map(staff.student, names)] or sorted(roster.keys() - linked.values())
+    if not people:
+        raise UserError("Everyone on the roster has had a link. To replace one, name the student.")
+    rows: list[list[Cell]] = [["id", "name", "email", "link"]]
+    for person in dict.fromkeys(people):
+        if not for_staff and person not in roster:
+            raise UserError(f"`{person}` is not on the roster.")
+        if names and not for_staff:
+            _revoke_students(staff, person)
+        token = access.issue(person if for_staff else identities.key_of(person), for_staff, staff.who)
+        details = [person, ""] if for_staff else [roster[person].name, roster[person].email]
+        rows.append([person, *details, f"{url.rstrip('/')}/sign-in#{token}"])
+    return rows
+
+
+def revoke_link(staff: StaffDecisions, name: str, for_staff: bool) -> None:
+    access = Access(staff.gradebook.db)
+    if for_staff or not (name in staff.term.roster or staff.term.people.identities.find(name)):
+        is_revoked = access.revoke(name, for_staff, staff.who)
+    else:
+        is_revoked = _revoke_students(staff, staff.student(name))
+    if not is_revoked:
+        raise UserError(f"{name} has no link that works.")
+
+
+def _revoke_students(staff: StaffDecisions, student: str) -> bool:
+    access, identities = Access(staff.gradebook.db), staff.term.people.identities
+    keys = {identities.key_of(student), *(k for k in access.students_with_links() if identities.enrolled(k) == student)}
+    return sum(access.revoke(key, False, staff.who) for key in keys) > 0

@@ -1,0 +1,111 @@
+"""Staff's decisions on whose work is, and on which assignment it is for."""
+
+from __future__ import annotations
+
+from autograder.course.model import Assignment
+from autograder.gradebook import decisions as kinds
+from autograder.gradebook.decisions import standing_items
+from autograder.kit.errors import UserError, did_you_mean
+from autograder.people.names import is_personal
+from autograder.workflows.staff_decisions import StaffDecisions
+
+
+def match(
+    staff: StaffDecisions, label: str, student: str, within: Assignment | None = None, remember: bool = False
+) -> bool:
+    """Say whose the uploads under a label are, with the decisions made on them. Return whether that is remembered.
+
+    A label that names a person is remembered for every assignment. Any other holds for one.
+    """
+    term = staff.term
+    filed = _filed_under(staff, label, within)
+    if student == label or (term.roster and student not in term.roster) or student in term.people.matches(""):
+        raise UserError(f"`{student}` is a label itself. Name a student.")
+    is_from_lms = any(a.arrival.lms for assignment in filed for a in staff.gradebook.attempts(assignment.id, [label]))
+    is_known = not term.roster or label in term.people.matches("") or term.people.identities.id_of(label)
+    remember = remember or bool(is_from_lms or is_known or is_personal(label, term.name_of(student)))
+    once = [a.id for a in filed if remember and term.people.is_matched_once(a.id, label)]
+    filed = [a for a in filed if not term.people.is_matched_once(a.id, label)] or filed
+    if not remember and len(filed) > 1:
+        names = " and ".join(assignment.id for assignment in filed)
+        raise UserError(f"`{label}` could be anyone, and there is one in {names}. Say which with --assignment.")
+    _rematch(staff, label, dict.fromkeys(once) | {"" if remember else filed[0].id: term.key_of(student)}, student)
+    return remember
+
+
+def unmatch(staff: StaffDecisions, label: str, within: Assignment | None = None) -> None:
+    """Withdraw a match. The uploads, and the decisions made on them, are nobody's again."""
+    people = staff.term.people
+    scopes = [a.id for a in ([within] if within else staff.course.assignments) if people.is_matched_once(a.id, label)]
+    if len(scopes) > 1:
+        raise UserError(f"`{label}` was matched in {' and '.join(scopes)}. Say which with --assignment.")
+    if not scopes and label not in people.matches(""):
+        raise UserError(f"`{label}` is matched to nobody.{did_you_mean(label, people.matches(''))}")
+    _rematch(staff, label, dict.fromkeys(scopes or [""]), label)
+
+
+def dismiss(staff: StaffDecisions, name: str, label: str, reason: str, *, remove: bool = False) -> int:
+    """Set aside the work under a label, or all work under an id that the course has lost. Return how many uploads."""
+    term = staff.term
+    is_lost = name in staff.gradebook.assignments() and all(a.id != name for a in staff.course.assignments)
+    assignment = Assignment.model_construct(id=name, title=name) if is_lost else staff.course.assignment(name)
+    book = term.book(assignment)
+    if not (label or is_lost):
+        raise UserError(f"Name the label to dismiss. {name} has: {', '.join(book.unclaimed) or 'no unclaimed work'}.")
+    attempts = [
+        attempt
+        for attempt in book.stored.attempts
+        if (attempt.id in book.dismissed) == remove and label in ("", book.owner_of(attempt.filed_under).id)
+        if remove or is_lost or label not in term.roster
+    ]
+    if not attempts:
+        state = "dismissed" if remove else "unclaimed"
+        raise UserError(
+            f"{name} has no {state} work{f' under `{label}`' * bool(label)}.{did_you_mean(label, book.unclaimed)}"
+        )
+    with staff.gradebook.transaction():
+        for attempt in attempts:
+            where = {"assignment": assignment.id, "filed_under": attempt.filed_under, "item": str(attempt.id)}
+            staff.gradebook.decisions.add(kinds.DISMISSAL, None if remove else True, staff.who, reason=reason, **where)
+    staff.refresh(*(() if is_lost else (assignment,)), students=[label])
+    return len(attempts)
+
+
+def rename(staff: StaffDecisions, old: str, new: Assignment, *, remove: bool = False) -> int:
+    """File all that is stored under an assignment's old id under its new one. Return how many uploads that is."""
+    gradebook = staff.gradebook
+    with gradebook.transaction():
+        if remove:
+            if not (done := standing_items(gradebook.decisions.about(new.id), kinds.RENAME).get(old)):
+                raise UserError(f"`{old}` was not renamed to `{new.id}`.")
+            gradebook.move(rows := done.value, new.id, old)
+        elif any(assignment.id == old for assignment in staff.course.assignments):
+            raise UserError(f"The course still has `{old}`. Give it its new id in course.yml and solutions/ first.")
+        elif (rows := gradebook.rows_of(old)).submissions or rows.decisions:
+            gradebook.move(rows, old, new.id)
+        else:
+            raise UserError(f"Nothing is stored under `{old}`.{did_you_mean(old, staff.term.lost)}")
+        gradebook.decisions.add(kinds.RENAME, None if remove else rows, staff.who, assignment=new.id, item=old)
+    staff.refresh(new)
+    return len(rows.submissions)
+
+
+def _filed_under(staff: StaffDecisions, label: str, within: Assignment | None) -> list[Assignment]:
+    """Return the assignments that have uploads under this label."""
+    keys = set(staff.term.people.identities.keys.values())
+    assignments = [within] if within else staff.course.assignments
+    labels = {a.id: set(staff.gradebook.names_filed_under(a.id)) - keys for a in assignments}
+    if not (filed := [assignment for assignment in assignments if label in labels[assignment.id]]):
+        suggestion = did_you_mean(label, set().union(*labels.values()))
+        raise UserError(f"No upload waits under the label `{label}`.{suggestion}")
+    return filed
+
+
+def _rematch(staff: StaffDecisions, label: str, keys: dict[str, str | None], student: str) -> None:
+    """`keys` is by assignment, and None withdraws a match."""
+    assignments = staff.course.assignments
+    affected = {label, student, *(staff.term.people.owner(assignment.id, label).id for assignment in assignments)}
+    with staff.gradebook.transaction():
+        for scope, key in keys.items():
+            staff.gradebook.decisions.add(kinds.MATCH, key, staff.who, assignment=scope, item=label)
+    staff.refresh(*assignments, students=sorted(affected))
