@@ -64,13 +64,6 @@ class CheckResult:
     answer: str | None = None
     comment: str = ""
 
-    def __post_init__(self) -> None:
-        _accept_text(self)
-
-    @property
-    def line(self) -> int | None:
-        return self.where.line if self.where else None
-
     def for_student(self, *, with_example: bool) -> CheckResult:
         """Without what a student may not see. A hidden check's id can spell out its parameters."""
         if not self.public:
@@ -84,23 +77,6 @@ class Note:
 
     cause: Cause
     where: Location | None = None
-
-    def __post_init__(self) -> None:
-        _accept_text(self)
-
-    @property
-    def text(self) -> str:
-        return str(self.cause)
-
-    @property
-    def line(self) -> int | None:
-        return self.where.line if self.where else None
-
-
-def _accept_text(record: CheckResult | Note) -> None:
-    cause: object = record.cause
-    if isinstance(cause, str):
-        object.__setattr__(record, "cause", Cause("recorded", {"text": cause}) if cause else None)
 
 
 def by_location(notes: Iterable[Note]) -> list[Note]:

@@ -6,6 +6,7 @@ import textwrap
 import pytest
 
 from autograder.integrations.nbgrader.submitted import _set_time
+from autograder.submissions.arrival import Arrival
 from autograder.submissions.entries import Entry
 from autograder.submissions.uploads import Upload
 
@@ -289,7 +290,7 @@ def test_magics_and_plots_work_as_in_a_kernel(nbgrader_course):
     ],
 )
 def test_a_timestamp_is_read_or_else_unknown_but_never_guessed(content, moment):
-    upload = Upload("a", "a")
+    upload = Upload("a", Arrival("a"))
     _set_time(upload, Entry(("timestamp.txt",), len(content), lambda: content))
-    assert (upload.submitted_at and f"{upload.submitted_at:%F %T}") == moment
-    assert (upload.lateness == "unknown") == (moment is None)
+    assert (upload.arrival.submitted_at and f"{upload.arrival.submitted_at:%F %T}") == moment
+    assert (upload.arrival.lateness == "unknown") == (moment is None)

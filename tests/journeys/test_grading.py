@@ -89,11 +89,11 @@ def test_a_broken_check_is_never_a_zero(course, right, broken):
     assert "not on yours" in course.read("grades/feedback/interest/s1.html")
 
 
-def test_checks_that_do_not_load_store_nothing(course, right):
+def test_checks_that_do_not_load_give_no_result(course, right):
     course.edit("solutions/interest/test_interest.py", "import pytest\n", "import pytest\nimport not_there\n")
     course.write({"in/s1/interest.py": right})
     assert "test_interest.py, line 2: ModuleNotFoundError" in course.refusal("grade", "interest", "in")
-    assert exported(course) == {}
+    assert (exported(course)["s1"]["interest"], results_stored(course)) == ("", 0)
 
 
 def test_a_check_that_kills_its_worker_is_never_a_zero(course, right):
@@ -174,7 +174,7 @@ def test_grading_again_skips_only_what_has_not_changed(course, right):
     for number, change in enumerate(changes, 1):
         course.edit(*change)
         course.grade("interest", "in")
-        assert results_stored(course) == 3 + 2 * number, change
+        assert results_stored(course) == 3 + 3 * number, change
 
 
 def test_a_graders_error_is_never_served_again(course, right):

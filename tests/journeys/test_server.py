@@ -220,7 +220,7 @@ def test_a_backup_taken_while_serving_restores_everything(server, course):
     server.course.run("backup", course / "backup.sqlite")
     shutil.copytree(server.course.path, course.path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("grades"))
     assert "not a whole backup" in course.refusal("restore", "roster.csv")
-    course.run("restore", "backup.sqlite")
+    course.run("restore", "backup.sqlite", "--links-from", server.course / "grades/gradebook.sqlite")
     assert "holds a gradebook already" in course.refusal("restore", "backup.sqlite")
     assert course.run("export", "--format", "json").stdout == server.course.run("export", "--format", "json").stdout
     with Server(course) as restored:

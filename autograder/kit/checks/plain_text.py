@@ -35,11 +35,3 @@ def note_lines(note: Note, listing: Mapping[str, str], *, name_files: bool = Tru
 def _quote(where: Location, listing: Mapping[str, str], name_files: bool) -> str:
     code = "".join(listing.get(where.file, "").split("\n")[where.line - 1 : where.line]).strip()[:160]
     return printable(f"{where.file}, line {where.line}:  {code}" if name_files else code)
-
-
-def explanation(result: CheckResult, file: str, source: str) -> list[str]:
-    return check_lines(result, {result.where.file: source} if result.where else {})
-
-
-def place(file: str, source: str, line: int) -> str:
-    return _quote(Location(file, line), {file: source}, True)
