@@ -1,5 +1,6 @@
 import atexit
 import functools
+import gc
 import json
 import os
 import shutil
@@ -17,6 +18,17 @@ settings.load_profile("seeded")
 collect_ignore = ["gradebook/format_2"]  # It holds a course, with checks of its own.
 
 REPOSITORY = Path(__file__).parents[1]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Keep the garbage collector off the millions of objects that torch and transformers make as they load."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @functools.cache
