@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.kit.errors import UserError
-from autograder.languages.python.finding import is_named_for
+from autograder.languages.python.sources import is_named_for
 from autograder.languages.unusable import Unusable
 from autograder.people.identities import Identities
 from autograder.submissions.arrival import Arrival

@@ -18,6 +18,8 @@ def match(
     A label that names a person is remembered for every assignment. Any other holds for one.
     """
     term = staff.term
+    if label != student and term.people.identities.enrolled(label) == student:
+        return True  # It is an id that they had before.
     filed = _filed_under(staff, label, within)
     if student == label or (term.roster and student not in term.roster) or student in term.people.matches(""):
         raise UserError(f"`{student}` is a label itself. Name a student.")

@@ -314,3 +314,18 @@ def test_published_results_cannot_be_used_to_improve_late_work(course):
         assert (first.status_code, second.status_code) == (303, 400) and "&lt;again&gt;</textarea>" in second.text
         course.run("extend", "interest", "ada", "2100-01-01")
         assert scores() == [10, 10]
+
+
+def test_an_upload_that_meets_new_checks_has_the_class_regraded(course):
+    with Server(prepare(course, ["ada", "bo"])) as server:
+        link, staff_link = server.links(), server.links("--staff", "TA")["TA"]
+        first = send(server, link["ada"], HALF).json()["id"]
+        until(lambda: is_graded(course, first))
+        course.edit("solutions/interest/test_interest.py", "points(4)", "points(14)")
+        assert "have changed" in server.client(staff_link).get("/staff/assignments/interest").text
+        send(server, link["bo"], HALF)
+        until(lambda: query(course, "SELECT 1 FROM decisions WHERE kind = 'regrade'"), "the regrade")
+        assert "have changed" not in server.client(staff_link).get("/staff/assignments/interest").text
+    results = json.loads(course.run("export", "--format", "json").stdout)["assignments"][0]["results"]
+    assert [result["score"] for result in results] == [15, 15]
+    assert "regrade interest ada: 5 of 12 -> 15 of 22" in course.run("log").stdout

@@ -15,8 +15,6 @@ from autograder.languages.python.sources import is_named_for, is_notebook, is_py
 from autograder.languages.python.starters import Starters, defines_any
 from autograder.languages.unusable import HOLDS_NO_WORK, Unusable
 
-__all__ = ["find_work", "is_named_for"]
-
 _IMPORT = re.compile(r"^[ \t]*+(?:from +(\w+)|import +([^#\n]*))", re.MULTILINE)
 
 
