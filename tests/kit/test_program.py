@@ -21,7 +21,7 @@ from autograder.kit.work import RunConfig, Work
 
 WHERE = st.none() | st.builds(Location, st.text(), st.integers(0, 10**6))
 MESSAGES = st.one_of(
-    st.builds(Call, st.text(), st.binary()),
+    st.builds(Call, st.text(), st.binary(), st.integers(0, 2**32)),
     st.builds(Returned, WHERE, st.binary(), st.binary()),
     st.builds(Raised, WHERE, st.binary(), st.text(), st.text()),
     st.builds(messages.Load, st.lists(st.integers(-99, 99)).map(tuple), st.booleans()),
@@ -64,7 +64,8 @@ def test_a_header_with_any_field_changed_is_refused_or_well_typed(message, data)
     except wire.Malformed:
         return
     for name, value in vars(read).items():
-        assert type(value) in ((Location, type(None)) if name == "where" else (type(getattr(message, name)),))
+        optional = {"where": Location, "seed": int}
+        assert type(value) in ((optional[name], type(None)) if name in optional else (type(getattr(message, name)),))
 
 
 @pytest.mark.parametrize(

@@ -69,10 +69,9 @@ class Program:
         """Return the work's answer, and advance the Generators in the question. Raises Stopped if none comes."""
         connection = self._connection or self._load()
         try:
-            if self._seed is not None:
+            question.seed, self._seed = self._seed, None
+            if question.seed is not None:
                 connection.watch.allow(self._seconds)
-                connection.send(messages.BeginCheck(self._seed))
-                self._seed = None
             connection.send(question)
             reply: Reply = connection.receive(messages.ANSWERS)
             if isinstance(reply, Returned):

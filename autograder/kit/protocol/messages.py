@@ -5,7 +5,6 @@ with the message's `type` and its fields, where a `bytes` field is given by its 
 
     Start                    ->  Started or NotStarted
     Load                     ->  any number of LoadStep and LoadProblem, then Loaded or OutOfMemory
-    BeginCheck               ->  nothing
     Call, Get, Set or Probe  ->  Returned, Raised, Missing, Forbidden or Unsendable
     PostMortem               ->  Traces
 """
@@ -15,7 +14,7 @@ from __future__ import annotations
 import functools
 import json
 from dataclasses import dataclass, fields
-from typing import Any, Callable, Union
+from typing import Any, Callable
 
 from autograder.kit.protocol import wire
 from autograder.kit.results import Location
@@ -82,42 +81,49 @@ class OutOfMemory:
     """The last step of loading ran out of memory."""
 
 
+class Question:
+    """What is asked of the loaded work.
+
+    The first question of a check has a `seed`. The program then reseeds its global random generators, and forgets what
+    a PostMortem would tell.
+    """
+
+    seed: int | None
+
+
 @dataclass
-class BeginCheck:
-    """Reseed the global random generators, and forget what a PostMortem would tell."""
-
-    seed: int
-
-
-@dataclass
-class Call:
+class Call(Question):
     """Call one of the entry's functions. `arguments` is the value (args, kwargs)."""
 
     name: str
     arguments: bytes
+    seed: int | None = None
 
 
 @dataclass
-class Get:
+class Get(Question):
     """Read one of the entry's variables."""
 
     name: str
+    seed: int | None = None
 
 
 @dataclass
-class Set:
+class Set(Question):
     """Give one of the entry's variables a value, for as long as the process lives."""
 
     name: str
     value: bytes
+    seed: int | None = None
 
 
 @dataclass
-class Probe:
+class Probe(Question):
     """Call a pickled Python function with the entry's module, and then `arguments`."""
 
     function: bytes
     arguments: bytes
+    seed: int | None = None
 
 
 @dataclass
@@ -130,12 +136,12 @@ class Reply:
 
 @dataclass
 class Returned(Reply):
+    """`value` is what the check gets, and may change. The trusted side decodes it on arrival."""
+
     encoded: bytes
 
-    @functools.cached_property
-    def value(self) -> Any:
-        """The value that the check gets, and may change."""
-        return wire.decode(self.encoded)
+    def decode(self) -> None:
+        self.value: Any = wire.decode(self.encoded)
 
 
 @dataclass
@@ -177,8 +183,7 @@ class Traces:
     printed: str = ""
 
 
-Question = Union[Call, Get, Set, Probe]
-REQUESTS = (Start, Load, BeginCheck, Call, Get, Set, Probe, PostMortem)
+REQUESTS = (Start, Load, Call, Get, Set, Probe, PostMortem)
 ANSWERS = (Returned, Raised, Missing, Forbidden, Unsendable)
 LOADING = (LoadStep, LoadProblem, Loaded, OutOfMemory)
 
@@ -188,9 +193,14 @@ _FIELDS = {kind: {field.name: str(field.type) for field in fields(kind)} for kin
 
 def encode(message: object) -> bytes:
     """Return the bytes of a message."""
-    values = [getattr(message, name) for name in _FIELDS[type(message)]]
-    header = _header(type(message).__name__, *[len(value) if type(value) is bytes else value for value in values])
-    return b"".join([header, *[value for value in values if type(value) is bytes]])
+    values, payloads = [], []
+    for name in _FIELDS[type(message)]:
+        value = getattr(message, name)
+        if type(value) is bytes:
+            payloads.append(value)
+            value = len(value)
+        values.append(value)
+    return b"".join([_header(type(message).__name__, *values), *payloads])
 
 
 def decode(content: bytes, expected: tuple[type, ...]) -> Any:
@@ -242,6 +252,7 @@ def _exactly(kind: type, value: Any) -> Any:
 _READERS: dict[str, Callable[[Any], Any]] = {
     "str": lambda value: _exactly(str, value),
     "int": lambda value: _exactly(int, value),
+    "int | None": lambda value: None if value is None else _exactly(int, value),
     "bool": lambda value: _exactly(bool, value),
     "bytes": lambda size: _exactly(int, size),
     "tuple[str, ...]": lambda items: tuple(_exactly(str, item) for item in _exactly(list, items)),

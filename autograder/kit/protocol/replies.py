@@ -25,7 +25,7 @@ def make_printable(message: object) -> None:
 def check_reply(reply: Reply, forbid: tuple[str, ...], generators: Sequence[np.random.Generator]) -> None:
     """Raise Malformed unless honest code could give this reply. Advance the Generators that the call was given."""
     if isinstance(reply, Returned):
-        reply.value  # noqa: B018
+        reply.decode()
     elif isinstance(reply, Raised):
         builtin_exception(reply.error)
     elif isinstance(reply, Forbidden) and reply.rule not in forbid:

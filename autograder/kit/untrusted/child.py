@@ -52,9 +52,8 @@ def warm_up() -> None:
         values.append(sys.modules["torch"].from_numpy(values[0]))
     for _ in range(10):
         child.loader.load("import numpy as np\ndef same(x):\n    return x\n", [], False)
-        child.answer(messages.encode(messages.BeginCheck(0)))
         for value in values:
-            child.answer(messages.encode(messages.Call("same", wire.encode(((value,), {})))))
+            child.answer(messages.encode(messages.Call("same", wire.encode(((value,), {})), seed=0)))
     del sys.modules["_warm_up"]
 
 
@@ -155,15 +154,15 @@ class Child:
 
     def answer(self, content: bytes) -> None:
         request = messages.decode(content, messages.REQUESTS)
-        if isinstance(request, messages.BeginCheck):
-            self.begin_check(request.seed)
+        if isinstance(request, (messages.Call, messages.Get, messages.Set, messages.Probe)):
+            if request.seed is not None:
+                self.begin_check(request.seed)
+            self.send(self.reply_to(request))
         elif isinstance(request, messages.Load):
             self.load(request)
         elif isinstance(request, messages.PostMortem):
             printed = self.output.kept.decode(errors="replace").replace(os.path.dirname(self.loader.path) + os.sep, "")
             self.send(messages.Traces(self.changed_argument(), printed))
-        else:
-            self.send(self.reply_to(request))
 
     def begin_check(self, seed: int) -> None:
         self.output.kept = b""
@@ -188,7 +187,7 @@ class Child:
             for message in [*self.loader.problems[:20], messages.Loaded()]:
                 self.send(message)
 
-    def reply_to(self, question: messages.Question) -> messages.Reply:
+    def reply_to(self, question: messages.Call | messages.Get | messages.Set | messages.Probe) -> messages.Reply:
         module, where, value = self.loader.module, None, None
         generators: list[np.random.Generator] = []
 

@@ -93,7 +93,7 @@ class NotebookRun:
                 return reply
             if type(number := reply.value) is not int:
                 raise self._abandon(Cause("garbled"))
-            reply = Returned(None, b"", wire.encode(None))
+            reply.value = None  # What a cell without statements gives.
             while index < number and isinstance(reply, Returned):
                 reply = self._call(kernel.run_statement, reading)
                 index += 1
