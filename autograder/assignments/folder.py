@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -68,17 +69,22 @@ class CourseFolder:
         return stored
 
     def identities(self, gradebook: Gradebook, labels: Collection[str]) -> Identities:
-        """Join the roster to the students that the gradebook knows. A gradebook that is open for writing learns it."""
+        """Join the roster to the students that the gradebook knows. The gradebook learns what is new."""
         if not self._identities or self._identities[0] != gradebook.roster_row_count():
             rows = gradebook.roster_rows()
             self._identities = (len(rows), Identities(self.roster, rows, labels))
         known, identities = self._identities
-        if identities.unrecorded and gradebook.is_for_writing:
+        if not identities.unrecorded:
+            return identities
+        try:
             with gradebook.transaction():
                 if gradebook.roster_row_count() == known:
                     gradebook.add_roster_rows(identities.unrecorded)
-            return self.identities(gradebook, labels)
-        return identities
+        except sqlite3.OperationalError:
+            if gradebook.is_for_writing:
+                raise
+            return identities  # A full or read-only disk must not stop an export.
+        return self.identities(gradebook, labels)
 
     def imports(self, assignment: Assignment) -> Imports:
         return Imports()

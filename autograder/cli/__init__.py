@@ -33,7 +33,7 @@ COMMANDS = (
 
 _INTERRUPTED = 130
 _KEPT = {
-    "grade": "The uploads and every finished result are kept. Run it again to grade the rest and write the feedback.",
+    "grade": "Every result that was finished is kept. Run it again to grade the rest and write the feedback.",
     "regrade": "Every result that was finished is kept, and the others have their old ones. Run it again to finish.",
 }
 

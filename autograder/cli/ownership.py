@@ -27,6 +27,7 @@ def match(
     require_one(student and not remove, remove, "the student")
     with open_staff(by, write=True) as staff:
         within = staff.course.assignment(assignment) if assignment else None
+        earlier = {staff.term.people.matches(a.id).get(label) for a in staff.course.assignments} - {None}
         if remove:
             ownership.unmatch(staff, label, within)
             say(f"Uploads of {label} are nobody's again.")
@@ -34,6 +35,9 @@ def match(
             say(f"Uploads of {label} are now {owner}'s, in later weeks too.")
         else:
             say(f"This upload is now {owner}'s. `{label}` could be anyone, so it is not remembered without --remember.")
+        now = {staff.term.people.matches(a.id).get(label) for a in staff.course.assignments}
+        for former in earlier - now:
+            say(f"They no longer count for {former}.", "yellow")
 
 
 def dismiss(assignment_id: Id, label: Label = "", reason: Reason = "", remove: Remove = False, by: By = "") -> None:

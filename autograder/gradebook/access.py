@@ -8,6 +8,7 @@ import secrets
 import sqlite3
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from autograder.gradebook.database import now, transaction
 
@@ -43,11 +44,12 @@ class Access:
         )
         return self._db.execute(query, (who, now(), person, is_staff)).rowcount > 0
 
-    def end_all_but(self, hashed_tokens: list[str], who: str) -> int:
-        """End every other link, as a restore must. Return how many that was."""
+    def keep_only(self, live: list[tuple[Any, ...]], who: str) -> int:
+        """Make these rows of another gradebook the only links that work. Return how many were ended."""
+        self._db.executemany("INSERT OR IGNORE INTO links VALUES (NULL, ?, ?, ?, ?, ?, NULL, NULL, 0)", live)
         query = """UPDATE links SET revoked_by = ?, revoked_at = ?, ended_by_restore = 1
                    WHERE revoked_at IS NULL AND token NOT IN (SELECT value FROM json_each(?))"""
-        return self._db.execute(query, (who, now(), json.dumps(hashed_tokens))).rowcount
+        return self._db.execute(query, (who, now(), json.dumps([row[0] for row in live]))).rowcount
 
     def students_with_links(self) -> set[str]:
         """Return who has had a link. One that staff revoked counts, and one that a restore ended does not."""

@@ -14,12 +14,15 @@ from autograder.gradebook.database import FILE, connect, make_folder
 from autograder.gradebook.store import open_gradebook
 from autograder.kit.errors import UserError
 
+# Tells a backup from a gradebook that is in use.
+_BACKUP = 0x4241434B
+
 
 def back_up(grades: Path, target: Path) -> None:
     if not (grades / FILE).exists():
         raise UserError(f"There is no {grades / FILE} to back up.")
     with connect(grades, create=False) as connection:
-        _copy(connection, target)
+        _copy(connection, target, _BACKUP)
 
 
 def restore(source: Path, grades: Path, who: str, links_from: Path | None = None) -> int:
@@ -38,15 +41,18 @@ def restore(source: Path, grades: Path, who: str, links_from: Path | None = None
     live = []
     if links_from:
         with _read(links_from) as connection:
-            live = [token for (token,) in connection.execute("SELECT token FROM links WHERE revoked_at IS NULL")]
+            if links_from.samefile(source) or connection.execute("PRAGMA application_id").fetchone()[0]:
+                raise UserError(f"{links_from} is a backup, so it does not know which links were revoked since.")
+            query = "SELECT token, is_staff, person, issued_by, issued_at FROM links WHERE revoked_at IS NULL"
+            live = connection.execute(query).fetchall()
     make_folder(grades)
     # Made ready beside its place, so that no server ever sees it with its old links.
     with tempfile.TemporaryDirectory(prefix="restoring-", dir=grades) as folder:
         with _read(source) as connection:
-            _copy(connection, Path(folder, FILE))
+            _copy(connection, Path(folder, FILE), 0)
         with open_gradebook(Path(folder)) as restored, restored.transaction():
             restored.db.executemany("INSERT OR IGNORE INTO releases VALUES (NULL, ?, ?, ?, ?)", releases)
-            ended = Access(restored.db).end_all_but(live, who)
+            ended = Access(restored.db).keep_only(live, who)
         Path(folder, FILE).replace(grades / FILE)
     return ended
 
@@ -63,13 +69,15 @@ def _read(path: Path) -> Iterator[sqlite3.Connection]:
         raise UserError(f"{path} is not a whole backup of a gradebook ({error}).") from None
 
 
-def _copy(connection: sqlite3.Connection, target: Path) -> None:
+def _copy(connection: sqlite3.Connection, target: Path, application_id: int) -> None:
     if target.exists():
         raise UserError(f"{target} exists already. Choose another name.")
     partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
     try:
         partial.touch(0o600)
         connection.execute("VACUUM INTO ?", (str(partial),))
+        with contextlib.closing(sqlite3.connect(partial)) as copy:
+            copy.execute(f"PRAGMA application_id = {application_id}")
         with partial.open("rb+") as file:
             os.fsync(file.fileno())
         partial.rename(target)

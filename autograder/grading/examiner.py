@@ -9,8 +9,10 @@ from autograder.grading.grader import Grader
 from autograder.grading.solution import Solution
 from autograder.grading.suite import open_suite
 from autograder.kit.programs.launcher import Launcher
+from autograder.kit.results import CheckResult
 from autograder.languages.by_hand import unmarked
-from autograder.languages.found import Writing, is_blank, work_hash
+from autograder.languages.found import Found, Writing, is_blank, work_hash
+from autograder.languages.python.sources import is_named_for
 from autograder.languages.release import Release
 from autograder.submissions.entries import Reader
 
@@ -39,13 +41,22 @@ class ChecksExaminer:
             checks + unmarked(questions, found, writing),
             notes,
             work_hash(found, writing),
-            is_blank(found, writing) and not any(check.score for check in checks),
+            self._is_blank(found, writing, checks),
             found.release.id,
         )
 
     def preview(self, files: dict[str, bytes], releases: Sequence[Release]) -> Findings:
         found = self._solution.runtime.find_work(Reader().unzip(files), self._solution.wanted(releases))
         return Findings(found.file, found.work.listing, *self.grader.grade(found.work, self._public))
+
+    def _is_blank(self, found: Found, writing: Writing, checks: tuple[CheckResult, ...]) -> bool:
+        """Another assignment's file can share a function's name with this one, so its name counts too."""
+        earns, solution = any(check.score for check in checks), self._solution
+        if any(writing.answers.values()) or is_named_for(found.file, solution.id):
+            return is_blank(found, writing) and not earns
+        is_anothers = any(is_named_for(found.file, other) for other in solution.others)
+        lacks_parts = any(check.status == "not_attempted" for check in checks)
+        return (is_blank(found, writing) and not earns) or (lacks_parts and (is_anothers or not earns))
 
     def warm(self) -> None:
         self.grader.grade(self._solution.work, self._public)

@@ -32,6 +32,8 @@ class Solution(AnswerKey):
 
     work: Work
     seed: int | str
+    # The ids of the course's other assignments.
+    others: tuple[str, ...] = ()
     opener = "autograder.grading.examiner:open_examiner"
 
     @classmethod
@@ -46,7 +48,8 @@ class Solution(AnswerKey):
         limits = Limits(assignment.limits.seconds, assignment.limits.memory_mb)
         data = (folder / "data").resolve() if (folder / "data").is_dir() else None
         config = RunConfig(limits, libraries_for(f"{source}\n{checks}"), data, tuple(assignment.forbid))
-        return cls(assignment, folder, files, config, Work.of(name, source), course.seed)
+        others = tuple(other.id for other in course.assignments if other.id != name)
+        return cls(assignment, folder, files, config, Work.of(name, source), course.seed, others)
 
     @property
     def path(self) -> Path:
@@ -111,7 +114,7 @@ class Solution(AnswerKey):
         return digest_of(files | {"": repr(settings).encode()})
 
     def digest(self) -> str:
-        settings = f"{self.seed} {self.config.limits} {self.config.forbid} {self.assignment.questions}"
+        settings = f"{self.seed} {self.config.limits} {self.config.forbid} {self.assignment.questions} {self.others}"
         return digest_of(self._graded_on() | {"": settings.encode()})
 
     def _graded_on(self) -> dict[str, bytes]:

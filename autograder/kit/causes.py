@@ -65,6 +65,7 @@ _WORDING: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "not_started": "Replace `raise NotImplementedError` with your code.",
     "no_function": "Your file has no function called `{name}`.",
     "no_answer": "There is no answer.",
+    "answer_elsewhere": "There is no answer here, but attempt {number} holds other files, which may have one.",
     "notebook_missing": "{name} was not handed in.",
     # The code answered, but wrongly.
     "wrong_answer": "The answer is not what the check expects.",

@@ -15,6 +15,7 @@ from autograder.gradebook import decisions as kinds
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.decisions import WHOLE, Decision, HandMark, standing, standing_items
 from autograder.gradebook.results import Hold, Result
+from autograder.kit.causes import Cause
 from autograder.kit.results import CheckResult, total
 from autograder.marks.counting import Contender, attempt_that_counts
 from autograder.marks.imported import ImportedRecord, Imports, with_points
@@ -170,8 +171,16 @@ class Book:
     def _judged(self, student: str, attempt: Attempt, check: CheckResult) -> CheckResult:
         if override := self.overrides.get(student, {}).get(check.id):
             return with_points(check, override.value.points, f"Set by staff: {override.reason}")
-        mark = self.hand_mark(student, attempt, check) if check.by_hand else None
-        return with_points(check, mark.value.points, mark.value.comment) if mark else check
+        if not check.by_hand:
+            return check
+        if mark := self.hand_mark(student, attempt, check):
+            return with_points(check, mark.value.points, mark.value.comment)
+        # An upload without code, such as a PDF, may be the student's written answers.
+        without_code = [n for n, a in enumerate(self.attempts[student], 1) if a.is_blank and a.score is None]
+        if check.status == "not_attempted" and without_code:
+            cause = Cause("answer_elsewhere", {"number": without_code[-1]})
+            return replace(check, status="awaiting_mark", score=None, cause=cause)
+        return check
 
     def _contenders(self, student: str) -> list[Contender]:
         attempts, time_of, with_hindsight = self.attempts[student], self.timeline.time_of, self.with_hindsight(student)

@@ -33,6 +33,9 @@ def read_exam(course: Course, name: str, category: Category, people: Identities)
     table = read_table(path, lambda keys: key_of(title) in keys and any(key in WHOSE for key in keys), wanted)
     who, column = table.column(*WHOSE), table.column(title)
     assert who is not None and column is not None
+    alike = [other for other in table.header if key_of(other).startswith(key_of(title))]
+    if len(alike) > 1 and table.header[column].casefold() != title.casefold():
+        raise UserError(f"{table.name} has no column `{title}`. Set `column` to one of: {', '.join(alike)}.")
     for number, row in table.rows.items():
         place, cell = f"{table.name}, row {number}", row[column]
         if cell in ("", "-"):

@@ -94,6 +94,8 @@ def _earned(
             return result.score, "undecided", Hold("override_too_high")
         if given.out_of and given.out_of <= given.points < limits[item]:
             hold = Hold("override_was_full", {"points": given.points, "max": limits[item]})
+    if result.checks and WHOLE not in overrides and (gone := [item for item in overrides if item not in limits]):
+        hold = Hold("override_orphaned", {"checks": gone})
     waiting = [check.id for check in result.checks if check.status == "awaiting_mark"]
     if waiting and WHOLE not in overrides:
         return result.score, "awaiting_mark", Hold("unmarked", {"questions": waiting})

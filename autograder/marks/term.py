@@ -19,6 +19,7 @@ from autograder.marks.imported import Imports
 from autograder.marks.records import Mark
 from autograder.marks.scoring import mark_of
 from autograder.people.identities import Identities
+from autograder.people.names import resembles
 from autograder.people.owners import People
 
 
@@ -71,7 +72,8 @@ class Term:
         """Return the marks by owner: everyone on the roster, and anyone else with an upload or a decision."""
         if assignment.id not in self._marks:
             book, unsure = self.book(assignment), self._slip_days_before(assignment)[1]
-            students = [self._only] if self._only else {*self.roster, *book.attempts, *book.excusals, *book.overrides}
+            decided = (s for s in (*book.excusals, *book.overrides) if book.owner_of(s).kind != "nobody")
+            students = [self._only] if self._only else {*self.roster, *book.attempts, *decided}
             self._marks[assignment.id] = {
                 s: self._held(book, mark_of(book, s, self.slip_days_left(assignment, s)), unsure.get(s))
                 for s in sorted(students)
@@ -143,12 +145,14 @@ class Term:
             return replace(mark, state="undecided", score=None, max_score=book.max_score, hold=Hold("outdated"))
         if undecided_earlier and mark.slip_days and mark.state != "undecided":
             return replace(mark, state="undecided", score=None, hold=Hold("slip_days", {"earlier": undecided_earlier}))
-        if student in book.unclaimed and not mark.needs_a_person:
+        if book.unclaimed.get(student) == ():
             return replace(mark, hold=Hold("unclaimed"))
         if mark.hold or (mark.score or 0) >= mark.max_score > 0:
             return mark
         if student in book.fitting_label:
             return replace(mark, hold=Hold("may_own", {"label": book.fitting_label[student]}))
+        if label := next((label for label in book.unclaimed if resembles(label, self.name_of(student))), None):
+            return replace(mark, hold=Hold("may_own", {"label": label}))
         if mark.score or WHOLE in book.overrides.get(student, ()):
             return mark
         # No student gets a 0 while work that could be theirs lies unclaimed.

@@ -55,6 +55,12 @@ class Identities:
         """Return the ids of all whom an id, login or email address fits now or, failing that, has ever fitted."""
         return self.directory.by_identifier(text) or sorted(self._former_aliases.get(text.strip().casefold(), ()))
 
+    def by_canvas_label(self, label: str) -> list[str]:
+        """Return the student whose Canvas ID ends a label such as `leesam-4103`, if the name agrees."""
+        name, _, number = label.rpartition("-")
+        found = self.directory.by_identifier(number) if name and number.isdecimal() else []
+        return [s for s in found if self.roster[s].canvas_id == number and are_alike(self.roster[s].name, name)]
+
     def find(self, text: str) -> list[str]:
         return self.by_identifier(text) or self.directory.by_name(text)
 

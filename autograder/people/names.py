@@ -24,8 +24,11 @@ def are_alike(listed: str, given: str) -> bool:
 
 def is_personal(label: str, name: str) -> bool:
     """Whether a label speaks of the person with this name, as `annie` and `2200481` do and `homework` does not."""
-    if "@" in label or re.search(r"\d{5}", label):
-        return True
+    return bool(re.search(r"@|\d{5}", label)) or resembles(label, name)
+
+
+def resembles(label: str, name: str) -> bool:
+    """Whether a label holds a part of this name."""
     words = name_words(name)
     return any(
         word == part or (len(part) > 2 and part in word and len(word) - len(part) <= 3) or word in _run_together(words)

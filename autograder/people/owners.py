@@ -46,6 +46,7 @@ class People:
             successors = tuple(identities.successors(key))
             return Owner(student, "nobody" if successors else "leaver", successors)
         found = identities.find(key) if may_be_name else identities.by_identifier(key)
+        found = found or identities.by_canvas_label(key)
         if len(found) == 1:
             return self._by_key(identities.key_of(found[0]))
         return Owner(key, "nobody", tuple(student for student in found if student in identities.roster))

@@ -36,6 +36,7 @@ _HOLDS = {
     "override_too_high": "An override is now above the maximum. Give or remove it again.",
     "override_was_full": "An override of {points} was full marks, but the maximum is now {max}. Is it still right? "
     "Give or remove it again.",
+    "override_orphaned": "An override is for {checks}, which is no longer a check. Remove it, and give it anew.",
     "unmarked": "Awaits a mark for {questions}.",
     # What holds a final grade back.
     "nobody_graded": "not graded for anyone yet",

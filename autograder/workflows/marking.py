@@ -192,7 +192,8 @@ def marking_sheet(staff: StaffDecisions, assignment: Assignment) -> list[list[Ce
     rows: list[list[Cell]] = [[*_HEADER]]
     for answer in sorted(answers(term, assignment), key=lambda answer: answer.check.id):
         check = answer.check
-        text = legible(check.answer or as_one_text(term.listing(term.mark(assignment, answer.student))))[:_LONGEST_CELL]
+        whole = f"{check.cause or ''}\n{as_one_text(term.listing(term.mark(assignment, answer.student)))}".lstrip("\n")
+        text = legible(check.answer or whole)[:_LONGEST_CELL]
         rows.append(
             [
                 answer.student,

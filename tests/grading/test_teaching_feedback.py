@@ -73,7 +73,7 @@ def test_an_example_appears_when_published_and_is_no_graded_call(course):
 
 @pytest.mark.parametrize(("due", "shown"), [("2001-01-01", True), ("2101-01-01", False)])
 def test_an_example_waits_for_the_due_date(course, due, shown):
-    course.edit("course.yml", "# due: 2027-05-27", f"due: {due}")
+    course.edit("course.yml", "# due: 2027-05-27", f"late: {{penalty: 10}}\n    due: {due}")
     course.write({"in/s1/interest.py": SIMPLE_INTEREST})
     course.grade("interest", "in")
     assert ("An example" in page(course, "s1")) == shown

@@ -34,7 +34,7 @@ def master_of(new_course):
         folder = new_course()
         (folder / "course.yml").unlink()
         folder.write({"source/ps1/p.ipynb": notebook(*cells), "nbgrader_config.py": f"c = get_config()\n{config}"})
-        course = open_course(folder.path)
+        course = open_course(folder.path).course
         return read_master(course, course.assignments[0])
 
     return read

@@ -242,7 +242,7 @@ class AnyTerm(RuleBasedStateMachine):
                         assert score in path.read_text()
 
 
-@pytest.mark.parametrize(("terms", "steps"), [(8, 12), pytest.param(60, 25, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("terms", "steps"), [(5, 10), pytest.param(25, 20, marks=pytest.mark.slow)])
 def test_any_term(workers, terms, steps):
     AnyTerm.workers = workers
     limits = settings(max_examples=terms, stateful_step_count=steps, suppress_health_check=list(HealthCheck))

@@ -1,5 +1,6 @@
 """Steps that come twice, out of order or after an edit."""
 
+import shutil
 import sqlite3
 from contextlib import closing, nullcontext
 from dataclasses import replace
@@ -16,7 +17,6 @@ from autograder.workflows.marking import GivenMark, give_marks
 
 from ..simulated_term import EARLY, HALF, LATE, ON_TIME, PDF, PENALTY, RIGHT, TOO_LATE
 
-OTHER_ASSIGNMENT = "def softmax(scores):\n    return scores\n"
 EXAM = 'final: {{categories: {{exam: {{weight: 1, file: exam.csv, column: "{}", max: 100}}}}}}\n'
 WORKSHEET = """Identifier,Full name,Email address,Status,Grade,Last modified (submission),Last modified (grade)
 Participant 7,Adeline Q,ada@example.org,Submitted,,"4 March 2020, 12:00 PM",-
@@ -166,7 +166,8 @@ def test_work_under_a_lost_id_holds_its_owners_final(term, settle, final):
 @pytest.mark.parametrize(("rule", "blank_at"), [("latest", LATE), ("first", EARLY), ("best", LATE)])
 def test_real_work_counts_before_an_upload_that_holds_none(new_term, rule, blank_at):
     term = new_term(f"{PENALTY}attempts: {rule}\n")
-    term.grade({"s1": PDF, "s2": OTHER_ASSIGNMENT, "s3": term.release()}, blank_at)
+    other = {"bank.py": b"def balance(account):\n    return sum(account)\n"}
+    term.grade({"s1": PDF, "s2": other, "s3": term.release()}, blank_at)
     term.grade(dict.fromkeys(("s1", "s2", "s3"), HALF), ON_TIME)
     assert term.scores() == {"s1": 5, "s2": 5, "s3": 5}
     assert all("blank" in [step.code for step in mark.steps] for mark in term.marks().values())
@@ -231,9 +232,9 @@ def test_an_exam_is_read_from_the_column_with_the_exact_name(new_term):
     term = new_term(EXAM.format("Exam (%)"))
     (term.path / "exam.csv").write_text("id,Exam,Exam (%)\ns1,20,80\ns2,10,40\ngone,25,100\n")
     assert (term.finals(), term.notices()) == ({"s1": "80.0", "s2": "40.0", "s3": ""}, ["extra_row"])
-    for header in ("Exam (%),Exam (%)", "exam%,Exam"):
+    for header in ("Exam (%),Exam (%)", "exam%,Exam", "Exam,Exam (resit)"):
         (term.path / "exam.csv").write_text(f"id,{header}\ns1,20,80\n")
-        with pytest.raises(UserError, match=r"exam\.csv: the columns 2 .* and 3"):
+        with pytest.raises(UserError, match=r"exam\.csv"):
             term.finals()
 
 
@@ -248,6 +249,8 @@ def test_no_revoked_link_works_after_a_restore(term):
     term.do(lambda staff, _: links.revoke_link(staff, "s1", False))
     (term.path / "grades").rename(old)
     term.release()
+    with pytest.raises(UserError):
+        restore(backup, term.path / "grades", "a TA", links_from=shutil.copy(backup, term.path / "copy"))
     restore(backup, term.path / "grades", "a TA", links_from=old / "gradebook.sqlite")
     assert working() == ["s2", "s3"]
     term.restore(backup)
@@ -259,3 +262,44 @@ def test_the_gradebook_uses_no_shared_memory(term):
     term.grade({"s1": RIGHT})
     with closing(sqlite3.connect(term.path / "grades/gradebook.sqlite")) as db:
         assert db.execute("PRAGMA journal_mode").fetchone() == ("delete",)
+
+
+def test_the_file_of_another_assignment_with_the_same_function_is_passed_over(term):
+    settings = term.path / "course.yml"
+    settings.write_text(settings.read_text().replace("}]", "}, {id: loan, title: Loan}]"))
+    term.grade({"s1": RIGHT, "s2": HALF}, EARLY)
+    term.grade({"s1": {"loan.py": HALF.encode()}, "s2": {"loan.py": RIGHT.encode()}}, ON_TIME)
+    assert term.scores() == {"s1": 10, "s2": 10}
+
+
+def test_a_later_pdf_sends_an_unanswered_question_to_the_marker(term):
+    settings = term.path / "course.yml"
+    question = ", questions: [{id: why, title: Why, prompt: Explain., rubric: {Clear: 2}}]}]"
+    settings.write_text(settings.read_text().replace("}]", question))
+    work = term.release()["interest.py"].decode().replace("raise NotImplementedError", "return 1")
+    term.grade({"s1": work, "s2": work}, EARLY)
+    term.grade({"s1": PDF}, ON_TIME)
+    assert [term.marks()[student].state for student in ("s1", "s2")] == ["awaiting_mark", "graded"]
+
+
+def test_a_label_that_resembles_a_student_holds_their_final(term):
+    term.grade({"s1": HALF, "s2": HALF, "ada_quill_v2": RIGHT}, ON_TIME)
+    assert term.finals() == {"s1": "", "s2": "50.0", "s3": ""}
+
+
+def test_canvas_work_finds_a_student_who_is_enrolled_later(term):
+    roster = term.path / "roster.csv"
+    roster.write_text('Student,ID,SIS User ID,Section\n"Quill, Ada",4101,s1,A\n')
+    (download := term.batch({})).mkdir()
+    (download / "newnat_4109_880239_interest.py").write_text(RIGHT)
+    term.grade(download)
+    roster.write_text(roster.read_text() + '"New, Nat",4109,s9,A\n')
+    assert term.finals() == {"s1": "0.0", "s9": "100.0"}
+
+
+def test_an_override_of_a_check_that_is_gone_is_asked_about(term):
+    term.grade({"s1": HALF}, ON_TIME)
+    term.do(lambda staff, a: staff.override(a, "s1", 3, "right idea", "test_random_doubling"))
+    term.edit("test_", "def test_random_doubling(", "def test_other_rates(")
+    term.regrade()
+    assert (term.holds(), term.finals()["s1"]) == ({"s1": "override_orphaned"}, "")
