@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass, field
 from typing import Any, Callable
 
+from autograder.kit.cell_causes import CELL_CAUSES
 from autograder.kit.differences import DIFFERENCES, WHY_UNSENDABLE
 
 
@@ -49,14 +50,6 @@ def _raised(facts: dict[str, Any]) -> str:
     return f"Your code raised {facts['error']}. {_ERROR_ADVICE.get(facts['error'], '')}".strip()
 
 
-def _cell(facts: dict[str, Any]) -> str:
-    return f"The given cell `{facts['given']}`" if facts["given"] else "This cell"
-
-
-def _cell_raised(facts: dict[str, Any]) -> str:
-    return f"{_cell(facts)} stopped with {facts['error']}" + (f": {facts['message']}" if facts["message"] else ".")
-
-
 _WORDING: dict[str, str | Callable[[dict[str, Any]], str]] = {
     # Gradebooks from before causes had codes hold only the words.
     "recorded": "{text}",
@@ -82,6 +75,7 @@ _WORDING: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "deadline": "Your code had used up the time for the whole submission.",
     "memory_limit": "Your code needed more than {mb} MB of memory.",
     "thread_limit": "Your code started more than {threads} threads.",
+    "process_limit": "Your code started more than {processes} processes.",
     "disk_limit": "Your code wrote more than {mb} MB or {files} files to disk.",
     "garbled": "Your code interfered with the connection to the checker.",
     "segfault": "Python crashed with a segmentation fault while it ran your code.",
@@ -100,12 +94,5 @@ _WORDING: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "needs_processes": "Grading runs your code in one process, so `{name}` will not work there. Do without it.",
     "unlisted_package": "`{name}` is not in requirements.txt, so grading may not have it. Do without it, or ask.",
     "own_path": "Grading cannot reach this place on your computer. Keep files beside your code, and use their names.",
-    # The cells of a notebook.
-    "test_raised": "The test stopped with {error}.",
-    "part_credit": "The test gave a part of its points.",
-    "no_credit": "The test gave none of its points.",
-    "too_many_stops": "It was not run, since your notebook had hung or crashed {times} times.",
-    "cell_unfinished": lambda facts: f"{_cell(facts)} did not finish.",
-    "cell_raised": _cell_raised,
-    "comment": "Comment on `{name}`: {text}",
+    **CELL_CAUSES,
 }

@@ -1,0 +1,24 @@
+"""The words for the causes that only the cells of a notebook have."""
+
+from __future__ import annotations
+
+from typing import Any, Callable
+
+
+def _cell(facts: dict[str, Any]) -> str:
+    return f"The given cell `{facts['given']}`" if facts["given"] else "This cell"
+
+
+def _cell_raised(facts: dict[str, Any]) -> str:
+    return f"{_cell(facts)} stopped with {facts['error']}" + (f": {facts['message']}" if facts["message"] else ".")
+
+
+CELL_CAUSES: dict[str, str | Callable[[dict[str, Any]], str]] = {
+    "test_raised": "The test stopped with {error}.",
+    "part_credit": "The test gave a part of its points.",
+    "no_credit": "The test gave none of its points.",
+    "too_many_stops": "It was not run, since your notebook had hung or crashed {times} times.",
+    "cell_unfinished": lambda facts: f"{_cell(facts)} did not finish.",
+    "cell_raised": _cell_raised,
+    "comment": "Comment on `{name}`: {text}",
+}
