@@ -42,8 +42,9 @@ _ERROR_ADVICE = {
     "ModuleNotFoundError": "It imports a package that is not installed for this assignment.",
     "EOFError": "It waits for someone to type: take the values from the arguments, not from `input()`.",
     "IndexError": "An index is out of range. Python counts from 0.",
-    "PermissionError": "It tried something that is not allowed while grading, such as using the network.",
 }
+# What confinement denies and a laptop allows.
+DENIED = {"network": "the network", "program": "another program", "path": "a file or folder outside your work"}
 
 
 def _raised(facts: dict[str, Any]) -> str:
@@ -54,6 +55,7 @@ _WORDING: dict[str, str | Callable[[dict[str, Any]], str]] = {
     # Gradebooks from before causes had codes hold only the words.
     "recorded": "{text}",
     "our_fault": "This check could not be run. That is a fault on our side, not yours.",
+    "denied": lambda facts: f"Your code needs {DENIED[facts['what']]}, which grading denies. A person will mark this.",
     # There is nothing to check.
     "not_started": "Replace `raise NotImplementedError` with your code.",
     "no_function": "Your file has no function called `{name}`.",

@@ -13,7 +13,7 @@ from autograder.kit.checks.display import show, show_call
 from autograder.kit.errors import printable, shorten
 from autograder.kit.programs.launcher import SandboxFault
 from autograder.kit.programs.watch import Stopped, out_of_memory
-from autograder.kit.protocol.messages import Forbidden, Missing, Raised, Returned, Unsendable
+from autograder.kit.protocol.messages import Denied, Forbidden, Missing, Raised, Returned, Unsendable
 from autograder.kit.protocol.wire import UNSENDABLE
 from autograder.kit.results import CheckResult, CheckStatus, Evidence
 
@@ -40,7 +40,19 @@ def conclude(run: CheckRun, error: BaseException | None) -> CheckResult:
         if changed := traces.changed_argument:
             cause = Cause(cause.code, {**cause.facts, "changes_argument": True})
             evidence = replace(evidence, message=f"{evidence.message} The changed argument is `{changed}`.".strip())
-    return replace(failed, status=status, cause=cause, where=where, evidence=evidence)
+    lost = replace(failed, status=status, cause=cause, where=where, evidence=evidence)
+    return lost if cause.code == "forbidden" else as_denied(lost, run.program.denial)
+
+
+def as_denied(lost: CheckResult, denial: Denied | None) -> CheckResult:
+    """Leave a lost check to a person, without a score, if the work was denied something that the check depends on."""
+    if not denial:
+        return lost
+    cause, evidence = Cause("denied", {"what": denial.what}), lost.evidence or Evidence()
+    message = f"The code was denied this {denial.what.replace('network', 'connection')}: {denial.detail}"
+    evidence = replace(evidence, message=f"{message}\n{lost.cause} {evidence.message}".strip())
+    where = denial.where or lost.where
+    return replace(lost, status="grader_error", score=None, cause=cause, hints=(), where=where, evidence=evidence)
 
 
 def blame(lost: CheckResult, own: CheckResult, whose: str = "reference") -> CheckResult:

@@ -8,16 +8,17 @@ import re
 import time
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import Any, Callable
 
 import numpy as np
 
-from autograder.kit.causes import Cause
+from autograder.kit.causes import DENIED, Cause
 from autograder.kit.programs.connection import Connection, our_fault
 from autograder.kit.programs.launcher import Launcher
 from autograder.kit.programs.limits import AMPLE, WALL_FACTOR, Budget
 from autograder.kit.programs.watch import Stopped, Watch, out_of_memory
-from autograder.kit.protocol import messages
-from autograder.kit.protocol.messages import LoadProblem, LoadStep, Question, Raised, Reply, Returned, Traces
+from autograder.kit.protocol import messages, wire
+from autograder.kit.protocol.messages import Denied, LoadProblem, LoadStep, Question, Raised, Reply, Returned, Traces
 from autograder.kit.protocol.replies import check_reply
 from autograder.kit.results import Note, by_location
 from autograder.kit.work import RunConfig, Work
@@ -27,7 +28,7 @@ IMPORT_SECONDS = 30
 _PATIENT_LOADS = 4
 _MAX_LOADS = 8
 _MAX_PROBLEMS = 20
-_USES_TORCH = re.compile(r"^[ \t]*(import|from) +torch\b", re.MULTILINE)
+_SLOW_IMPORT = re.compile(r"^[ \t]*(?:import|from) +(torch|autograder\.kit\.untrusted\.shell)\b", re.MULTILINE)
 
 
 class Program:
@@ -48,6 +49,8 @@ class Program:
         self._first_load = True
         # Filled by the first load alone, which comes before any hidden call.
         self.notes: list[Note] = []
+        # What the work has needed and been denied since the check began. See `verdict.as_denied`.
+        self.denial: Denied | None = None
 
     def __enter__(self) -> Program:
         return self
@@ -58,6 +61,7 @@ class Program:
     def begin_check(self, seed: int, checks_to_come: int = 0) -> None:
         """Have the next question start a new allowance of time, with the global random generators reseeded."""
         self._seed, self._seconds = seed, self._budget.seconds(self.config.limits, checks_to_come)
+        self.denial = None
         if self._received > 2**20 and self._budget.is_short_of_memory:
             gc.collect()  # A failed check's answers are held by its traceback, which refers to itself.
             self._received = 0
@@ -73,7 +77,7 @@ class Program:
             if question.seed is not None:
                 connection.watch.allow(self._seconds)
             connection.send(question)
-            reply: Reply = connection.receive(messages.ANSWERS)
+            reply: Reply = self._receive(connection, messages.ANSWERS)
             if isinstance(reply, Returned):
                 self._received += len(reply.encoded)
                 if not self._budget.has_room_for(len(reply.encoded)):
@@ -96,7 +100,7 @@ class Program:
                 try:
                     self._connection.watch.allow(self._seconds)
                     self._connection.send(messages.PostMortem())
-                    traces = self._connection.receive((Traces,))
+                    traces = self._receive(self._connection, (Traces,))
                 except BaseException as error:
                     raise self._end(error) from None
         return traces
@@ -105,6 +109,14 @@ class Program:
         connection, self._connection = self._connection, None
         if connection:
             connection.close()
+
+    def _receive(self, connection: Connection, kinds: tuple[type, ...], tick: Callable[[], None] | None = None) -> Any:
+        while isinstance(message := connection.receive((*kinds, Denied), tick), Denied):
+            if message.what not in DENIED:
+                raise wire.Malformed("no such denial")
+            self.denial = self.denial or message
+            connection.watch.tick()
+        return message
 
     def _end(self, error: BaseException) -> BaseException:
         connection, self._connection = self._connection, None
@@ -118,13 +130,15 @@ class Program:
             if time.monotonic() > self._budget.deadline:
                 raise Stopped("timeout", Cause("deadline"))
             self._connection = Connection(self._launcher, self.work, self.config, self._sources, self._budget.deadline)
-            self._step = None
+            self._step, denial = None, self.denial
             try:
                 self._load_once(self._connection)
             except BaseException as error:
                 if not isinstance(ending := self._end(error), Stopped):
                     raise
                 self._skip_step(ending)
+            finally:
+                self.denial = denial  # The program says again which questions depend on a line that was denied.
         return self._connection
 
     def _load_once(self, connection: Connection) -> None:
@@ -138,7 +152,7 @@ class Program:
         notes: list[Note] = []
         connection.watch.allow(max(self._seconds, IMPORT_SECONDS))
         connection.send(messages.Load(tuple(self._skip), len(self._skip) >= _PATIENT_LOADS))
-        while not isinstance(message := connection.receive(messages.LOADING, tick), messages.Loaded):
+        while not isinstance(message := self._receive(connection, messages.LOADING, tick), messages.Loaded):
             whole_file.tick()  # Messages may come so fast that `receive` never waits.
             if isinstance(message, messages.OutOfMemory):
                 raise Stopped("crashed", out_of_memory(self.config.limits))
@@ -163,8 +177,8 @@ class Program:
 
 def libraries_to_preload(work: Work, config: RunConfig) -> tuple[str, ...]:
     """Return the libraries to import before the work is loaded."""
-    brings_torch = "torch" not in config.libraries and _USES_TORCH.search(work.source)
-    return (*config.libraries, "torch") if brings_torch else config.libraries
+    brought = sorted({name for text in work.listing.values() for name in _SLOW_IMPORT.findall(text)})
+    return tuple(dict.fromkeys([*config.libraries, *brought]))
 
 
 def _cause_of(problem: LoadProblem) -> Cause:

@@ -7,6 +7,8 @@ with the message's `type` and its fields, where a `bytes` field is given by its 
     Load                     ->  any number of LoadStep and LoadProblem, then Loaded or OutOfMemory
     Call, Get, Set or Probe  ->  Returned, Raised, Missing, Forbidden or Unsendable
     PostMortem               ->  Traces
+
+A Denied may come before any of these answers.
 """
 
 from __future__ import annotations
@@ -171,6 +173,15 @@ class Unsendable(Reply):
 
 
 @dataclass
+class Denied:
+    """The work needs what confinement denies. `what` is "network", "program" or "path", and `detail` says which."""
+
+    what: str
+    detail: str
+    where: Location | None
+
+
+@dataclass
 class PostMortem:
     """Ask what the calls of a failed check left behind."""
 
@@ -187,7 +198,8 @@ REQUESTS = (Start, Load, Call, Get, Set, Probe, PostMortem)
 ANSWERS = (Returned, Raised, Missing, Forbidden, Unsendable)
 LOADING = (LoadStep, LoadProblem, Loaded, OutOfMemory)
 
-_TYPES: dict[str, Any] = {kind.__name__: kind for kind in (*REQUESTS, *ANSWERS, *LOADING, Started, NotStarted, Traces)}
+_OTHERS = (Started, NotStarted, Denied, Traces)
+_TYPES: dict[str, Any] = {kind.__name__: kind for kind in (*REQUESTS, *ANSWERS, *LOADING, *_OTHERS)}
 _FIELDS = {kind: {field.name: str(field.type) for field in fields(kind)} for kind in _TYPES.values()}
 
 

@@ -9,6 +9,7 @@ import gc
 import importlib
 import inspect
 import io
+import itertools
 import os
 import pickle
 import random
@@ -26,6 +27,8 @@ from autograder.kit.programs.limits import apply_limits
 from autograder.kit.programs.scratch import TRACE_FILE
 from autograder.kit.protocol import messages, wire
 from autograder.kit.results import Location
+from autograder.kit.untrusted.denials import DENIALS
+from autograder.kit.untrusted.dependence import names_in
 from autograder.kit.untrusted.forbid import Forbidden
 from autograder.kit.untrusted.loader import Loader, message_of
 
@@ -149,15 +152,20 @@ class Child:
             faulthandler.register(signal.SIGUSR1, trace, all_threads=False, chain=True)
         apply_limits(start.memory_mb)
         if confine:
-            os.environ["HOME"] = scratch
+            # A folder of its own, so that a file that is missed there is known to be on the student's computer.
+            os.environ["HOME"] = os.path.join(scratch, ".home")
+            os.mkdir(os.environ["HOME"])
             confine(scratch, list(start.readable))
+            DENIALS.watch(scratch, start.readable, self.send)
 
     def answer(self, content: bytes) -> None:
         request = messages.decode(content, messages.REQUESTS)
         if isinstance(request, (messages.Call, messages.Get, messages.Set, messages.Probe)):
             if request.seed is not None:
                 self.begin_check(request.seed)
-            self.send(self.reply_to(request))
+            reply = self.reply_to(request)
+            DENIALS.end_question()
+            self.send(reply)
         elif isinstance(request, messages.Load):
             self.load(request)
         elif isinstance(request, messages.PostMortem):
@@ -167,6 +175,7 @@ class Child:
     def begin_check(self, seed: int) -> None:
         self.output.kept = b""
         self.recent.clear()
+        DENIALS.begin_check()
         random.seed(seed)
         np.random.seed(seed)
         if "torch" in sys.modules:
@@ -184,6 +193,7 @@ class Child:
             self.loader.module.__dict__.clear()
             self.send(messages.OutOfMemory())
         else:
+            DENIALS.begin_check()
             for message in [*self.loader.problems[:20], messages.Loaded()]:
                 self.send(message)
 
@@ -195,9 +205,14 @@ class Child:
             return wire.encode([generator.bit_generator.state for generator in generators]) if generators else b""
 
         try:
+            if isinstance(question, (messages.Call, messages.Get)):
+                DENIALS.uses([question.name])
             if isinstance(question, messages.Probe):
                 args, kwargs = wire.decode(question.arguments, generators)
-                value = pickle.loads(question.function)(module, *args, **kwargs)
+                function = pickle.loads(question.function)
+                if hasattr(function, "__code__") and not str(function.__module__).startswith("autograder."):
+                    DENIALS.uses(itertools.chain(names_in(function.__code__), (a for a in args if type(a) is str)))
+                value = function(module, *args, **kwargs)
             elif isinstance(question, messages.Set):
                 setattr(module, question.name, wire.decode(question.value))
             elif not hasattr(module, question.name):
@@ -213,6 +228,7 @@ class Child:
         except Forbidden as error:
             return messages.Forbidden(self.loader.locate(error), states(), error.args[0])
         except BaseException as error:
+            DENIALS.raised(error)
             builtin = next(cls for cls in type(error).__mro__ if getattr(builtins, cls.__name__, None) is cls)
             return messages.Raised(self.loader.locate(error) or where, states(), builtin.__name__, message_of(error))
         return _returned(where, states(), value)

@@ -6,6 +6,7 @@ import __future__
 import ast
 import contextlib
 import importlib
+import inspect
 import itertools
 import os
 import re
@@ -18,6 +19,7 @@ from typing import Any, Callable
 from autograder.kit.protocol.messages import LoadProblem, LoadStep, Start
 from autograder.kit.results import Location
 from autograder.kit.statements import DEFINITIONS, Broken, split
+from autograder.kit.untrusted.denials import DENIALS
 from autograder.kit.untrusted.forbid import Forbidden, Guard
 from autograder.kit.untrusted.overwritten import Overwritten
 
@@ -76,7 +78,8 @@ class Loader:
 
     def run(self, step: int, statement: ast.stmt) -> None:
         try:
-            code = compile(ast.Module([statement], []), self.path, "exec", self.flags, dont_inherit=True)
+            flags = self.flags | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT  # As in a notebook.
+            code = compile(ast.Module([statement], []), self.path, "exec", flags, dont_inherit=True)
         except (SyntaxError, RecursionError) as error:
             line = getattr(error, "lineno", None) or statement.lineno
             name = statement.name if isinstance(statement, DEFINITIONS) else None
@@ -86,7 +89,10 @@ class Loader:
         if not _runs_nothing(statement):
             self.announce(LoadStep(step, _imports(statement), self.at(statement.lineno)))
         try:
-            exec(code, self.module.__dict__)
+            with DENIALS.statement(statement):
+                result = eval(code, self.module.__dict__)
+                if code.co_flags & inspect.CO_COROUTINE:
+                    importlib.import_module("asyncio").run(result)
         except MemoryError:
             raise  # What it holds would starve the functions, so the file is loaded anew without this statement.
         except BaseException as error:
