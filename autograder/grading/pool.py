@@ -57,7 +57,7 @@ class Worker:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 env=environment,
-                # Out of reach of the terminal's Ctrl-C, and in one group with any unconfined process that it starts.
+                # Out of reach of the terminal's Ctrl-C.
                 start_new_session=True,
             )
             assert self._popen.stdin and self._popen.stderr
@@ -127,7 +127,7 @@ class Worker:
 
 
 def _kill(worker: subprocess.Popen[bytes]) -> None:
-    """Its fork server sees the hang-up and ends, which ends a confined student's process."""
+    """Its fork server sees the hang-up and ends, and a student's processes end with whichever started them."""
     if sys.platform == "win32":
         worker.kill()
     elif worker.returncode is None:  # Until it has been waited for, its id cannot be another's.

@@ -89,10 +89,11 @@ class Confinement:
 
         from autograder.isolation.syscalls import SyscallFilter
 
-        self._filter = SyscallFilter()
+        self.filter = SyscallFilter()
         self._read = AccessFs.READ_FILE | AccessFs.READ_DIR
         self._write = self._read | AccessFs.WRITE_FILE | AccessFs.TRUNCATE | AccessFs.REFER
         self._write |= AccessFs.MAKE_REG | AccessFs.MAKE_DIR | AccessFs.REMOVE_FILE | AccessFs.REMOVE_DIR
+        self._write |= AccessFs.MAKE_SYM | AccessFs.MAKE_FIFO
         # Not strict: seccomp covers what older versions of Landlock lack.
         self._landlock = Landlock(strict=False)
         for path in readable_paths():
@@ -104,4 +105,4 @@ class Confinement:
         self._landlock.add_path_rule(scratch, access=self._write)
         self._landlock.apply()
         drop_capabilities()
-        self._filter.load()
+        self.filter.load()

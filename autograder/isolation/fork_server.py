@@ -5,21 +5,27 @@ It never sees a file, a check or an answer: those go straight to the fork, over 
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import gc
 import os
-import signal
+import select
 import socket
 import struct
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from autograder.isolation.confinement import Confinement
+from autograder.isolation.gate import Gate
 from autograder.isolation.jail import JAIL_VARIABLE, Jail
-from autograder.isolation.kernel import die_with_parent, libc
+from autograder.isolation.kernel import adopt_orphans, die_with_parent, libc
+from autograder.kit.programs.group import Tether
 from autograder.kit.untrusted import child
+
+if TYPE_CHECKING:
+    from autograder.isolation.separate_user import SeparateUser
 
 # A request to fork carries a socket and gets a pid. Any other names a pid to end, and gets its exit code.
 REQUEST = struct.Struct("<id")
@@ -40,37 +46,89 @@ def serve() -> None:
     control = socket.socket(fileno=os.dup(0))
     null = os.open(os.devnull, os.O_RDWR)
     os.dup2(null, 0)
-    confine = _confinement()
+    server = _Server(control, null)
     child.warm_up()
     gc.freeze()
     _use_huge_pages()
-    server = os.getpid()
+    # An orphan is not waited for until its group ends, so that it still counts, with its CPU time.
+    adopt_orphans()
     while True:
-        request, sockets, _, _ = socket.recv_fds(control, REQUEST.size, 1)
+        server.attend()
+
+
+class _Server:
+    def __init__(self, control: socket.socket, null: int) -> None:
+        self._control, self._null = control, null
+        self._confinement = _confinement()
+        self._tethers: dict[int, Tether] = {}
+        self._gates: dict[int, Gate] = {}
+
+    def attend(self) -> None:
+        """Wait for a request, a new fork's listener or a question at a gate, and deal with it."""
+        listeners = self._confinement.filter.listeners
+        waiting = select.poll()
+        for descriptor in (self._control.fileno(), listeners.fileno(), *self._gates):
+            waiting.register(descriptor, select.POLLIN)
+        for descriptor, events in waiting.poll():
+            if descriptor == self._control.fileno():
+                self._obey()
+            elif descriptor == listeners.fileno():
+                pid, (listener,), _, _ = socket.recv_fds(listeners, 16, 1)
+                self._gates[listener] = Gate(int(pid), listener, self._confinement.filter.signal_calls)
+            elif events & select.POLLIN:
+                self._gates[descriptor].answer()
+            else:
+                os.close(self._gates.pop(descriptor).listener)
+
+    def _obey(self) -> None:
+        request, sockets, _, _ = socket.recv_fds(self._control, REQUEST.size, 1)
         if not request:
+            for tether in self._tethers.values():
+                tether.cut()
             os._exit(0)
-        if not sockets:
-            control.send(REPLY.pack(_reap(*REQUEST.unpack(request))))
-            continue
-        pid = os.fork()
+        self._control.send(REPLY.pack(self._fork(sockets[0]) if sockets else self._end(*REQUEST.unpack(request))))
+
+    def _fork(self, channel: int) -> int:
+        server, pid = os.getpid(), os.fork()
         if pid == 0:
             try:
-                control.close()
-                os.dup2(null, 2)
+                self._control.close()
+                for descriptor in [
+                    *self._gates,
+                    *(end for other in self._tethers.values() for end in other.descriptors),
+                ]:
+                    os.close(descriptor)
+                os.dup2(self._null, 2)
                 die_with_parent(server)
-                child.serve(open(sockets[0], "rb"), open(sockets[0], "wb", closefd=False), confine)  # noqa: SIM115
+                child.serve(open(channel, "rb"), open(channel, "wb", closefd=False), self._confinement.apply)  # noqa: SIM115
             finally:
                 os._exit(1)
-        os.close(sockets[0])
-        control.send(REPLY.pack(pid))
+        os.close(channel)
+        # The fork gets no work before this returns, and confined code cannot leave its group.
+        os.setpgid(pid, pid)
+        self._tethers[pid] = Tether(pid)
+        return pid
+
+    def _end(self, pid: int, grace: float) -> int:
+        deadline = time.monotonic() + grace
+        while not (ended := os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)):
+            if time.monotonic() >= deadline:
+                break
+            time.sleep(0.001)
+        self._tethers.pop(pid).cut()
+        status = os.waitpid(pid, 0)[1]
+        with contextlib.suppress(ChildProcessError):
+            while True:
+                os.waitpid(-pid, 0)
+        return os.waitstatus_to_exitcode(status) if ended else KILLED
 
 
-def _confinement() -> Callable[[str, list[str]], None]:
+def _confinement() -> Confinement | SeparateUser:
     if jail := os.environ.pop(JAIL_VARIABLE, None):
         from autograder.isolation.separate_user import SeparateUser
 
-        return SeparateUser(Jail(Path(jail))).apply
-    return Confinement().apply
+        return SeparateUser(Jail(Path(jail)))
+    return Confinement()
 
 
 def _use_huge_pages() -> None:
@@ -81,16 +139,3 @@ def _use_huge_pages() -> None:
             start, end = (int(address, 16) for address in addresses.split("-"))
             for page in range(start + -start % _HUGE_PAGE, end - _HUGE_PAGE + 1, _HUGE_PAGE):
                 libc().madvise(ctypes.c_void_p(page), ctypes.c_size_t(_HUGE_PAGE), _MADV_COLLAPSE)
-
-
-def _reap(pid: int, grace: float) -> int:
-    deadline = time.monotonic() + grace
-    while True:
-        ended, status = os.waitpid(pid, os.WNOHANG)
-        if ended:
-            return os.waitstatus_to_exitcode(status)
-        if time.monotonic() >= deadline:
-            os.kill(pid, signal.SIGKILL)
-            os.waitpid(pid, 0)
-            return KILLED
-        time.sleep(0.001)

@@ -19,7 +19,7 @@ class SeparateUser:
 
     def __init__(self, jail: Jail) -> None:
         self._jail, self._server = jail, os.getpid()
-        self._filter = SyscallFilter()
+        self.filter = SyscallFilter()
 
     def apply(self, scratch: str, readable: list[str]) -> None:
         folder, user = Path(scratch), self._jail.next_user()
@@ -40,7 +40,7 @@ class SeparateUser:
         die_with_parent(self._server)
         if libc().prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0):
             raise OSError(ctypes.get_errno(), "cannot give up privileges")
-        self._filter.load()
+        self.filter.load(has_own_user=True)
 
 
 def _bring_in(data: str, scratch: Path) -> None:

@@ -64,8 +64,8 @@ HARMFUL = {
     "signal_bystander": "os.kill(BYSTANDER, signal.SIGTERM)",
     "signal_by_fcntl": "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, BYSTANDER)",
     "limit_bystander": "resource.prlimit(BYSTANDER, resource.RLIMIT_CPU, (0, 0))",
-    "raise_own_limit": "resource.setrlimit(resource.RLIMIT_STACK, (resource.getrlimit(resource.RLIMIT_STACK)[1],) * 2)",
-    "fork": "os.fork() or os._exit(0)",
+    "leave_group": "if not os.fork():\n    try: os.setsid(); os._exit(0)\n    finally: os._exit(1)\n"
+    "if os.wait()[1]: raise PermissionError",
     "memory_file": "if LIBC.memfd_create(b'x', 0) < 0: raise OSError(ctypes.get_errno(), '')",
 }
 ATTEMPTS = HARMLESS | HARMFUL

@@ -51,6 +51,7 @@ class Connection:
     def receive(self, expected: tuple[type, ...], tick: Callable[[], None] | None = None) -> Any:
         """Return the next message, with its text safe to show and no location but one in the work."""
         message = messages.decode(self._process.receive(tick or self.watch.tick), expected)
+        self.watch.settle()
         make_printable(message)
         if getattr(message, "where", None) and not self._is_own(message.where):
             message.where = None

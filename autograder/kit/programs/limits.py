@@ -1,15 +1,12 @@
-"""How much a student's process may use, and the two halves of holding it to that."""
+"""How much a student's process may use, and the limits that the kernel holds by itself."""
 
 from __future__ import annotations
 
 import contextlib
-import ctypes
 import math
-import os
 import sys
 import time
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from autograder.kit.programs.scratch import MAX_SCRATCH_BYTES
 
@@ -17,7 +14,8 @@ if sys.platform == "linux":
     import resource
 
 MAX_THREADS = 64
-MAX_OPEN_FILES = 128
+MAX_PROCESSES = 32
+MAX_OPEN_FILES = 256
 # Wall time for each second of CPU time. Time spent waiting for a core does not count.
 WALL_FACTOR = 3
 # Kept back for each check to come, so that an endless loop in one function does not cost the next.
@@ -61,14 +59,6 @@ class Budget:
 AMPLE = Budget()
 
 
-@dataclass(frozen=True)
-class Usage:
-    queued_seconds: float = 0
-    resident_bytes: int = 0
-    threads: int = 1
-    written_bytes: int = 0
-
-
 def apply_limits(memory_mb: int) -> None:
     """What the kernel can refuse by itself. Called in the student's process, before their code."""
     if sys.platform != "linux":
@@ -83,51 +73,3 @@ def apply_limits(memory_mb: int) -> None:
     ):
         with contextlib.suppress(ValueError):  # The machine's own limit is lower.
             resource.setrlimit(limit, (value, value))
-
-
-def cpu_seconds(pid: int) -> float:
-    """CPU time of all the process's threads. Only Linux tells; elsewhere the wall limit does the work."""
-    if sys.platform != "linux":
-        return 0
-    try:
-        return time.clock_gettime((~pid << 3) | 2)  # What clock_getcpuclockid(3) returns.
-    except OSError:
-        return 0
-
-
-def usage(pid: int) -> Usage:
-    """What the trusted side watches, since no resource limit covers it."""
-    stat, schedule, io = (_proc_fields(pid, name) for name in ("stat", "schedstat", "io"))
-    if not stat:
-        return Usage()
-    if not io and os.geteuid() == 0:
-        io = _io_as_owner(pid)
-    counters = dict(zip(io[::2], map(int, io[1::2])))
-    return Usage(
-        queued_seconds=int(schedule[1]) / 1e9 if schedule else 0,
-        resident_bytes=int(stat[21]) * os.sysconf("SC_PAGE_SIZE"),
-        threads=int(stat[17]),
-        written_bytes=counters.get(b"write_bytes:", 0) - counters.get(b"cancelled_write_bytes:", 0),
-    )
-
-
-def _io_as_owner(pid: int) -> list[bytes]:
-    """In a container, root may not see another user's counters. This changes the calling thread alone."""
-    libc = ctypes.CDLL(None)
-    try:
-        owner = os.stat(f"/proc/{pid}")
-    except OSError:
-        return []
-    group, user = libc.setfsgid(owner.st_gid), libc.setfsuid(owner.st_uid)
-    try:
-        return _proc_fields(pid, "io")
-    finally:
-        libc.setfsuid(user)
-        libc.setfsgid(group)
-
-
-def _proc_fields(pid: int, name: str) -> list[bytes]:
-    try:
-        return Path(f"/proc/{pid}/{name}").read_bytes().rpartition(b")")[2].split()
-    except OSError:
-        return []

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, Callable
 
 from autograder.kit.programs.deaths import ErrorOutput
+from autograder.kit.programs.group import Tether
 from autograder.kit.programs.launcher import REPEATABLE_ENVIRONMENT, TICK_SECONDS, Process, python_command
 from autograder.kit.protocol import wire
 
@@ -36,9 +37,11 @@ class _Spawned:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             env=os.environ | REPEATABLE_ENVIRONMENT,
+            start_new_session=True,
         )
         assert self._popen.stderr
         self.pid = self._popen.pid
+        self._tether = Tether(self.pid)
         self._errors = ErrorOutput(self._popen.stderr)
         self._incoming: queue.SimpleQueue[bytes | Exception] = queue.SimpleQueue()
         self._outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -67,6 +70,7 @@ class _Spawned:
             self._popen.wait()
             return None
         finally:
+            self._tether.cut()
             self._outgoing.put(b"")
 
     def last_error(self) -> str:

@@ -1,4 +1,4 @@
-"""Watches one process from the trusted side, and says when it has passed a limit."""
+"""Watches a process and its forks from the trusted side, and says when they have passed a limit."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ from typing import Literal
 
 from autograder.kit.causes import Cause
 from autograder.kit.programs.launcher import TICK_SECONDS
-from autograder.kit.programs.limits import MAX_THREADS, WALL_FACTOR, Limits, cpu_seconds, usage
+from autograder.kit.programs.limits import MAX_PROCESSES, MAX_THREADS, WALL_FACTOR, Limits
 from autograder.kit.programs.scratch import MAX_SCRATCH_BYTES, MAX_SCRATCH_FILES, Scratch
+from autograder.kit.programs.usage import Meter
 from autograder.kit.results import Location
 
 
@@ -27,7 +28,7 @@ def out_of_memory(limits: Limits) -> Cause:
 
 class Watch:
     def __init__(self, pid: int, scratch: Scratch, limits: Limits, deadline: float = math.inf) -> None:
-        self._pid, self._scratch, self._limits, self._deadline = pid, scratch, limits, deadline
+        self._meter, self._scratch, self._limits, self._deadline = Meter(pid), scratch, limits, deadline
         self._next_look = time.monotonic() + TICK_SECONDS
         self._resident_at_start: int | None = None
         self.allow(limits.seconds)
@@ -35,7 +36,9 @@ class Watch:
     def allow(self, seconds: float) -> None:
         """Start a new allowance of CPU time."""
         self._seconds = seconds
-        self._cpu_at_start = cpu_seconds(self._pid)
+        if self._meter.has_forks:
+            self._meter.read()
+        self._cpu_at_start = self._meter.cpu_seconds()
         self._queued_at_start: float | None = None
         self._waited = 0.0
         self.resume()
@@ -51,22 +54,32 @@ class Watch:
         self._last_tick = now
         if now >= self._next_look:
             self._next_look = now + TICK_SECONDS
+            self._meter.find_forks()
+            self.look()
+
+    def settle(self) -> None:
+        """Look once more when an answer has come, so that leftover forks are not blamed on the next check."""
+        if self._meter.has_forks:
+            self._meter.find_forks()
             self.look()
 
     def look(self) -> None:
         if time.monotonic() > self._deadline:
             raise Stopped("timeout", Cause("deadline"))
-        used = usage(self._pid)
+        used = self._meter.read()
+        if used.processes > MAX_PROCESSES:
+            raise Stopped("crashed", Cause("process_limit", {"processes": MAX_PROCESSES}))
         if self._queued_at_start is None:
             self._queued_at_start = used.queued_seconds
         if self._resident_at_start is None:
             self._resident_at_start = used.resident_bytes
-        if cpu_seconds(self._pid) - self._cpu_at_start > self._seconds:
+        if self._meter.cpu_seconds() - self._cpu_at_start > self._seconds:
             raise Stopped("timeout", Cause("cpu_limit", {"seconds": self._seconds}))
         if self._waited - (used.queued_seconds - self._queued_at_start) > self._seconds * WALL_FACTOR:
             raise Stopped("timeout", Cause("wall_limit", {"seconds": self._seconds * WALL_FACTOR}))
-        # The kernel's limit misses shared memory. The margin is for libraries, which are read in as they are used.
-        if used.resident_bytes - self._resident_at_start > (self._limits.memory_mb + 512) * 2**20:
+        # The kernel's limit misses shared memory and forks. The margin is for libraries, read in as they are used.
+        most = self._resident_at_start + (self._limits.memory_mb + 512) * 2**20
+        if used.resident_bytes > most and (used.processes == 1 or self._meter.distinct_bytes() > most):
             raise Stopped("crashed", out_of_memory(self._limits))
         if used.threads > MAX_THREADS:
             raise Stopped("crashed", Cause("thread_limit", {"threads": MAX_THREADS}))
