@@ -14,10 +14,10 @@ from autograder.assignments.excerpt import excerpt
 from autograder.assignments.handout import TEMPLATES, for_notebook
 from autograder.grading.grader import Grader
 from autograder.grading.solution import Solution
+from autograder.kit.cells import EXPLORE_CELL, TOOLS_FILE
 from autograder.kit.files import zip_bytes
 from autograder.kit.results import total
-from autograder.languages.python.notebook import TOOLS_FILE, checksum
-from autograder.languages.python.notebook_work import EXPLORE_CELL
+from autograder.languages.python.notebook import checksum
 from autograder.languages.python.starter import BEGIN, END, HOLE
 from autograder.languages.python.written_answers import is_answer_variable
 

@@ -13,6 +13,8 @@ def _cell_raised(facts: dict[str, Any]) -> str:
     return f"{_cell(facts)} stopped with {facts['error']}" + (f": {facts['message']}" if facts["message"] else ".")
 
 
+# The notes that the summary of `grade` lists, since staff should look at the notebook.
+FOR_STAFF = frozenset({"cell_copied", "equals_everything"})
 CELL_CAUSES: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "test_raised": "The test stopped with {error}.",
     "part_credit": "The test gave a part of its points.",
@@ -20,5 +22,8 @@ CELL_CAUSES: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "too_many_stops": "It was not run, since your notebook had hung or crashed {times} times.",
     "cell_unfinished": lambda facts: f"{_cell(facts)} did not finish.",
     "cell_raised": _cell_raised,
+    "test_complained": "The test wrote an error message.",
+    "cell_copied": "The answer cell `{name}` is there {times} times, with different code. Each copy ran, from the top.",
+    "equals_everything": "This makes an object that equals everything, so a test may pass whatever the answer is.",
     "comment": "Comment on `{name}`: {text}",
 }

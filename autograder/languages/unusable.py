@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 # The codes that prove that an upload holds no work for this assignment, so that another attempt may count instead.
-HOLDS_NO_WORK = frozenset({"no_work", "empty", "empty_file", "no_notebook"})
+HOLDS_NO_WORK = frozenset({"no_work", "empty", "empty_file", "no_notebook", "not_in_download"})
 # Staff and students read the same words. The facts are stored, so a code and its facts' names never change.
 UNUSABLE_WORDS = {
     # A reason that was stored as a sentence, before reasons had codes.
@@ -14,6 +14,8 @@ UNUSABLE_WORDS = {
     "empty": "The upload is empty (links are not followed).",
     "empty_file": "{file} is empty.",
     "no_notebook": "There is no {notebooks}.",
+    "not_in_download": "Moodle lists work as handed in, but the download has none under this name. "
+    "If it is a group's, ask staff to look.",
     "other_format": "There is no {entry}. The work may be in {files}, which cannot be graded in that form.",
     "not_code": "{file} is not Python code.",
     "several_works": "More than one file could be the answer: {files}. Keep one, and grade again.",

@@ -2,13 +2,15 @@
 
 import copy
 import json
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from autograder.kit.cells import as_python
 from autograder.languages.found import Wanted
-from autograder.languages.python.notebook import Cell, without_magics
+from autograder.languages.python.notebook import Cell
 from autograder.languages.python.notebook_work import notebook_source
 from autograder.languages.python.starters import Starters
 from autograder.languages.release import Release
@@ -122,8 +124,8 @@ def test_a_damaged_notebook_needs_a_person(graded, name):
     )
 )
 def test_magics_go_and_python_that_resembles_them_stays(parts):
-    values = {}
-    plain = without_magics("\n".join(["x = 1", *parts]))
+    values = {"get_ipython": Mock()}
+    plain = as_python("\n".join(["x = 1", *parts]))
     exec(plain, values)
     assert plain.count("\n") == sum(part.count("\n") + 1 for part in parts)
     assert (values["x"], values.get("y", "\n!text\n"), values.get("z", True)) == (1, "\n!text\n", True)

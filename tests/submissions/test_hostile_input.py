@@ -9,12 +9,12 @@ import json
 import pytest
 
 from autograder.integrations.lms import blackboard, brightspace, canvas, moodle
+from autograder.kit.cells import as_python
 from autograder.kit.errors import UserError
 from autograder.kit.files import zip_bytes
 from autograder.kit.statements import Broken, split
 from autograder.languages.found import Wanted
 from autograder.languages.python.finding import find_work
-from autograder.languages.python.notebook import without_magics
 from autograder.languages.python.sources import is_named_for
 from autograder.languages.python.starter import make_stub
 from autograder.languages.release import Release
@@ -61,7 +61,7 @@ def test_many_open_brackets_do_not_cost_a_later_function_its_margin_lines():
 def test_a_huge_cell_is_not_read_again_for_each_magic(parse_at_most):
     cell = "!ls\n" * 100 + "x = 1\n" * 50_000
     parse_at_most(11 * len(cell))
-    assert without_magics(cell).startswith("pass  # !ls\n")
+    assert as_python(cell).startswith("get_ipython().system(")
 
 
 def test_many_cells_of_magics_share_one_allowance(parse_at_most):
@@ -83,7 +83,7 @@ def test_reading_stops_after_ten_thousand_errors():
 
 def test_a_long_run_of_spaces_is_no_magic():
     cell = "x = 1\n" + " " * 900_000 + "$"
-    assert without_magics(cell) == cell
+    assert as_python(cell) == cell
 
 
 def test_a_notebook_is_not_read_again_for_each_step(parse_at_most):

@@ -1,6 +1,5 @@
 """What a notebook's cells call. It writes the notebook's code to a file, and checks that as a bundle would."""
 
-import ast
 import importlib.metadata
 import json
 import os
@@ -8,7 +7,6 @@ import re
 import shutil
 import subprocess
 import sys
-import textwrap
 from pathlib import Path
 
 from IPython import get_ipython
@@ -18,9 +16,20 @@ HERE = Path(__file__).parent
 SETTINGS = json.loads((HERE / "checker.json").read_bytes())
 NAME = SETTINGS["id"]
 RESULTS = HERE / ".results.json"
-STUB = ast.parse((HERE / f"{NAME}.py").read_text("utf-8")).body
-# How IPython remembers a cell that starts with %%time or the like.
-_RUNS_ITS_BODY = re.compile(r"get_ipython\(\)\.run_cell_magic\('(time|timeit|capture|prun|writefile|file)',")
+STUB = (HERE / f"{NAME}.py").read_text("utf-8")
+# What a script gets when it imports the work.
+_MODULE = """import sys
+sys.path.insert(0, {checker!r})
+from autograder.kit.student.history import load_quietly
+load_quietly({source!r}, globals())
+"""
+
+sys.path.insert(0, str(HERE / "checker.pyz"))
+try:
+    from autograder.kit.student.history import History
+finally:
+    del sys.path[0]
+HISTORY = History(get_ipython())
 
 
 def prepare():
@@ -47,7 +56,8 @@ def run_checks(*names):
 
 def explore(*arguments):
     """See your finished work in action."""
-    _write_work(skip_failures=True)
+    source = HISTORY.as_file(STUB, with_interrupted=False)
+    (HERE / f"{NAME}.py").write_text(_MODULE.format(checker=str(HERE / "checker.pyz"), source=source), "utf-8")
     for picture in HERE.glob("*.png"):
         picture.unlink()
     # The handout asks for changes to the script, so the one that runs is a copy within the student's reach.
@@ -89,72 +99,9 @@ def _run(*arguments, folder=HERE):
     environment = {**os.environ, "PYTHONUTF8": "1", "MPLBACKEND": "Agg", "PYTHONDONTWRITEBYTECODE": "1"}
     environment |= {"AUTOGRADER_NOTEBOOK": "1", "AUTOGRADER_RESULTS": str(RESULTS)}
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8", "errors": "replace"}
+    options["stdin"] = subprocess.DEVNULL
     print(subprocess.run([sys.executable, *arguments], cwd=folder, env=environment, **options).stdout)
 
 
-def _write_work(skip_failures=False):
-    """The imports, the latest version of each definition, and the variables that those use."""
-    statements = {}
-    for cell in get_ipython().user_ns["In"]:
-        try:
-            if _RUNS_ITS_BODY.match(cell):
-                cell = get_ipython().transform_cell(ast.parse(cell).body[0].value.args[2].value)
-            nodes = ast.parse(cell).body
-        except SyntaxError:
-            continue
-        lines = cell.split("\n")
-        for node in nodes:
-            start = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
-            text = "\n".join(lines[start - 1 : node.end_lineno]) if hasattr(node, "name") else ast.unparse(node)
-            key = getattr(node, "name", text)
-            statements.pop(key, None)
-            if "_notebook_tools" not in cell:
-                statements[key] = (node, text)
-    is_import = {
-        node: any(isinstance(n, (ast.Import, ast.ImportFrom)) for n in _outer(node)) for node, _ in statements.values()
-    }
-    given = {ast.unparse(node) for node in STUB}
-    kept = {node for node in is_import if hasattr(node, "name") or is_import[node] or ast.unparse(node) in given}
-    tasks = {node.name for node in STUB if hasattr(node, "name")}
-    finished = {key for key, (_, text) in statements.items() if "raise NotImplementedError" not in text} & tasks
-    # As in grading, `loss = loss(y)` in a trial does not cost the function.
-    needed = {
-        node
-        for node in is_import
-        if _sets(node) and (isinstance(node.value, (ast.Lambda, ast.Name)) or not _sets(node) & finished)
-    }
-    while True:
-        used = tasks.union(*map(_uses, kept))
-        more = {node for node in needed - kept if _sets(node) & used}
-        if not more:
-            break
-        kept |= more
-    # Imports first: running a cell again moves it to the end.
-    ordered = sorted(statements.values(), key=lambda pair: ("__future__" not in pair[1], not is_import[pair[0]]))
-    texts = [_guarded(node, text) if skip_failures else text for node, text in ordered if node in kept]
-    (HERE / f"{NAME}.py").write_text("".join(f"{text}\n\n" for text in texts), "utf-8")
-
-
-def _guarded(node, text):
-    """The history holds failed statements too. The checker skips those itself, but a plain import would stop."""
-    if hasattr(node, "name") or "__future__" in text:
-        return text
-    return f"try:\n{textwrap.indent(text, '    ')}\nexcept Exception:\n    pass"
-
-
-def _outer(node):
-    return node.body if isinstance(node, ast.Try) else [node]
-
-
-def _uses(node):
-    names = [part for part in ast.walk(node) if isinstance(part, ast.Name)]
-    own = {part.arg for part in ast.walk(node) if isinstance(part, ast.arg)}
-    own |= {name.id for name in names if isinstance(name.ctx, ast.Store) and isinstance(node, ast.FunctionDef)}
-    return {name.id for name in names} - own
-
-
-def _sets(node):
-    if not isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign)):
-        return set()
-    targets = getattr(node, "targets", None) or [node.target]
-    return {part.id for target in targets for part in ast.walk(target) if isinstance(part, ast.Name)}
+def _write_work():
+    (HERE / f"{NAME}.py").write_text(HISTORY.as_file(STUB), "utf-8")

@@ -26,6 +26,19 @@ _GRADES = _OF_CELLS.format(
     table="grade", columns="manual_score, extra_credit", condition="manual_score IS NOT NULL OR extra_credit != 0"
 )
 _COMMENTS = _OF_CELLS.format(table="comment", columns="manual_comment", condition="manual_comment != ''")
+# The columns that are read from each table. Those after the bar came with a later nbgrader, or may be empty.
+_COLUMNS = {
+    "student": "id | first_name last_name email lms_user_id",
+    "assignment": "id name | duedate",
+    "notebook": "id name |",
+    "base_cell": "id name |",
+    "submitted_assignment": "id assignment_id student_id | timestamp extension",
+    "submitted_notebook": "id assignment_id notebook_id | late_submission_penalty",
+    "grade": "cell_id notebook_id manual_score | extra_credit",
+    "comment": "cell_id notebook_id manual_comment |",
+}
+# Before nbgrader had tasks, these held the cells.
+_OLDER_TABLES = {"base_cell": ["grade_cell", "solution_cell"]}
 
 
 @dataclass(frozen=True)
@@ -40,12 +53,26 @@ def read_database(path: Path) -> Database:
         return Database()
     try:
         with contextlib.closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, timeout=30)) as db:
+            _view_as_current(db)
             db.execute("BEGIN")  # One snapshot, though someone may be marking in the formgrader.
             due_dates = {name: _moment(due) for name, due in db.execute("SELECT name, duedate FROM assignment")}
             return Database(_people(db), due_dates, _records(db))
     except (sqlite3.Error, ValueError, TypeError) as error:
-        fix = "If an older nbgrader wrote it, run `nbgrader db upgrade`."
-        raise UserError(f"{path.name} cannot be read: {error}. {fix}") from None
+        raise UserError(f"{path.name} cannot be read: {error}.") from None
+
+
+def _view_as_current(db: sqlite3.Connection) -> None:
+    """Put a temporary view before each table, which has the columns of today's nbgrader."""
+    for view, columns in _COLUMNS.items():
+        needed, optional = (part.split() for part in columns.split("|"))
+        parts = []
+        for table in [view, *_OLDER_TABLES.get(view, [])]:
+            present = {row[1] for row in db.execute(f"PRAGMA main.table_info({table})")}
+            if present or view in ("student", "assignment"):
+                chosen = [*needed, *(name if name in present else "NULL" for name in optional)]
+                parts.append(f"SELECT {', '.join(chosen)} FROM main.{table}")
+        empty = f"SELECT {', '.join(['NULL'] * len(needed + optional))} WHERE 0"
+        db.execute(f"CREATE TEMP VIEW {view} ({', '.join(needed + optional)}) AS {' UNION '.join(parts) or empty}")
 
 
 def _people(db: sqlite3.Connection) -> dict[str, Student]:

@@ -10,6 +10,7 @@ from dateutil import tz
 from autograder.integrations.nbgrader.cells.master import Master
 from autograder.integrations.nbgrader.config import Config
 from autograder.kit.files import decode_text
+from autograder.languages.python.notebook import MAX_SOURCE_MB
 from autograder.languages.unusable import Unusable
 from autograder.submissions.arrival import Arrival
 from autograder.submissions.entries import Entry
@@ -20,7 +21,8 @@ _LONGEST_TIMESTAMP = 200
 
 def split_submitted(entries: list[Entry], path: Path, root: Path, master: Master) -> list[Upload] | None:
     """None if the batch is laid out in another way."""
-    folder = Config(root).folder("submitted")
+    config = Config(root)
+    folder, released = config.folder("submitted"), config.folder("release") / master.id
     if path.is_file() and all(entry.parts[0] == folder.name for entry in entries):
         entries = [entry.below(1) for entry in entries if len(entry.parts) > 1]
     uploads: dict[str, Upload] = {}
@@ -31,13 +33,25 @@ def split_submitted(entries: list[Entry], path: Path, root: Path, master: Master
         upload = uploads.setdefault(student, Upload(student, Arrival(f"{student}/{master.id}")))
         if inner.name == "timestamp.txt":
             _set_time(upload, inner)
-        # The course's own files are replaced anyway, and its data may be larger than an upload may be.
-        elif inner.parts and inner.name not in master.support and inner.name != "submission_secret.txt":
+        elif inner.parts and inner.name != "submission_secret.txt" and not _is_given(inner, master, released):
             upload.entries.append(inner)
     is_all_of_others = path.resolve() == folder.resolve() and not any(
         len(entry.parts) == 2 and entry.name.endswith(".ipynb") for entry in entries
     )
     return list(uploads.values()) if uploads or is_all_of_others else None
+
+
+def _is_given(entry: Entry, master: Master, released: Path) -> bool:
+    """Return whether a file is the course's. Its data may be larger than an upload may be, but code may be edited."""
+    if entry.name not in master.support:
+        return False
+    if not (entry.name.endswith(".py") and entry.read and entry.size <= MAX_SOURCE_MB * 2**20):
+        return True
+    handed_out = released / entry.name
+    try:
+        return entry.read() in (master.support[entry.name], handed_out.is_file() and handed_out.read_bytes())
+    except Unusable:
+        return True
 
 
 def _set_time(upload: Upload, entry: Entry) -> None:

@@ -6,9 +6,10 @@ import posixpath
 import re
 from collections.abc import Iterable
 
+from autograder.kit.cells import EXPLORE_CELL
 from autograder.kit.work import is_bundle_file
 from autograder.languages.found import Found, Wanted, Writing, is_document, text_of
-from autograder.languages.python.notebook_work import EXPLORE_CELL, Source
+from autograder.languages.python.notebook_work import Source
 from autograder.languages.python.sources import is_python, read_source
 from autograder.languages.python.starter import BEGIN, END
 from autograder.languages.python.starters import Starters

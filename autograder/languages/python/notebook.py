@@ -5,24 +5,15 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-import textwrap
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.kit.statements import parse
+from autograder.kit.cells import is_set_up
 from autograder.languages.unusable import Unusable
 
 MAX_CELLS = 5000
 MAX_SOURCE_MB = 1
-# The file that a released notebook's first code cell unpacks and runs.
-TOOLS_FILE = "_notebook_tools.py"
-_RUNS_ITS_BODY = re.compile(r"%%(time|timeit|capture|prun|writefile|file)\b")
-_MAGIC = re.compile(r"(\s*+)([\w, ]+=\s*)?([%!?]|(pip|conda|cd|ls|pwd) |[\w.]+\?{1,2}\s*$)")
-_TIMED = re.compile(r"([\w, ]+=\s*)?%time(?:it)? +(?:-[nrp] *\d+ +|-[qo] +)*(.*)")
 _KINDS = ("code", "markdown", "raw", "heading")
-# Each magic costs one more reading of its cell, so the cells of a huge notebook get fewer.
-_MOST_MAGICS, _MOST_REREAD_CHARACTERS = 100, 3_000_000
 
 
 @dataclass(frozen=True)
@@ -35,7 +26,7 @@ class Cell:
     @property
     def is_students_code(self) -> bool:
         """Any code but the cell that sets up our checker, which may have lost its metadata."""
-        return self.kind == "code" and f"/{TOOLS_FILE}" not in self.text
+        return self.kind == "code" and not is_set_up(self.text)
 
     @property
     def is_as_released(self) -> bool:
@@ -75,26 +66,6 @@ def read_cells(name: str, content: bytes) -> list[Cell]:
         raise Unusable("damaged_notebook", file=name) from None
 
 
-def without_magics(code: str, notebook_length: int = 0, translate: Callable[[str], str | None] | None = None) -> str:
-    """Plain Python with the same line numbers. Only lines that Python rejects are touched, so `% 2` can go on a sum."""
-    lines = textwrap.dedent(code).split("\n")
-    first = next((line for line in lines if line.strip()), "")
-    if first.startswith("%%") and not _RUNS_ITS_BODY.match(first):
-        return "\n".join(f"# {line}" for line in lines)
-    for _ in range(min(_MOST_MAGICS, 1 + _MOST_REREAD_CHARACTERS // max(len(code), notebook_length, 1))):
-        index = _first_bad_line("\n".join(lines)) - 1
-        magic = _MAGIC.match(lines[index]) if 0 <= index < len(lines) else None
-        if not magic:
-            break
-        line, end = lines[index].strip(), index + 1
-        while line.endswith("\\") and end < len(lines):
-            line, lines[end], end = f"{line[:-1]} {lines[end].strip()}", "", end + 1
-        timed = _TIMED.match(line)
-        python = f"{timed[1] or ''}{timed[2]}" if timed else translate and translate(line)
-        lines[index] = magic[1] + (python or f"pass  # {line}")
-    return "\n".join(lines)
-
-
 def _cell(cell: Any) -> Cell:
     text = "".join(cell.get("source") or cell.get("input") or "").encode(errors="replace").decode()
     if cell["cell_type"] not in _KINDS:  # It may be code, and to pass over it would cost points.
@@ -106,8 +77,3 @@ def _cell(cell: Any) -> Cell:
         re.sub("\r\n?", "\n", text).replace("\0", ""),
         marks if isinstance(marks, dict) else {},
     )
-
-
-def _first_bad_line(code: str) -> int:
-    parsed = parse(code)
-    return (parsed.lineno or 0) if isinstance(parsed, SyntaxError) else 0

@@ -8,18 +8,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from autograder.languages.python.notebook import Cell, without_magics
+from autograder.kit.cells import as_file, as_parts, numbered
+from autograder.languages.python.notebook import Cell
 from autograder.languages.python.pieces import Piece, read_pieces
 from autograder.languages.python.starters import Starters
 
-EXPLORE_CELL = """# When all is done, remove the # below to see your work in action.
-# explore("a", "b") does what `python explore.py a b` does in the text above.
-# explore()"""
-# Students copy and change the cells that call our tools, so these lines are found wherever they are.
-_TOOL_LINE = re.compile(
-    r"^((run_checks|explore|score_check)\(.*\)|{})[ \t]*$".format("|".join(map(re.escape, EXPLORE_CELL.split("\n")))),
-    re.MULTILINE,
-)
 _MAY_BE_CODE = re.compile(r"^(def |class |\w+ = r?['\"])", re.MULTILINE)
 
 
@@ -35,7 +28,7 @@ class Source:
 
     @property
     def own_text(self) -> str:
-        return _joined(_numbered(self.parts)) if self.cells else self.text
+        return numbered(self.parts) if self.cells else self.text
 
     @property
     def own_code(self) -> str:
@@ -44,9 +37,8 @@ class Source:
 
 def notebook_source(cells: list[Cell], starters: Starters) -> Source:
     """Return the cells in order, as Run All would take them, with what moving or copying them broke put right."""
-    code = {number: cell.text for number, cell in enumerate(cells, 1) if cell.is_students_code}
-    length = sum(map(len, code.values()))
-    code = {number: _TOOL_LINE.sub("", without_magics(text, length)) for number, text in code.items()}
+    typed = {number: cell.text for number, cell in enumerate(cells, 1) if cell.kind == "code"}
+    code = as_parts(typed)
     pieces = functools.cache(read_pieces)
 
     def written(texts: Iterable[str]) -> set[str]:
@@ -73,26 +65,16 @@ def notebook_source(cells: list[Cell], starters: Starters) -> Source:
         parts = pieces(text)
         return bool(parts) and all(p.has_hole and not starters.is_own(p) and p.name in done for p in parts)
 
-    texts = _numbered({number: text for number, text in code.items() if not is_stale_stub(text)})
+    text_by_cell = {number: text for number, text in code.items() if not is_stale_stub(text)}
     # Given code goes on top if its cell was deleted, or moved below code that may need it as it is defined.
     leading = itertools.takewhile(lambda text: not written([text]), code.values())
     present = {piece.code for text in leading for piece in pieces(text)}
     release = starters.most_like("\n".join(code.values()))
     given = [piece.code for piece in starters.given(release) if piece.name not in done and piece.code not in present]
-    if any("display(" in text for text in texts):
-        given.append("display = print")
-    on_top = ["\n".join(["# Given", *given])] if given and texts else []
-    return Source(_joined(on_top + texts), code, [p for text in code.values() for p in pieces(text)], tuple(cells))
+    whole = as_file(text_by_cell, typed, given)
+    return Source(whole, code, [piece for text in code.values() for piece in pieces(text)], tuple(cells))
 
 
 def _subject(piece: Piece) -> str:
     """The question that a piece answers, spelt so that no function has that name."""
     return f"?{piece.answer[0]}" if piece.answer else ""
-
-
-def _numbered(code: dict[int, str]) -> list[str]:
-    return [f"# Cell {number}\n{text.strip(chr(10))}" for number, text in code.items()]
-
-
-def _joined(texts: list[str]) -> str:
-    return "\n\n\n".join(texts) + "\n" if texts else ""

@@ -80,6 +80,8 @@ def _piece(node: ast.stmt, lines: list[str]) -> Piece:
         is_unstarted = has_hole and _is_unstarted(node, text.count(HOLE) == len(_UNFILLED_HOLE.findall(text)) > 0)
         return Piece(_spelt(node), node.name, frozenset([node.name]), has_hole, is_unstarted, tuple(docstrings))
     code = "" if isinstance(node, ast.Pass) else _spelt(node)
+    if code.startswith("get_ipython()."):  # A magic is neither an answer nor words for a reader.
+        return Piece("")
     strings = [part for part in ast.walk(node) if isinstance(part, ast.Constant)]
     whole = getattr(node, "value", None)
     words = [part.value for part in strings if isinstance(part.value, str) and (" " in part.value or part is whole)]

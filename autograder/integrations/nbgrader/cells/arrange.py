@@ -9,6 +9,8 @@ from autograder.kit.results import CheckResult
 from autograder.languages.by_hand import answer_hash, unanswered
 from autograder.languages.python.notebook import Cell
 
+# The one file of the work that a Location names.
+LISTING = "_cells.py"
 _NOTHING_GIVEN = Given()
 
 
@@ -19,6 +21,10 @@ class Step:
     code: str = ""
     first_line: int = 0
     master: MasterCell | None = None
+    # For the student's cell: the id of the answer cell that it is.
+    answers: str = ""
+    # For a test that was put back: whether it is unknown which of the answers around it come before it.
+    is_place_guessed: bool = False
 
     @property
     def is_test(self) -> bool:
@@ -42,7 +48,8 @@ def arrange(
     order: list[tuple[float, int, MasterCell | None, Cell | None]] = [
         (place, 0, owners.get(place), cell) for place, cell in enumerate(cells)
     ]
-    order += [(place, index, notebook.cells[index], None) for index, place in _gaps(notebook, places, cells).items()]
+    gaps, guessed = _gaps(notebook, places, cells)
+    order += [(place, index, notebook.cells[index], None) for index, place in gaps.items()]
     in_code = {owner for place, owner in owners.items() if cells[place].kind == "code"}
     started = {o for place, o in owners.items() if cells[place].kind == "code" and not _is_stub(cells[place], o, given)}
     # Cells of another release, which the master has lost or reworded since.
@@ -50,7 +57,7 @@ def arrange(
     steps, listing = [], [f"# ===== {notebook.name} ====="]
     for place, _, owner, cell in sorted(order, key=lambda item: item[:2]):
         if owner and owner.is_restored:
-            steps += [Step(master=owner)] if owner.is_code else []
+            steps += [Step(master=owner, is_place_guessed=owner in guessed)] if owner.is_code else []
             continue
         assert cell
         # A stray key may have turned the only copy of an answer into text, or back.
@@ -61,7 +68,7 @@ def arrange(
         listing += ["", f"# Cell {int(place) + 1}"]
         is_spare_stub = owner and owner in started and _is_stub(cell, owner, given)
         if is_code and not is_spare_stub:
-            steps.append(Step(cell.text, lines_before + len(listing) + 1))
+            steps.append(Step(cell.text, lines_before + len(listing) + 1, answers=owner.grade_id if owner else ""))
         listing += [line if is_code else f"# {line}" for line in cell.text.split("\n")]
     by_hand = [
         _unmarked(notebook, index, cells, places, outdated, listing, given)
@@ -110,19 +117,43 @@ def _locate(notebook: MasterNotebook, cells: list[Cell]) -> dict[int, list[int]]
     return places
 
 
-def _gaps(notebook: MasterNotebook, places: dict[int, list[int]], cells: list[Cell]) -> dict[int, float]:
-    """Where each lost cell goes: given code as early as it can, and a test as late, after any answer without an id."""
+def _gaps(
+    notebook: MasterNotebook, places: dict[int, list[int]], cells: list[Cell]
+) -> tuple[dict[int, float], set[MasterCell]]:
+    """Return where each lost cell goes, and the tests whose place is a guess.
+
+    Given code goes as early as it can, and a test as late, after any answer without an id. Where as many such answers
+    stand between two known cells as the master has there, they are taken to be the master's, in order.
+    """
     gaps: dict[int, float] = {}
+    guessed: set[MasterCell] = set()
+    taken = {place for found in places.values() for place in found}
     earliest = -0.5
     for index, cell in enumerate(notebook.cells):
         if index in places:
             earliest = max(earliest, max(places[index]) + 0.5)
         elif cell.is_restored and cell.is_code:
             if cell.role == "test":
-                later = (n for other, found in places.items() if other > index for n in found if n > earliest)
-                earliest = min(later, default=len(cells)) - 0.5
+                later = ((n, other) for other, found in places.items() if other > index for n in found if n > earliest)
+                end, last = min(later, default=(len(cells), len(notebook.cells)))
+                first = max(other for other in [-1, *places] if other < index)
+                lost = [n for n in range(first + 1, last) if n not in places and _is_students(notebook.cells[n])]
+                free = [
+                    n for n in range(max(places.get(first, [-1])) + 1, end) if n not in taken and _has_code(cells[n])
+                ]
+                after = sum(n > index for n in lost)
+                earliest = max(earliest, (free[-after] if after and len(free) == len(lost) else end) - 0.5)
+                guessed |= {cell} if after else set()
             gaps[index] = earliest
-    return gaps
+    return gaps, guessed
+
+
+def _is_students(cell: MasterCell) -> bool:
+    return cell.is_code and not cell.is_restored and bool(cell.text.strip())
+
+
+def _has_code(cell: Cell) -> bool:
+    return cell.kind == "code" and bool(cell.text.strip())
 
 
 def _unmarked(

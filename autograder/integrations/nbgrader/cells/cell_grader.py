@@ -3,34 +3,47 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from autograder.integrations.nbgrader.cells.arrange import Step, arrange, as_cells
+from autograder.integrations.nbgrader.cells.arrange import LISTING, Step, arrange, as_cells
 from autograder.integrations.nbgrader.cells.autotests import Unexpandable, expand
 from autograder.integrations.nbgrader.cells.master import AUTOTEST, Master, MasterCell, MasterNotebook
-from autograder.integrations.nbgrader.cells.notebook_run import EMULATED_MAGIC, NotebookRun, as_python
+from autograder.integrations.nbgrader.cells.notebook_run import NotebookRun
+from autograder.integrations.nbgrader.cells.remarks import remarks
 from autograder.kit.causes import Cause
-from autograder.kit.checks.verdict import as_our_fault, blame
+from autograder.kit.cells import as_python
+from autograder.kit.checks.verdict import as_denied, as_our_fault, blame
 from autograder.kit.errors import printable, shorten
 from autograder.kit.programs.launcher import Launcher
 from autograder.kit.programs.program import Program
 from autograder.kit.programs.watch import Stopped
-from autograder.kit.protocol.messages import Raised, Returned
+from autograder.kit.protocol.messages import Denied, Raised, Returned
 from autograder.kit.results import CheckResult, Evidence, Location, Note, format_points
 from autograder.kit.work import Work
 from autograder.languages.python.libraries import libraries_for
 
 _MOST_NOTES = 20
-# The one file of the work that a Location names.
-_LISTING = "_cells.py"
-# To leave any other out of a test could let wrong work pass it.
-_HARMLESS_MAGIC = re.compile(
-    r"([\w, ]+=\s*)?%?%(time|timeit|capture)\b|%(matplotlib|config|(re)?load_ext|autoreload)\b|[%!]?pip "
-    f"|{EMULATED_MAGIC.pattern}"
-)
+_MISSING_PACKAGE = ("ImportError", "ModuleNotFoundError")
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    """How a test ended, with what may explain that."""
+
+    result: CheckResult
+    # Whether the test, or something that it called other than the student's code, wrote to standard error.
+    has_complained: bool = False
+    # What the work needed for this test, and was denied.
+    denial: Denied | None = None
+    # The test's own shell commands, which were not run.
+    skipped: list[str] = field(default_factory=list)
+    # What had stopped an earlier cell: a missing package, or else the first error.
+    earlier_error: str = ""
+    is_place_guessed: bool = False
 
 
 class CellGrader:
@@ -40,7 +53,7 @@ class CellGrader:
         self._expanded: dict[str, str] = {}
         self._unrunnable: dict[str, str] = {}
         self._prepared: set[str] = set()
-        self._own_results: dict[str, dict[str, CheckResult]] = {}
+        self._own_outcomes: dict[str, dict[str, _Outcome]] = {}
 
     def grade(self, name: str, steps: list[Step], files: Mapping[str, bytes]) -> tuple[list[CheckResult], list[Note]]:
         """Raises SandboxFault if our own machinery fails."""
@@ -48,28 +61,62 @@ class CellGrader:
         if name not in self._prepared:
             self._prepare(notebook)
             self._prepared.add(name)
-        checks, notes = self._run(steps, files)
-        return [self._blame(notebook, check) for check in checks], notes
+        checks, notes = self._judge(notebook, steps, {**files, **self._master.support})
+        if edited := self._master.edited(files):
+            with_own, _ = self._judge(notebook, steps, {**files, **self._master.support, **edited})
+            problem = (
+                f"the student changed {', '.join(edited)}, and the score depends on whose copy is used. If students "
+                "write that file, list it under Autograde.exclude_overwriting in nbgrader_config.py, and regrade"
+            )
+            checks = [c if c.score == own.score else as_our_fault(c, problem) for c, own in zip(checks, with_own)]
+        return checks, notes
 
-    def _blame(self, notebook: MasterNotebook, check: CheckResult) -> CheckResult:
+    def _judge(
+        self, notebook: MasterNotebook, steps: list[Step], files: Mapping[str, bytes]
+    ) -> tuple[list[CheckResult], list[Note]]:
+        outcomes, notes = self._run(steps, files)
+        return [self._blame(notebook, outcome) for outcome in outcomes], notes
+
+    def _blame(self, notebook: MasterNotebook, outcome: _Outcome) -> CheckResult:
+        check = outcome.result
         if check.id in self._unrunnable:
             return as_our_fault(check, self._unrunnable[check.id])
-        if check.status in ("passed", "grader_error"):
+        if check.status == "grader_error" or (
+            check.status == "passed" and not (outcome.has_complained or outcome.skipped)
+        ):
             return check
-        if notebook.name not in self._own_results:
-            results, _ = self._run(arrange(notebook, as_cells(notebook)).steps, self._master.files)
-            self._own_results[notebook.name] = {result.id: result for result in results}
-        own = self._own_results[notebook.name][check.id]
-        return blame(check, own, "master")
+        own = self._own_outcome(notebook, check.id)
+        if own.skipped:  # To leave it out could let wrong work pass.
+            return as_our_fault(check, f"this test needs a shell, for: {own.skipped[0]}")
+        # What the master writes too, such as a progress bar, is no verdict.
+        if outcome.has_complained and not own.has_complained and check.score:
+            check = replace(check, status="failed", score=0, cause=Cause("test_complained"))
+        if check.status == "passed":
+            return check
+        blamed = blame(check, as_denied(own.result, None if own.result.score else own.denial), "master")
+        if blamed.status == "grader_error":
+            is_indirect = own.earlier_error and not own.denial
+            return (
+                as_our_fault(check, f"the master fails this check too: {own.earlier_error}") if is_indirect else blamed
+            )
+        if outcome.denial:
+            return as_denied(check, outcome.denial)
+        if outcome.is_place_guessed and check.status != "not_attempted":
+            return as_our_fault(check, "the notebook has lost its metadata, so this test may be out of place")
+        return check
+
+    def _own_outcome(self, notebook: MasterNotebook, check_id: str) -> _Outcome:
+        if notebook.name not in self._own_outcomes:
+            steps = arrange(notebook, as_cells(notebook)).steps
+            outcomes, _ = self._run(steps, self._master.files | self._master.support)
+            self._own_outcomes[notebook.name] = {outcome.result.id: outcome for outcome in outcomes}
+        return self._own_outcomes[notebook.name][check_id]
 
     def _prepare(self, notebook: MasterNotebook) -> None:
-        for cell in notebook.cells:
-            if cell.role == "test" and (magic := _needed_magic(cell.text)):
-                self._unrunnable[cell.check_id] = f"this test needs IPython or a shell, for: {magic}"
         if notebook.autotests is None:
             return
         steps = arrange(notebook, as_cells(notebook)).steps
-        with self._start(steps, self._master.files) as run:
+        with self._start(steps, self._master.files | self._master.support) as run:
             for step in steps:
                 if step.master and AUTOTEST.search(step.master.text):
                     try:
@@ -87,13 +134,14 @@ class CellGrader:
             config = replace(config, libraries=(*config.libraries, "torch"))
         # Cells are sent one by one. The blank file only lets the program name a line of the listing.
         blank = "\n" * max(step.first_line + step.code.count("\n") for step in steps)
-        work = Work({**files, **master.support, _LISTING: blank.encode()}, _LISTING)
-        with Program(self._launcher, work, config, sources=[_LISTING]) as program:
-            yield NotebookRun(program)
+        work = Work({**files, LISTING: blank.encode()}, LISTING)
+        with Program(self._launcher, work, config, sources=[LISTING]) as program:
+            yield NotebookRun(program, [name for name in files if name.endswith(".py") and name not in master.support])
 
-    def _run(self, steps: list[Step], files: Mapping[str, bytes]) -> tuple[list[CheckResult], list[Note]]:
+    def _run(self, steps: list[Step], files: Mapping[str, bytes]) -> tuple[list[_Outcome], list[Note]]:
         steps = steps[: max(index for index, step in enumerate(steps) if step.is_test) + 1]
-        checks, notes = [], []
+        outcomes, notes = [], []
+        errors: list[Raised] = []
         # Code that has seen a hidden test can repeat it in whatever it prints or raises from then on.
         has_seen_secret = False
         with self._start(steps, files) as run:
@@ -102,39 +150,62 @@ class CellGrader:
                 has_seen_secret |= cell is not None and cell.text != cell.released
                 code = self._expanded.get(cell.check_id, cell.text) if cell else step.code
                 if cell and step.is_test:
-                    checks.append(_run_test(run, cell, code, public=not has_seen_secret))
-                elif note := _run_other(run, step, code, may_quote=not has_seen_secret):
+                    outcome = _run_test(run, cell, code, errors, public=not has_seen_secret)
+                    outcomes.append(replace(outcome, is_place_guessed=step.is_place_guessed))
+                elif note := _run_other(run, step, code, errors, may_quote=not has_seen_secret):
                     notes.append(note)
-        return checks, list(dict.fromkeys(notes))[:_MOST_NOTES]
+        return outcomes, list(dict.fromkeys([*remarks(steps), *notes]))[:_MOST_NOTES]
 
 
-def _run_other(run: NotebookRun, step: Step, code: str, *, may_quote: bool) -> Note | None:
+def _run_other(run: NotebookRun, step: Step, code: str, errors: list[Raised], *, may_quote: bool) -> Note | None:
+    """Run a cell that is no test, and add what it raised to `errors`."""
     given = step.master.grade_id if step.master else ""
-    start = Location(_LISTING, step.first_line) if step.first_line else None
+    start = Location(LISTING, step.first_line) if step.first_line else None
     try:
         reply = run.run(code, step.first_line)
     except Stopped as stopped:
         return Note(Cause("cell_unfinished", {"given": given}).because(stopped.cause), stopped.where or start)
     if isinstance(reply, Returned) or reply.error == "NotImplementedError":
         return None
+    errors.append(reply)
     facts = {"given": given, "error": reply.error, "message": shorten(reply.message, 300) if may_quote else ""}
     return Note(Cause("cell_raised", facts), reply.where or start)
 
 
-def _run_test(run: NotebookRun, cell: MasterCell, code: str, *, public: bool) -> CheckResult:
+def _run_test(run: NotebookRun, cell: MasterCell, code: str, errors: list[Raised], *, public: bool) -> _Outcome:
     docstring = re.match(r'\s*"""\s*([^\n]+?)\s*("""|\n)', cell.released)
     failed = CheckResult(cell.check_id, docstring[1] if docstring else cell.check_id, public, "failed", 0, cell.points)
+    has_magics = _has_magics(code)
+    before = run.skipped_commands() if has_magics else []
     try:
         reply = run.run(code, reading="credit")
     except Stopped as stopped:
-        return replace(failed, status=stopped.status, cause=stopped.cause, where=stopped.where)
-    result = _raised(failed, reply.error, reply.message) if isinstance(reply, Raised) else _credit(failed, reply.value)
-    if result.status != "failed":
-        return replace(result, where=reply.where)
-    line, printed = run.post_mortem()
-    statement = "".join(code.split("\n")[line - 1 : line]).strip() if line else ""
-    evidence = replace(result.evidence or Evidence(), call=shorten(printable(statement), 500), printed=printed)
-    return replace(result, where=reply.where, evidence=evidence)
+        return _Outcome(
+            replace(failed, status=stopped.status, cause=stopped.cause, where=stopped.where), denial=run.denial
+        )
+    has_complained = False
+    if isinstance(reply, Raised):
+        result = _raised(failed, reply.error, reply.message)
+    else:
+        value, complaint = reply.value if type(reply.value) is tuple and len(reply.value) == 2 else (reply.value, False)
+        result, has_complained = _credit(failed, value), complaint is True
+    result = replace(result, where=reply.where)
+    if result.status == "passed" and not (has_magics or has_complained):
+        return _Outcome(result)
+    if result.status == "failed":
+        line, printed = run.post_mortem()
+        statement = "".join(code.split("\n")[line - 1 : line]).strip() if line else ""
+        evidence = replace(result.evidence or Evidence(), call=shorten(printable(statement), 500), printed=printed)
+        result = replace(result, evidence=evidence)
+    first = min(errors, key=lambda error: error.error not in _MISSING_PACKAGE, default=None)
+    earlier_error = f"An earlier cell stopped with {first.error}: {first.message}" if first else ""
+    denial, skipped = run.denial, run.skipped_commands()[len(before) :] if has_magics else []
+    return _Outcome(result, has_complained, denial, skipped, earlier_error)
+
+
+@functools.cache
+def _has_magics(test: str) -> bool:
+    return "get_ipython" in as_python(test)
 
 
 def _raised(failed: CheckResult, kind: str, message: str) -> CheckResult:
@@ -154,12 +225,3 @@ def _credit(failed: CheckResult, value: Any) -> CheckResult:
     if value > most:
         return as_our_fault(failed, f"the test ends in {value:g}, but is worth {format_points(most)}")
     return replace(failed, score=round(value, 6), cause=Cause("part_credit" if value else "no_credit"))
-
-
-def _needed_magic(code: str) -> str | None:
-    if code.lstrip().startswith(("%%writefile", "%%file")):
-        return None
-    pairs = zip(map(str.strip, code.split("\n")), map(str.strip, as_python(code).split("\n")))
-    # A line that became empty was the rest of the magic above it.
-    magics = (line for line, plain in pairs if plain and (line != plain or "get_ipython()." in line))
-    return next((line for line in magics if line and not _HARMLESS_MAGIC.match(line)), None)

@@ -4,41 +4,45 @@ from __future__ import annotations
 import __future__
 
 import ast
-import builtins
-import contextlib
 import decimal
-import importlib
 import inspect
 import linecache
 import numbers
 import os
 import random
-import re
-import shlex
 import sys
+import threading
 import traceback
-from pathlib import Path
-from types import ModuleType, SimpleNamespace
+from types import ModuleType
 from typing import Any, TextIO
 
 import numpy as np
+from IPython.core.interactiveshell import ExecutionInfo
+
+from autograder.kit.cells import as_python
+from autograder.kit.untrusted.denials import DENIALS
+from autograder.kit.untrusted.shell import shell, use_ipython
 
 _MASTER = "<master cell"
+_NO_DETAILS = ExecutionInfo.__new__(ExecutionInfo)
 
 
 class _Errors:
-    """Standard error. A test fails by writing here, but not because a library or the student's code does."""
+    """Standard error. It notes what a test writes here, which is neither a warning nor from the student's code."""
 
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
-        self.complained = False
+    def __init__(self, stream: TextIO, own_files: set[str]) -> None:
+        self._stream, self._own_files = stream, own_files
+        self.is_written = False
 
     def write(self, text: str) -> int:
-        frame = sys._getframe(1)
-        while frame.f_back and frame.f_globals.get("__name__") == "traceback":
-            frame = frame.f_back
-        is_unittest = text.startswith("FAILED") and frame.f_globals.get("__name__") == "unittest.runner"
-        self.complained |= is_unittest or (bool(text.strip()) and frame.f_code.co_filename.startswith(_MASTER))
+        if text.strip() and not self.is_written and threading.current_thread() is threading.main_thread():
+            frames = [frame for frame, _ in traceback.walk_stack(sys._getframe(1))]
+            modules = {frame.f_globals.get("__name__") for frame in frames}
+            self.is_written = (
+                self._own_files.isdisjoint(os.path.abspath(frame.f_code.co_filename) for frame in frames)
+                and modules.isdisjoint(("warnings", "_py_warnings"))
+                and ("unittest.runner" not in modules or text.startswith("FAILED"))
+            )
         return self._stream.write(text)
 
     def __getattr__(self, name: str) -> Any:
@@ -46,13 +50,11 @@ class _Errors:
 
 
 class _Kernel:
-    def __init__(self) -> None:
+    def __init__(self, own_files: set[str]) -> None:
         self.main = sys.modules["__main__"] = ModuleType("__main__")
-        self.errors = _Errors(sys.stderr)
+        self.errors = _Errors(sys.stderr, own_files)
         sys.stderr = self.errors
-        vars(builtins)["display"] = lambda *values, **options: print(*values, sep="\n")
-        shell = SimpleNamespace(run_line_magic=line_magic, system=lambda command: None)
-        vars(self.main)["get_ipython"] = lambda: shell
+        use_ipython("__main__")
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             vars(pyplot)["show"] = lambda *args, **options: _close_figures()
         os.environ["NBGRADER_EXECUTION"] = "autograde"
@@ -67,14 +69,16 @@ class _Kernel:
         self.restore_random_state()
         _close_figures()
         self.cells += 1
-        self.errors.complained, self.failed_line = False, None
+        shell.begin_cell(code, self.cells)
+        shell.events.trigger("pre_run_cell", _NO_DETAILS)  # %autoreload waits for this.
+        self.errors.is_written, self.failed_line = False, None
         self.file = own_file if first_line else f"{_MASTER} {self.cells}>"
         lines = [f"{line}\n" for line in code.split("\n")]
         if first_line:
             self.own_lines += ["\n"] * (first_line - 1 - len(self.own_lines)) + lines
         # Tests like to call inspect.getsource.
         linecache.cache[self.file] = (0, None, self.own_lines if first_line else lines, self.file)
-        self.statements = ast.parse("\n" * (first_line - 1) + code, self.file).body
+        self.statements = ast.parse("\n" * (first_line - 1) + as_python(code), self.file).body
         self.is_muted = code.rstrip().endswith(";")
         if stop_at is not None:
             stopped = self.statements[stop_at : stop_at + 1]
@@ -82,16 +86,19 @@ class _Kernel:
             self.statements[stop_at:] = cleanup
 
     def run_statement(self) -> Any:
-        statement = self.statements.pop(0)
+        statement, shell.caught = self.statements.pop(0), None
         if isinstance(statement, ast.Expr) and not self.statements and not self.is_muted:
             code = compile(ast.Expression(statement.value), self.file, "eval", self.flags, dont_inherit=True)
         else:
             code = compile(ast.Module([statement], []), self.file, "exec", self.flags, dont_inherit=True)
         self.flags |= code.co_flags & __future__.annotations.compiler_flag
         try:
-            value = eval(code, vars(self.main))
-            if code.co_flags & inspect.CO_COROUTINE:
-                value = importlib.import_module("asyncio").run(value)
+            with DENIALS.statement(statement):
+                value = eval(code, vars(self.main))
+                if code.co_flags & inspect.CO_COROUTINE:
+                    value = shell.loop_runner(value)
+                if shell.caught:
+                    raise shell.caught
         except BaseException as error:
             frames = traceback.walk_tb(error.__traceback__)
             self.failed_line = next((line for frame, line in frames if frame.f_code.co_filename == self.file), None)
@@ -99,8 +106,7 @@ class _Kernel:
         finally:
             torch = sys.modules.get("torch")
             self.random_state = random.getstate(), np.random.get_state(), torch and torch.get_rng_state()
-        if value is not None:
-            vars(self.main)["_"] = value
+        shell.end_cell(value)
         return value
 
     def restore_random_state(self) -> None:
@@ -116,52 +122,31 @@ class _Kernel:
 _kernel: _Kernel | None = None
 
 
-def open_cell(module: ModuleType, code: str, first_line: int, stop_at: int | None) -> int:
-    """Returns how many statements there are to run. With `stop_at`, it ends as if interrupted in that statement."""
+def open_cell(module: ModuleType, code: str, first_line: int, stop_at: int | None, own_files: list[str]) -> int:
+    """Return how many statements there are to run. With `stop_at`, the cell ends as if interrupted in that one."""
     global _kernel
-    _kernel = _kernel or _Kernel()
+    _kernel = _kernel or _Kernel({str(module.__file__), *map(os.path.abspath, own_files)})
     _kernel.open(code, str(module.__file__), first_line, stop_at)
     return len(_kernel.statements)
 
 
 def run_statement(module: ModuleType, reading: str) -> Any:
-    """The cell's last one gives its `credit`, its value as `text`, or nothing."""
+    """The cell's last one gives its value as `text`, or its `credit` and whether it wrote an error, or nothing."""
     assert _kernel
     value = _kernel.run_statement()
     if _kernel.statements or not reading:
         return None
     if reading == "text":
         return _as_text(value)
-    return False if _kernel.errors.complained else _as_credit(value)
+    return _as_credit(value), _kernel.errors.is_written
 
 
 def failed_line(module: ModuleType) -> int | None:
     return _kernel.failed_line if _kernel else None
 
 
-def write_file(name: str, text: str, mode: str) -> None:
-    """What `%%writefile` does."""
-    with open(name, mode, encoding="utf-8") as file:
-        file.write(text)
-    importlib.invalidate_caches()
-
-
-def line_magic(name: str, line: str = "") -> None:
-    """What `%cd`, `%env` and `%run` do. Other magics do nothing."""
-    if name == "cd":
-        with contextlib.suppress(OSError):  # IPython goes on too, and a folder of Colab's is never here.
-            os.chdir(line.strip("\"' "))
-    elif name == "env" and len(parts := re.split("[= ]", line, maxsplit=1)) == 2:
-        os.environ[parts[0]] = parts[1]
-    elif name == "run":
-        assert _kernel
-        sys.argv = shlex.split(line.removeprefix("-i "))
-        path = Path(f"{sys.argv[0].removesuffix('.py')}.py")
-        try:
-            exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(_kernel.main))
-        except SystemExit as ending:
-            if ending.code:
-                raise
+def skipped_commands(module: ModuleType) -> list[str]:
+    return shell.skipped
 
 
 def _close_figures() -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -87,6 +87,15 @@ class Master(AnswerKey):
     @property
     def max_score(self) -> float:
         return total(cell.points for cell in self.scored)
+
+    def edited(self, files: Mapping[str, bytes]) -> dict[str, bytes]:
+        """Return a student's copies of the course's Python files, where their code is not the master's."""
+
+        def code(content: bytes) -> str:
+            return bare_code(content.decode("utf-8-sig", "replace"))
+
+        copies = {name: files[name] for name in self.support if name.endswith(".py") and name in files}
+        return {n: own for n, own in copies.items() if own != self.support[n] and code(own) != code(self.support[n])}
 
     def release(self) -> Release:
         cells = [cell for notebook in self.notebooks for cell in notebook.cells]

@@ -4,22 +4,19 @@ from __future__ import annotations
 
 import contextlib
 import pickle
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from autograder.integrations.nbgrader.cells import kernel
 from autograder.kit.causes import Cause
+from autograder.kit.errors import printable, shorten
 from autograder.kit.programs.program import Program
 from autograder.kit.programs.watch import Stopped, out_of_memory
 from autograder.kit.protocol import wire
-from autograder.kit.protocol.messages import Probe, Raised, Returned
+from autograder.kit.protocol.messages import Denied, Probe, Raised, Returned
 from autograder.kit.results import Location
-from autograder.languages.python.notebook import without_magics
 
-_WRITES_FILE = re.compile(r"\s*%%(?:writefile|file) +(-a +|--append +)?[\"']?([^\n\"']+?)[\"']? *\n")
-EMULATED_MAGIC = re.compile(r"%(cd|env|run) +(?!.*\.ipynb)(.+)")
 # Each may cost a whole time limit. A test's own first stop does not count, since the master bounds those.
 _MOST_STOPS = 6
 
@@ -32,24 +29,10 @@ class _Cell:
     stop_at: int | None = None
 
 
-def as_python(code: str) -> str:
-    if found := _WRITES_FILE.match(code):
-        return _calling(kernel.write_file, found[2], code[found.end() :] + "\n", "a" if found[1] else "w")
-    return without_magics(code, translate=_line_magic)
-
-
-def _line_magic(line: str) -> str | None:
-    found = EMULATED_MAGIC.match(line)
-    return _calling(kernel.line_magic, *found.groups()) if found else None
-
-
-def _calling(function: Callable[..., None], *arguments: str) -> str:
-    return f"__import__({kernel.__name__!r}, fromlist=['*']).{function.__name__}{arguments!r}"
-
-
 class NotebookRun:
-    def __init__(self, program: Program) -> None:
-        self._program = program
+    def __init__(self, program: Program, own_files: list[str]) -> None:
+        """`own_files` are the student's modules."""
+        self._program, self._own_files = program, own_files
         self._history: list[_Cell] = []
         self._is_lost = False
         self._stops = 0
@@ -57,7 +40,7 @@ class NotebookRun:
     def run(self, code: str, first_line: int = 0, reading: str = "") -> Returned | Raised:
         """Raises Stopped. The next cell then finds a new process, in the state that an interrupt would have left."""
         self._recover()
-        cell = _Cell(as_python(code), first_line)
+        cell = _Cell(code, first_line)
         self._history.append(cell)
         try:
             return self._run(cell, reading)
@@ -72,6 +55,20 @@ class NotebookRun:
             line = reply.value if isinstance(reply, Returned) else None
             return line if type(line) is int else None, self._program.post_mortem().printed
         return None, ""
+
+    @property
+    def denial(self) -> Denied | None:
+        """What the last cell needed and was denied."""
+        return self._program.denial
+
+    def skipped_commands(self) -> list[str]:
+        """Return each shell command so far that was not run, other than those that install packages."""
+        if not self._is_lost:
+            with contextlib.suppress(Stopped):
+                reply = self._call(kernel.skipped_commands)
+                if isinstance(reply, Returned) and type(reply.value) is list:
+                    return [shorten(printable(text), 200) for text in reply.value if type(text) is str]
+        return []
 
     def _recover(self) -> None:
         while self._is_lost:
@@ -88,14 +85,16 @@ class NotebookRun:
         self._program.begin_check(0)
         index = 0
         try:
-            reply = self._call(kernel.open_cell, cell.code, cell.first_line, cell.stop_at)
+            reply = self._call(kernel.open_cell, cell.code, cell.first_line, cell.stop_at, self._own_files)
             if isinstance(reply, Raised):
                 return reply
             if type(number := reply.value) is not int:
                 raise self._abandon(Cause("garbled"))
             reply.value = None  # What a cell without statements gives.
-            while index < number and isinstance(reply, Returned):
-                reply = self._call(kernel.run_statement, reading)
+            # A statement that fails only here must not cost the rest of its cell.
+            while index < number and (isinstance(reply, Returned) or (self.denial and not reading)):
+                latest = self._call(kernel.run_statement, reading)
+                reply = reply if isinstance(reply, Raised) else latest
                 index += 1
             return reply
         except Stopped:

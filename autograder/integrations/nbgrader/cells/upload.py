@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from autograder.grading.answer_key import Examiner, Findings
-from autograder.integrations.nbgrader.cells.arrange import arrange, likeness
+from autograder.integrations.nbgrader.cells.arrange import LISTING, arrange, likeness
 from autograder.integrations.nbgrader.cells.cell_grader import CellGrader
 from autograder.integrations.nbgrader.cells.master import Given, Master, MasterNotebook
 from autograder.kit.causes import Cause
@@ -70,7 +70,7 @@ class NotebookExaminer:
         parts = {name: text.encode() for name, text in texts.items()} | used
         return Findings(
             ", ".join(chosen.values()),
-            {"_cells.py": "\n".join(listing)},
+            {LISTING: "\n".join(listing)},
             tuple(by_id[cell.check_id] for cell in master.scored),
             tuple(notes),
             work_hash=digest_of(parts | {"": digest_of_contents(documents.values()).encode()}),
@@ -131,7 +131,7 @@ def _own_files(
 ) -> tuple[dict[str, bytes], dict[str, bytes]]:
     """Return the student's files that the code may use, and those that may hold a written answer."""
     code = "\n".join(cell.text for cell in cells if cell.kind == "code")
-    used, documents = {}, {}
+    used, documents = master.edited(beside), {}
     for name, content in beside.items():
         if _is_ours(master, name) or _is_notebook(name):
             continue
