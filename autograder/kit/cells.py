@@ -30,7 +30,7 @@ _MAY_BE_IPYTHON = re.compile(r"[%!?]|>>>|In \[")
 _USES_IPYTHON = re.compile(r"\b(get_ipython|display|IPython|__IPYTHON__)\b")
 _HISTORY = re.compile(r"\b(In|Out|_{1,3}|_\d+)\b")
 # IPython reads a cell once more for each magic, so the cells of a huge notebook get fewer.
-_MOST_MAGICS, _MOST_REREAD_CHARACTERS = 100, 1_000_000
+_MOST_MAGICS, _MOST_REREAD_CHARACTERS = 100, 800_000
 
 
 def as_python(cell: str, notebook_length: int = 0) -> str:
@@ -43,7 +43,7 @@ def as_python(cell: str, notebook_length: int = 0) -> str:
         elif magic:
             lines[start] = f"# {lines[start]}"
         start += 1
-    readings = min(_MOST_MAGICS, _MOST_REREAD_CHARACTERS // max(len(cell), notebook_length, 1))
+    readings = min(_MOST_MAGICS, 1 + _MOST_REREAD_CHARACTERS // max(len(cell), notebook_length, 1))
     body = _transformed(lines[start:], readings) if start < len(lines) else []
     return "\n".join(lines[:start] + body + ending)
 

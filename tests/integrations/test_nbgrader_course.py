@@ -198,11 +198,9 @@ def test_what_a_hung_test_set_up_and_would_have_cleaned_up_holds_for_the_next(nb
 
 def test_a_notebook_cannot_read_the_master(nbgrader_course):
     course = nbgrader_course(MASTER)
-    course.write(
-        {"submitted/ada/ps1/p.ipynb": notebook(*work(f"open({str(course / 'source/ps1/p.ipynb')!r})\n{RIGHT}"))}
-    )
-    assert course.grade("ps1", "submitted")["ada"]["score"] == 0
-    assert "PermissionError" in course.run("show", "ps1", "ada").stdout
+    reads = f"def double(x):\n    return 2 * x if open({str(course / 'source/ps1/p.ipynb')!r}).read() else 0"
+    course.write({"submitted/ada/ps1/p.ipynb": notebook(*work(reads))})
+    assert statuses(course.grade("ps1", "submitted")["ada"])[:2] == ["grader_error"] * 2
 
 
 @pytest.mark.parametrize(

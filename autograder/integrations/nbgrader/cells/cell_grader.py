@@ -14,7 +14,7 @@ from autograder.integrations.nbgrader.cells.autotests import Unexpandable, expan
 from autograder.integrations.nbgrader.cells.master import AUTOTEST, Master, MasterCell, MasterNotebook
 from autograder.integrations.nbgrader.cells.notebook_run import NotebookRun
 from autograder.integrations.nbgrader.cells.remarks import remarks
-from autograder.kit.causes import Cause
+from autograder.kit.causes import DENIED, Cause
 from autograder.kit.cells import as_python
 from autograder.kit.checks.verdict import as_denied, as_our_fault, blame
 from autograder.kit.errors import printable, shorten
@@ -93,12 +93,12 @@ class CellGrader:
             check = replace(check, status="failed", score=0, cause=Cause("test_complained"))
         if check.status == "passed":
             return check
-        blamed = blame(check, as_denied(own.result, None if own.result.score else own.denial), "master")
+        blamed = blame(check, own.result, "master")
         if blamed.status == "grader_error":
-            is_indirect = own.earlier_error and not own.denial
-            return (
-                as_our_fault(check, f"the master fails this check too: {own.earlier_error}") if is_indirect else blamed
-            )
+            if own.denial:
+                return as_our_fault(check, f"the master was denied {DENIED[own.denial.what]}: {own.denial.detail}")
+            first_cause = f"the master fails this check too: {own.earlier_error}"
+            return as_our_fault(check, first_cause) if own.earlier_error else blamed
         if outcome.denial:
             return as_denied(check, outcome.denial)
         if outcome.is_place_guessed and check.status != "not_attempted":
@@ -198,7 +198,7 @@ def _run_test(run: NotebookRun, cell: MasterCell, code: str, errors: list[Raised
         evidence = replace(result.evidence or Evidence(), call=shorten(printable(statement), 500), printed=printed)
         result = replace(result, evidence=evidence)
     first = min(errors, key=lambda error: error.error not in _MISSING_PACKAGE, default=None)
-    earlier_error = f"An earlier cell stopped with {first.error}: {first.message}" if first else ""
+    earlier_error = f"an earlier cell stopped with {first.error}: {first.message}" if first else ""
     denial, skipped = run.denial, run.skipped_commands()[len(before) :] if has_magics else []
     return _Outcome(result, has_complained, denial, skipped, earlier_error)
 
