@@ -87,6 +87,7 @@ _WORDING: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "unloadable": "Your file could not be loaded.",
     # Notes on a line of the file. They come from a process that has seen no hidden call, so they may quote.
     "line_skipped": "The statement that starts here was skipped.",
+    "rest_skipped": "After so many slow lines, those below here were run only if one of your functions needs them.",
     "line_raised": "This part of your file could not run. {error}: {message}",
     "line_reads_input": "This line waits for someone to type, so it was skipped.",
     "line_exits": "This line ends the program, so it was skipped.",

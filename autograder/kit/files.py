@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import codecs
+import contextlib
 import hashlib
 import io
 import os
@@ -15,6 +17,7 @@ _JUNK_FOLDERS = {"__macosx", "__pycache__", "node_modules", "site-packages", "ve
 _JUNK_FILES = {"thumbs.db", "desktop.ini"}
 # File systems allow 255. The rest is for a hash, an extension and the temporary name that `write_whole` gives.
 _NAME_BYTES = 180
+_CODING_LINE = re.compile(rb"(?:[ \t]*(?:#[^\n]*|\r)?\n)??[ \t]*#[^\n]{0,200}?coding[:=][ \t]*([-\w.]{1,40})")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
 
 
@@ -28,6 +31,20 @@ def decode_text(content: bytes) -> str | None:
     if match is None or "\0" in str(match):
         return None
     return str(match).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode_source(content: bytes) -> str | None:
+    """Return the text of a Python file, read as its coding line says. That line then names UTF-8, as we store it."""
+    if not (line := _CODING_LINE.match(content)):
+        return decode_text(content)
+    stored = content[: line.start(1)] + b"utf-8" + content[line.end(1) :]
+    with contextlib.suppress(LookupError, ValueError):
+        encoding = codecs.lookup(line[1].decode()).name
+        # An editor or a bundle may have saved a Western file as UTF-8 and left the line as it was.
+        is_stale = encoding in ("iso8859-1", "cp1252") and content.decode(errors="ignore").encode() == content
+        if not is_stale and b"# coding".decode(encoding) == "# coding":
+            stored = stored.decode(encoding).encode()
+    return decode_text(stored)
 
 
 def is_junk(name: str) -> bool:

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Callable
 
-from autograder.kit.files import decode_text
+from autograder.kit.files import decode_source
 from autograder.kit.programs.limits import Limits
 
 _BUNDLE_FILE = re.compile(
@@ -76,7 +76,7 @@ def gather_work(module: str, source: str, beside: Iterable[str], read: Callable[
         for word in sorted(by_word.keys() & set(re.findall(r"\w+", texts.pop()))):
             for name in by_word.pop(word):
                 files[name] = read(name)
-                if name.endswith(".py") and (text := decode_text(files[name])) is not None:
+                if name.endswith(".py") and (text := decode_source(files[name])) is not None:
                     files[name] = text.encode()
                     texts.append(text)
     return Work.of(module, source, files)

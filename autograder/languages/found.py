@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from autograder.kit.files import decode_text, digest_of
+from autograder.kit.files import decode_source, decode_text, digest_of
 from autograder.kit.work import Work, is_bundle_file
 from autograder.languages.release import Release
 from autograder.languages.unusable import Unusable
@@ -94,7 +94,7 @@ def tidy(text: str) -> str:
 def text_of(name: str, content: bytes) -> str | None:
     """Return the text of a file, or None if it is a document, very long or not text."""
     is_text = len(content) <= _LONGEST_TEXT and not is_document(name, content)
-    return decode_text(content) if is_text else None
+    return (decode_source if name.endswith(".py") else decode_text)(content) if is_text else None
 
 
 def normalised(content: bytes) -> bytes:

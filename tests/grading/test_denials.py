@@ -114,3 +114,14 @@ def test_staff_are_told_the_path_and_students_only_the_line(forker, results, tmp
 
 def test_a_laptop_holds_nothing(results):
     assert list(map(outcome, results(Spawner(), "", "open(OUT + '/missing')"))) == ["failed"]
+
+
+@pytest.mark.parametrize(("body", "expected"), [("return ONE", "passed"), ("return 0", "failed"), ("return A", "path")])
+def test_a_denied_line_in_a_helper_costs_only_that_line(forker, results, tmp_path, body, expected):
+    beside = {"helper.py": f"A = open({str(tmp_path / 'one')!r}).read()\nONE = 1".encode()}
+    assert list(map(outcome, results(forker, "from helper import *", body, beside=beside))) == [expected]
+
+
+def test_a_top_level_line_that_tries_for_ever_is_known_to_be_denied(forker, results):
+    top = "while True:\n    try: A = socket.socket(); break\n    except OSError: pass"
+    assert list(map(outcome, results(forker, top, "return A", ["f", "wrong"]))) == ["network", "failed"]

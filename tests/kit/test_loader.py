@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from autograder.kit.protocol.messages import LoadProblem, Start
+from autograder.kit.protocol.messages import Load, LoadProblem, Start
 from autograder.kit.untrusted.loader import Loader
 
 ONE = "def exp():\n    return 1\n"
@@ -15,7 +15,7 @@ UNSTARTED = "def exp():\n    raise NotImplementedError\n"
 def load(tmp_path):
     def load(source):
         loader = Loader(Start(str(tmp_path), "_loaded_work.py", (), 0, (), ()), lambda step: None)
-        loader.load(source, [], False)
+        loader.load(source, Load())
         return loader
 
     yield load

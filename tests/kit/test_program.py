@@ -24,7 +24,7 @@ MESSAGES = st.one_of(
     st.builds(Call, st.text(), st.binary(), st.integers(0, 2**32)),
     st.builds(Returned, WHERE, st.binary(), st.binary()),
     st.builds(Raised, WHERE, st.binary(), st.text(), st.text()),
-    st.builds(messages.Load, st.lists(st.integers(-99, 99)).map(tuple), st.booleans()),
+    st.builds(messages.Load, st.lists(st.integers(-99, 99)).map(tuple), st.none() | st.integers(0, 99)),
     st.builds(messages.LoadStep, st.integers(-99, 99), st.booleans(), WHERE),
 )
 EVERY_TYPE = (*messages.REQUESTS, *messages.ANSWERS, *messages.LOADING)
@@ -64,7 +64,7 @@ def test_a_header_with_any_field_changed_is_refused_or_well_typed(message, data)
     except wire.Malformed:
         return
     for name, value in vars(read).items():
-        optional = {"where": Location, "seed": int}
+        optional = {"where": Location, "seed": int, "essentials_from": int}
         assert type(value) in ((optional[name], type(None)) if name in optional else (type(getattr(message, name)),))
 
 

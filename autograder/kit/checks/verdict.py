@@ -41,6 +41,8 @@ def conclude(run: CheckRun, error: BaseException | None) -> CheckResult:
             cause = Cause(cause.code, {**cause.facts, "changes_argument": True})
             evidence = replace(evidence, message=f"{evidence.message} The changed argument is `{changed}`.".strip())
     lost = replace(failed, status=status, cause=cause, where=where, evidence=evidence)
+    if cause.code == "unloadable":  # We gave up on the file, so nothing is known of its answers.
+        return replace(lost, status="grader_error", score=None, evidence=Evidence(str(cause)))
     return lost if cause.code == "forbidden" else as_denied(lost, run.program.denial)
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from autograder.kit.causes import DENIED, Cause
 from autograder.kit.programs.connection import Connection, our_fault
-from autograder.kit.programs.launcher import Launcher
+from autograder.kit.programs.launcher import Launcher, SandboxFault
 from autograder.kit.programs.limits import AMPLE, WALL_FACTOR, Budget
 from autograder.kit.programs.watch import Stopped, Watch, out_of_memory
 from autograder.kit.protocol import messages, wire
@@ -24,9 +24,9 @@ from autograder.kit.results import Note, by_location
 from autograder.kit.work import RunConfig, Work
 
 IMPORT_SECONDS = 30
-# After this many top-level statements have hung or crashed, only imports, definitions and constants are run.
+# After this many top-level statements have hung or crashed, the rest run only if a definition needs them.
 _PATIENT_LOADS = 4
-_MAX_LOADS = 8
+_MAX_LOADS = 10
 _MAX_PROBLEMS = 20
 _SLOW_IMPORT = re.compile(r"^[ \t]*(?:import|from) +(torch|autograder\.kit\.untrusted\.shell)\b", re.MULTILINE)
 
@@ -42,7 +42,11 @@ class Program:
         self._connection: Connection | None = None
         self._skip: list[int] = []
         self._step: LoadStep | None = None
+        self._essentials_from: int | None = None
+        self._last_stop = Cause("deadline")
+        self._denied_step: Denied | None = None
         self._unloadable: Stopped | None = None
+        self._fault: SandboxFault | None = None
         self._seed: int | None = None
         self._seconds = config.limits.seconds
         self._received = 0
@@ -59,7 +63,10 @@ class Program:
         self.close()
 
     def begin_check(self, seed: int, checks_to_come: int = 0) -> None:
-        """Have the next question start a new allowance of time, with the global random generators reseeded."""
+        """Load the work, which a check that times its calls must not pay for. Only `ask` raises if that fails.
+
+        The next question starts a new allowance of time, with the global random generators reseeded.
+        """
         self._seed, self._seconds = seed, self._budget.seconds(self.config.limits, checks_to_come)
         self.denial = None
         if self._received > 2**20 and self._budget.is_short_of_memory:
@@ -68,9 +75,18 @@ class Program:
         # Limits are sampled. What the last check got away with must not be blamed on this one.
         if self._connection and self._connection.scratch.is_overfull():
             self.close()
+        if not self._connection:
+            try:
+                with contextlib.suppress(Stopped):
+                    self._load()
+            except SandboxFault as fault:
+                self._fault = fault
 
     def ask(self, question: Question, generators: Sequence[np.random.Generator] = ()) -> Reply:
         """Return the work's answer, and advance the Generators in the question. Raises Stopped if none comes."""
+        fault, self._fault = self._fault, None
+        if fault:
+            raise fault
         connection = self._connection or self._load()
         try:
             question.seed, self._seed = self._seed, None
@@ -90,6 +106,10 @@ class Program:
         elif isinstance(reply, Raised) and reply.error == "OSError":
             with our_fault():
                 connection.scratch.require_room()
+        if (self._denied_step or self._essentials_from is not None) and _lacks_a_name(question, reply):
+            self.denial = self.denial or self._denied_step
+            if self._essentials_from is not None:  # We may have left out the line that sets it.
+                raise Stopped("timeout", Cause("unloadable").because(self._last_stop), reply.where)
         return reply
 
     def post_mortem(self) -> Traces:
@@ -147,17 +167,22 @@ class Program:
 
         def tick() -> None:
             connection.watch.tick()
-            whole_file.tick()
+            try:
+                whole_file.tick()
+            except Stopped as stopped:
+                if stopped.status == "timeout":
+                    self._step = None  # No one step is to blame.
+                raise
 
         notes: list[Note] = []
         connection.watch.allow(max(self._seconds, IMPORT_SECONDS))
-        connection.send(messages.Load(tuple(self._skip), len(self._skip) >= _PATIENT_LOADS))
+        connection.send(messages.Load(tuple(self._skip), self._essentials_from))
         while not isinstance(message := self._receive(connection, messages.LOADING, tick), messages.Loaded):
-            whole_file.tick()  # Messages may come so fast that `receive` never waits.
+            tick()  # Messages may come so fast that `receive` never waits.
             if isinstance(message, messages.OutOfMemory):
                 raise Stopped("crashed", out_of_memory(self.config.limits))
             if isinstance(message, LoadStep):
-                self._step = message
+                self._step, self.denial = message, None
                 connection.watch.allow(max(self._seconds, IMPORT_SECONDS if message.is_import else 0))
             elif len(notes) < _MAX_PROBLEMS:
                 notes.append(Note(_cause_of(message), message.where))
@@ -167,12 +192,26 @@ class Program:
             self.notes = by_location([*self.notes, *notes])
 
     def _skip_step(self, stopped: Stopped) -> None:
-        if self._step is None or len(self._skip) >= _MAX_LOADS:
+        step, self._last_stop = self._step, stopped.cause
+        if step is None and stopped.status == "timeout" and self._essentials_from != 0:
+            self._essentials_from = 0
+        elif step is None or len(self._skip) >= _MAX_LOADS:
             self._unloadable = Stopped(stopped.status, Cause("unloadable").because(stopped.cause), stopped.where)
-            return
-        self._skip.append(self._step.step)
-        if self._first_load:
-            self.notes.append(Note(Cause("line_skipped").because(stopped.cause), self._step.where))
+        else:
+            self._skip.append(step.step)
+            self._denied_step = self._denied_step or self.denial
+            if self._first_load:
+                self.notes.append(Note(Cause("line_skipped").because(stopped.cause), step.where))
+            if len(self._skip) >= _PATIENT_LOADS and step.step >= 0:
+                earlier = step.step if self._essentials_from is None else self._essentials_from
+                if self._first_load and self._essentials_from is None:
+                    self.notes.append(Note(Cause("rest_skipped"), step.where))
+                self._essentials_from = min(earlier, step.step)
+
+
+def _lacks_a_name(question: Question, reply: Reply) -> bool:
+    errors = ("NameError", "AttributeError") if isinstance(question, messages.Probe) else ("NameError",)
+    return isinstance(reply, messages.Missing) or (isinstance(reply, Raised) and reply.error in errors)
 
 
 def libraries_to_preload(work: Work, config: RunConfig) -> tuple[str, ...]:

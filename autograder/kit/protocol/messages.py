@@ -48,10 +48,10 @@ class NotStarted:
 
 @dataclass
 class Load:
-    """Run the entry, without the steps in `skip`. The essentials are imports, definitions and constants."""
+    """Run the entry, without the steps in `skip`. From `essentials_from` on, run only what its definitions need."""
 
-    skip: tuple[int, ...]
-    essentials_only: bool
+    skip: tuple[int, ...] = ()
+    essentials_from: int | None = None
 
 
 @dataclass

@@ -20,7 +20,7 @@ from autograder.kit.checks.replay import Replayer
 from autograder.kit.checks.summaries import matching_hints
 from autograder.kit.checks.verdict import conclude
 from autograder.kit.errors import UserError, count, shorten
-from autograder.kit.files import decode_text, is_junk
+from autograder.kit.files import decode_source, is_junk
 from autograder.kit.programs.limits import Limits
 from autograder.kit.programs.program import Program
 from autograder.kit.programs.spawner import Spawner
@@ -49,7 +49,7 @@ def read_settings(folder: Path) -> dict[str, Any]:
 def read_work(folder: Path, module: str) -> Work:
     """Exactly what is checked here and packed to hand in."""
     path = folder / f"{module}.py"
-    source = decode_text(path.read_bytes()) if path.is_file() else None
+    source = decode_source(path.read_bytes()) if path.is_file() else None
     if source is None:
         raise UserError(f"Your work must be a text file called {path.name} in {folder}. Did you rename or move it?")
     names = []

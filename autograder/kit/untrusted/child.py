@@ -12,7 +12,6 @@ import io
 import itertools
 import os
 import pickle
-import random
 import signal
 import sys
 import tempfile
@@ -30,7 +29,9 @@ from autograder.kit.results import Location
 from autograder.kit.untrusted.denials import DENIALS
 from autograder.kit.untrusted.dependence import names_in
 from autograder.kit.untrusted.forbid import Forbidden
+from autograder.kit.untrusted.imports import OwnModules
 from autograder.kit.untrusted.loader import Loader, message_of
+from autograder.kit.untrusted.randomness import Randomness
 
 _KEPT_OUTPUT = 2000
 
@@ -54,9 +55,9 @@ def warm_up() -> None:
     if "torch" in sys.modules:
         values.append(sys.modules["torch"].from_numpy(values[0]))
     for _ in range(10):
-        child.loader.load("import numpy as np\ndef same(x):\n    return x\n", [], False)
+        child.loader.load("import numpy as np\ndef same(x):\n    return x\n", messages.Load())
         for value in values:
-            child.answer(messages.encode(messages.Call("same", wire.encode(((value,), {})), seed=0)))
+            child.answer(messages.encode(messages.Call("same", wire.encode(((value,), {})), seed=1)))
     del sys.modules["_warm_up"]
 
 
@@ -121,6 +122,7 @@ class Child:
     def __init__(self, reader: BinaryIO, writer: BinaryIO) -> None:
         self.reader, self.writer = reader, writer
         self.output = _Output()
+        self.randomness = Randomness()
         self.recent: deque[tuple[bytes, Any, Any, Any]] = deque(maxlen=8)
 
     def receive(self) -> bytes:
@@ -137,10 +139,11 @@ class Child:
         os.chdir(scratch)
         os.environ.update(TMPDIR=scratch, MPLCONFIGDIR=scratch)
         tempfile.tempdir = scratch
-        sys.path.append(scratch)  # Last, so that a student's `random.py` hides nothing.
         sys.dont_write_bytecode = True
         sys.argv = [start.entry]
         self.loader = Loader(start, self.send)
+        OwnModules(scratch, start.entry, self.loader.run_helper).install()
+        self.randomness.install()
         # Held here too, so that code which wraps its buffer anew does not close it.
         sys.stdin = self.stdin = io.TextIOWrapper(io.BytesIO(), "utf-8")
         sys.stdout, sys.stderr = (
@@ -176,10 +179,7 @@ class Child:
         self.output.kept = b""
         self.recent.clear()
         DENIALS.begin_check()
-        random.seed(seed)
-        np.random.seed(seed)
-        if "torch" in sys.modules:
-            sys.modules["torch"].default_generator.manual_seed(seed)
+        self.randomness.seed(seed)
         if "matplotlib" in sys.modules:
             with contextlib.suppress(Exception):
                 sys.modules["matplotlib"].use("Agg")  # The file may have asked for a window.
@@ -188,7 +188,7 @@ class Child:
         with open(self.loader.path, encoding="utf-8") as file:
             source = file.read()
         try:
-            self.loader.load(source, request.skip, request.essentials_only)
+            self.loader.load(source, request)
         except MemoryError:
             self.loader.module.__dict__.clear()
             self.send(messages.OutOfMemory())

@@ -88,9 +88,12 @@ class Denials:
             self._report(denial)
 
     @contextlib.contextmanager
-    def statement(self, statement: ast.stmt) -> Iterator[None]:
-        """Run a top-level statement inside this, so that whatever later uses its names is known to depend on it."""
-        outer, self._met = self._met, None
+    def statement(self, statement: ast.stmt, *, forgive: bool = False) -> Iterator[None]:
+        """Run a top-level statement inside this, so that whatever later uses its names is known to depend on it.
+
+        With `forgive`, an error that comes of a denial ends only the statement.
+        """
+        outer, self._met, self._reported = self._met, None, False
         try:
             if denial := self._dependence.denial_before(statement):
                 self._report(denial)
@@ -98,8 +101,9 @@ class Denials:
         except BaseException as error:
             self.flush()
             self.raised(error)
-            outer = self._met or outer
-            raise
+            if not (forgive and self._met and isinstance(error, Exception)):
+                outer = self._met or outer
+                raise
         finally:
             self.flush()
             self._dependence.ran(statement, *(self._met or (None, False)))

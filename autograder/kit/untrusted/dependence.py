@@ -1,4 +1,4 @@
-"""Works out which of the work's global names a denial has left without their values. Runs on the confined side."""
+"""Works out which top-level statements the work's global names depend on. Runs on the confined side."""
 
 from __future__ import annotations
 
@@ -67,6 +67,35 @@ class Dependence:
             if isinstance(statement, ast.Import):
                 self._imported |= _binds(statement)
         self._statements.clear()
+
+
+def essentials(statements: list[ast.stmt], wanted: set[str]) -> set[ast.stmt]:
+    """Return the statements that call nothing, define or import, and all that those or the `wanted` names rest on."""
+    # What a call of each function can change outside itself.
+    effects: dict[str, set[str]] = {}
+    setters: dict[str, list[ast.stmt]] = {}
+    pending: list[ast.stmt] = []
+    for statement in statements:
+        nodes, reads = list(ast.walk(statement)), _reads(statement)
+        changed = {name for called in reads for name in effects.get(called, ())}
+        if isinstance(statement, DEFINITIONS):
+            changed |= {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+            changed |= {name for part in statement.body for name in _changes(part, writes=False)} & reads
+            effects[statement.name] = changed
+            pending.append(statement)
+            continue
+        for name in changed | _binds(statement) | _changes(statement, writes=False):
+            setters.setdefault(name, []).append(statement)
+        is_quick = not any(isinstance(node, (ast.Call, ast.comprehension, ast.For, ast.While)) for node in nodes)
+        if is_quick or any(isinstance(node, ast.alias) for node in nodes):
+            pending.append(statement)
+    pending += [statement for name in wanted - effects.keys() for statement in setters.pop(name, ())]
+    needed = set()
+    while pending:
+        if (statement := pending.pop()) not in needed:
+            needed.add(statement)
+            pending += [setter for name in _reads(statement) for setter in setters.pop(name, ())]
+    return needed
 
 
 def names_in(code: CodeType) -> Iterator[str]:

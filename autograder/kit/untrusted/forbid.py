@@ -9,11 +9,13 @@ from __future__ import annotations
 import ast
 import builtins
 import contextlib
-import importlib.util
 import sys
 from collections.abc import Iterable, Iterator
 from types import ModuleType
 from typing import Any
+
+from autograder.kit.statements import DEFINITIONS
+from autograder.kit.untrusted.imports import AfterImport
 
 # torch offers most functions in four places.
 _TORCH_HOMES = ("torch", "torch.Tensor", "torch.special", "torch.nn.functional")
@@ -27,15 +29,16 @@ class Guard:
     def __init__(self, rules: list[str], folder: str) -> None:
         self._folder = folder
         self._rules = {name: rule for rule in rules for name in _spellings(rule)}
-        self._packages = {name.partition(".")[0] for name in self._rules}
-        self._finding = False
+        self._builtins = {name: rule for name, rule in self._rules.items() if hasattr(builtins, name)}
 
-    def install(self, namespace: dict[str, Any]) -> None:
-        for name, rule in self._rules.items():
-            if hasattr(builtins, name):
-                namespace[name] = _stand_in(rule)
+    def cover_builtins(self, namespace: dict[str, Any]) -> None:
+        """Put stand-ins for the forbidden built-ins into one of the work's modules."""
+        namespace.update({name: _stand_in(rule) for name, rule in self._builtins.items()})
+
+    def cover_libraries(self) -> None:
         if self._rules:
-            sys.meta_path.insert(0, self)
+            packages = {name.partition(".")[0] for name in self._rules}
+            AfterImport(lambda name: name.partition(".")[0] in packages, self._cover)
             parents = {name.rsplit(".", levels)[0] for name in self._rules for levels in (0, 1, 2)}
             inside = tuple(f"{name}." for name in self._rules if name in sys.modules)
             for name in sorted(parents.union(n for n in sys.modules if inside and n.startswith(inside))):
@@ -45,7 +48,10 @@ class Guard:
     def uses(self, statements: Iterable[ast.stmt]) -> Iterator[tuple[int, str]]:
         """Lines that plainly use a forbidden name, so that students hear of those that no public check reaches."""
         nodes = [node for statement in statements for node in ast.walk(statement)] if self._rules else []
-        aliases = {}
+        own = {node.name for node in nodes if isinstance(node, DEFINITIONS)}
+        own |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+        own |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+        aliases = {name: name for name in self._builtins.keys() - own}
         for node in nodes:
             if isinstance(node, ast.Import):
                 for alias in node.names:
@@ -58,27 +64,6 @@ class Guard:
                 first, dot, rest = ast.unparse(node.func).partition(".")
                 if first in aliases and (rule := self._rule_for(aliases[first] + dot + rest)):
                     yield node.lineno, rule
-
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        """As an import hook: covers a module as soon as it has loaded."""
-        if self._finding or name.partition(".")[0] not in self._packages:
-            return None
-        self._finding = True
-        try:
-            spec: Any = importlib.util.find_spec(name)
-        except (ImportError, ValueError, AttributeError):
-            return None
-        finally:
-            self._finding = False
-        if spec and spec.has_location:
-            run = spec.loader.exec_module
-
-            def run_and_cover(module: ModuleType) -> None:
-                run(module)
-                self._cover(module)
-
-            spec.loader.exec_module = run_and_cover
-        return spec
 
     def _rule_for(self, name: str) -> str | None:
         while name and name not in self._rules:
@@ -153,4 +138,6 @@ def _stand_in(rule: str) -> type:
 
 def _spellings(rule: str) -> list[str]:
     home, _, name = rule.rpartition(".")
-    return [f"{other}.{name}" for other in _TORCH_HOMES] if home in _TORCH_HOMES else [rule.removeprefix("builtins.")]
+    if home in ("", "builtins") and hasattr(builtins, name):
+        return [name, f"builtins.{name}"]
+    return [f"{other}.{name}" for other in _TORCH_HOMES] if home in _TORCH_HOMES else [rule]

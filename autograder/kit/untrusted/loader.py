@@ -11,17 +11,22 @@ import itertools
 import os
 import re
 import sys
+import threading
 import traceback
-from collections.abc import Collection
-from types import ModuleType
-from typing import Any, Callable
+from collections.abc import Sequence
+from types import CodeType, ModuleType
+from typing import Any, Callable, TypeVar
 
-from autograder.kit.protocol.messages import LoadProblem, LoadStep, Start
+from autograder.kit.protocol.messages import Load, LoadProblem, LoadStep, Start
 from autograder.kit.results import Location
 from autograder.kit.statements import DEFINITIONS, Broken, split
 from autograder.kit.untrusted.denials import DENIALS
+from autograder.kit.untrusted.dependence import essentials
 from autograder.kit.untrusted.forbid import Forbidden, Guard
 from autograder.kit.untrusted.overwritten import Overwritten
+
+Piece = TypeVar("Piece", bound="ast.stmt | Broken")
+_STEPS_IN_A_FILE = 10**7
 
 
 class Loader:
@@ -34,31 +39,76 @@ class Loader:
         self.module = sys.modules[name] = ModuleType(name)
         self.entry = start.entry
         self.module.__file__ = self.path = os.path.join(start.scratch, start.entry)
-        self.sources = {os.path.join(start.scratch, *source.split("/")): source for source in start.sources}
+        files = [start.entry, *start.sources]
+        self.sources = {os.path.join(start.scratch, *file.split("/")): file for file in files}
         self.announce = announce
         self.problems: list[LoadProblem] = []
-        self.flags = 0
         self.guard = Guard(list(start.forbid), start.scratch)
-        self.guard.install(self.module.__dict__)
+        self.guard.cover_builtins(self.module.__dict__)
+        self.guard.cover_libraries()
+        self._forbids = bool(start.forbid)
+        # These two are set only while the entry loads.
+        self._request: Load | None = None
+        self._step: LoadStep | None = None
 
-    def load(self, source: str, skip: Collection[int], essentials_only: bool) -> None:
-        pieces = split(source)
-        uses = self.guard.uses(piece for piece in pieces if not isinstance(piece, Broken))
-        self.problems += [LoadProblem("forbidden", rule, self.at(line)) for line, rule in sorted(set(uses))]
+    def load(self, source: str, request: Load) -> None:
+        self._request, pieces = request, split(source)
+        for path, file in self.sources.items() if self._forbids else ():
+            own = pieces if path == self.path else split(_text_of(path))
+            uses = self.guard.uses(piece for piece in own if not isinstance(piece, Broken))
+            self.problems += [LoadProblem("forbidden", rule, Location(file, line)) for line, rule in sorted(set(uses))]
         overwritten = Overwritten(self.module.__dict__)
-        for step, piece in enumerate(pieces):
+        for step, piece in self._steps(self.path, pieces):
             if isinstance(piece, Broken):
                 self.note_broken(piece)
-            elif step not in skip and (not essentials_only or _is_essential(piece)):
+            else:
                 self.run(step, piece)
                 overwritten.note(piece)
         self.problems += [LoadProblem("overwrites", name, self.at(line)) for line, name in overwritten.restore()]
         # A library imported inside a function should not use up that function's time.
         for step, (line, library) in enumerate(_inner_imports(source), 1):
-            if -step not in skip and library not in sys.modules and not os.path.exists(f"{library}.py"):
-                self.announce(LoadStep(-step, True, self.at(line)))
+            is_own = any(file.partition("/")[0] in (library, f"{library}.py") for file in self.sources.values())
+            if -step not in request.skip and library not in sys.modules and not is_own:
+                self._announce(LoadStep(-step, True, self.at(line)))
                 with contextlib.suppress(Exception):
                     importlib.import_module(library)
+        self._request = self._step = None
+
+    def run_helper(self, module: ModuleType, source: str) -> None:
+        """Run another file of the work as it is imported. It fails as usual, but for a line that is denied or slow."""
+        path, importing = str(module.__file__), self._step
+        file, statements = self.sources.get(path), ast.parse(source, path).body
+        if file != "_mistakes.py":  # The course's own wrong answers may use what they like.
+            self.guard.cover_builtins(module.__dict__)
+        try:
+            for step, statement in self._steps(path, statements):
+                where = Location(file, statement.lineno) if file else None
+                code = _compile(statement, module, is_first=statement is statements[0])
+                if self._request and file and not _runs_nothing(statement):
+                    self._announce(LoadStep(step, True, where))
+                with DENIALS.statement(statement, forgive=True):
+                    exec(code, module.__dict__)
+        finally:
+            if importing and importing is not self._step:
+                self._announce(importing)
+
+    def _steps(self, path: str, pieces: Sequence[Piece]) -> list[tuple[int, Piece]]:
+        """Return the pieces of a file that are to run, each with its number in the whole work."""
+        request = self._request
+        if not request or path not in self.sources:
+            return list(enumerate(pieces))
+        steps = list(enumerate(pieces, list(self.sources).index(path) * _STEPS_IN_A_FILE))
+        if request.essentials_from is not None:
+            others = {word for other in self.sources if other != path for word in re.findall(r"\w+", _text_of(other))}
+            needed = essentials([piece for piece in pieces if isinstance(piece, ast.stmt)], others)
+            first = request.essentials_from
+            steps = [(n, piece) for n, piece in steps if n < first or isinstance(piece, Broken) or piece in needed]
+        return [(step, piece) for step, piece in steps if step not in request.skip]
+
+    def _announce(self, step: LoadStep) -> None:
+        if threading.current_thread() is threading.main_thread():
+            self._step = step
+            self.announce(step)
 
     def at(self, line: int) -> Location:
         return Location(self.entry, line)
@@ -78,16 +128,14 @@ class Loader:
 
     def run(self, step: int, statement: ast.stmt) -> None:
         try:
-            flags = self.flags | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT  # As in a notebook.
-            code = compile(ast.Module([statement], []), self.path, "exec", flags, dont_inherit=True)
+            code = _compile(statement, self.module, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, is_first=not step)
         except (SyntaxError, RecursionError) as error:
             line = getattr(error, "lineno", None) or statement.lineno
             name = statement.name if isinstance(statement, DEFINITIONS) else None
             self.note_broken(Broken(name, "SyntaxError", getattr(error, "msg", "too deeply nested"), line))
             return
-        self.flags |= code.co_flags & __future__.annotations.compiler_flag
         if not _runs_nothing(statement):
-            self.announce(LoadStep(step, _imports(statement), self.at(statement.lineno)))
+            self._announce(LoadStep(step, _imports(statement), self.at(statement.lineno)))
         try:
             with DENIALS.statement(statement):
                 result = eval(code, self.module.__dict__)
@@ -133,6 +181,10 @@ def _runs_nothing(statement: ast.stmt) -> bool:
         return not statement.decorator_list and not any(calls)
     if isinstance(statement, ast.Import):
         return statement.names[0].name in sys.modules
+    return _is_constant(statement)
+
+
+def _is_constant(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 
@@ -141,10 +193,18 @@ def _imports(statement: ast.stmt) -> bool:
     return any(isinstance(part, (ast.Import, ast.ImportFrom)) for part in body)
 
 
-def _is_essential(statement: ast.stmt) -> bool:
-    if isinstance(statement, (ast.Assign, ast.AnnAssign)):
-        return not any(isinstance(node, ast.Call) for node in ast.walk(statement))
-    return isinstance(statement, DEFINITIONS) or _imports(statement)
+def _compile(statement: ast.stmt, module: ModuleType, flags: int = 0, *, is_first: bool) -> CodeType:
+    if vars(module).get("annotations") is __future__.annotations:
+        flags |= __future__.annotations.compiler_flag
+    # Only the first string of a file is its docstring.
+    body: list[ast.stmt] = [] if _is_constant(statement) and not is_first else [statement]
+    code: CodeType = compile(ast.Module(body, []), str(module.__file__), "exec", flags, dont_inherit=True)
+    return code
+
+
+def _text_of(path: str) -> str:
+    with open(path, encoding="utf-8", errors="replace") as file:
+        return file.read()
 
 
 def _inner_imports(source: str) -> list[tuple[int, str]]:

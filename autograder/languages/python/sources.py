@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 
-from autograder.kit.files import decode_text
+from autograder.kit.files import decode_source
 from autograder.languages.python.notebook import MAX_SOURCE_MB, read_students_cells
 from autograder.languages.python.notebook_work import Source, notebook_source
 from autograder.languages.python.pieces import read_pieces
@@ -43,7 +43,7 @@ def read_source(file: str, content: bytes, starters: Starters) -> Source:
         return notebook_source(read_students_cells(file, content), starters)
     if len(content) > MAX_SOURCE_MB * 2**20:
         raise Unusable("file_too_large", file=file, megabytes=MAX_SOURCE_MB)
-    text = decode_text(content)
+    text = decode_source(content)
     if text is not None and not text.strip():
         raise Unusable("empty_file", file=file)
     if text is None or text.lstrip().startswith(("{", "<", "%PDF")):
