@@ -30,6 +30,11 @@ CASES = {
         "t = Thread(None, urlopen, '', [URL]); t.start(); t.join()",
         "network",
     ),
+    "in_a_pool": (
+        "from multiprocessing import Pool\ndef g():\n    try: return urlopen(URL)\n    except OSError: return 0",
+        "with Pool(1) as pool: return pool.apply(g)",
+        "network",
+    ),
     "program": ("", "return int(subprocess.check_output(['echo', '1']))", "program"),
     "shell_status": ("", "return int(os.system('true') == 0)", "program"),
     "shell_output": ("", "os.system('echo 1 > out'); return int(open('out').read())", "program"),

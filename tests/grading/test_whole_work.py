@@ -150,6 +150,16 @@ def test_unseeded_randomness_repeats_and_still_varies(forker):
     assert not set(first[8:]) & set(answer(forker, DRAWS, seed=2))
 
 
+def test_forks_draw_apart_and_repeat(forker):
+    source = f"""{DRAWS}import multiprocessing
+def f():
+    with multiprocessing.Pool(1) as a, multiprocessing.Pool(1) as b:
+        return [a.apply(draw)[0], b.apply(draw)[0], draw()[0]]
+"""
+    first = answer(forker, source)
+    assert len(set(first)) == 3 and first == answer(forker, source)
+
+
 @pytest.mark.slow
 def test_torch_is_seeded_however_late_it_is_imported(forker):
     source = "def f():\n    t = __import__('torch')\n    return [t.rand(1).item(), t.seed(), t.rand(1).item()]"

@@ -26,6 +26,7 @@ from autograder.kit.programs.limits import apply_limits
 from autograder.kit.programs.scratch import TRACE_FILE
 from autograder.kit.protocol import messages, wire
 from autograder.kit.results import Location
+from autograder.kit.untrusted import processes
 from autograder.kit.untrusted.denials import DENIALS
 from autograder.kit.untrusted.dependence import names_in
 from autograder.kit.untrusted.forbid import Forbidden
@@ -160,6 +161,7 @@ class Child:
             os.mkdir(os.environ["HOME"])
             confine(scratch, list(start.readable))
             DENIALS.watch(scratch, start.readable, self.send)
+        processes.prepare(self.reader, self.writer, confined=confine is not None)
 
     def answer(self, content: bytes) -> None:
         request = messages.decode(content, messages.REQUESTS)
