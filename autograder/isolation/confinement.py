@@ -5,24 +5,27 @@ from __future__ import annotations
 import mimetypes
 import os
 import re
-import site
 import sys
 import sysconfig
 from pathlib import Path
 
 from autograder.isolation.kernel import drop_capabilities
+from autograder.isolation.linked_packages import LinkedFinder, linked_packages, site_folders
 
 KIND_VARIABLE = "AUTOGRADER_CONFINEMENT"
 # For the second kind, `SeparateUser`. A rootless container has no ids above 65535.
 STUDENT_IDS = range(30_000, 60_000)
 SYSTEM_DATA = (
     *("/etc/ld.so.cache", "/usr/share/zoneinfo", "/usr/share/fonts", "/etc/localtime", "/usr/lib/locale"),
+    *("/etc/os-release", *(sysconfig.get_config_var("TZPATH") or "/usr/share/zoneinfo").split(os.pathsep)),
     *mimetypes.knownfiles,  # openpyxl cannot be imported if one of these exists and is unreadable.
 )
+# torch and psutil fail without these.
+MACHINE_FILES = ("/proc/cpuinfo", "/proc/meminfo", "/proc/stat")
 
 # Docker gives a container all of these by default.
 _NEEDED_CAPABILITIES = {"CHOWN": 0, "DAC_OVERRIDE": 1, "KILL": 5, "SETGID": 6, "SETUID": 7, "SYS_CHROOT": 18}
-_MACHINE_PATHS = ("/dev/urandom", "/proc/cpuinfo", "/sys/devices/system/cpu")  # torch fails without these
+_MACHINE_PATHS = ("/dev/urandom", "/sys/devices/system/cpu", *MACHINE_FILES)
 
 
 def why_unavailable() -> str | None:
@@ -66,8 +69,7 @@ def _why_no_separate_user() -> str | None:
 
 def python_paths() -> list[Path]:
     """Not `sys.path`, which an editable install points at the course."""
-    libraries = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
-    return [*map(Path, libraries), Path(__file__).parents[1]]
+    return [Path(sysconfig.get_path("stdlib")), *site_folders(), Path(__file__).parents[1], *linked_packages()]
 
 
 def shared_library_paths() -> list[Path]:
@@ -98,6 +100,8 @@ class Confinement:
         self._landlock = Landlock(strict=False)
         for path in readable_paths():
             self._landlock.add_path_rule(path, access=self._read if path.is_dir() else AccessFs.READ_FILE)
+        if linked := linked_packages():
+            sys.meta_path.append(LinkedFinder(linked))
         self._landlock.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
 
     def apply(self, scratch: str, readable: list[str]) -> None:

@@ -9,6 +9,7 @@ import atexit
 import contextlib
 import fcntl
 import os
+import secrets
 import shutil
 import stat
 import sys
@@ -18,7 +19,8 @@ import threading
 from collections.abc import Container, Iterator
 from pathlib import Path
 
-from autograder.isolation.confinement import STUDENT_IDS, SYSTEM_DATA, python_paths, shared_library_paths
+from autograder.isolation.confinement import MACHINE_FILES, STUDENT_IDS, SYSTEM_DATA, python_paths, shared_library_paths
+from autograder.isolation.linked_packages import linked_packages
 from autograder.isolation.sweeper import SweptFolder
 from autograder.kit.errors import UserError
 from autograder.kit.files import digest_of
@@ -58,7 +60,7 @@ class Jail:
     def next_user(self) -> int:
         """Ids go round, for all who use this jail. A process ends long before its id comes up again."""
         with self._locked(), open(self.folder / "users", "r+") as file:
-            number = (int(file.read() or 0) + 1) % len(STUDENT_IDS)
+            number = (int(file.read() or secrets.randbelow(len(STUDENT_IDS))) + 1) % len(STUDENT_IDS)
             file.seek(0)
             file.write(f"{number:10}")
         return STUDENT_IDS[number]
@@ -102,7 +104,7 @@ class Jail:
     def _describe_machine(self) -> None:
         """Each time, since an image is built on one machine and run on another."""
         processors = Path("/sys/devices/system/cpu")
-        for file in [Path("/proc/cpuinfo"), *(file for name in _PROCESSOR_FILES for file in processors.glob(name))]:
+        for file in [*map(Path, MACHINE_FILES), *(file for name in _PROCESSOR_FILES for file in processors.glob(name))]:
             with contextlib.suppress(OSError):
                 partial = self.folder / "partial"
                 partial.write_bytes(file.read_bytes())
@@ -172,6 +174,10 @@ def _beside_the_libraries() -> str:
 def _installed() -> str:
     """Changes when a package is added, removed or upgraded: the names of their records hold their versions."""
     records = {str(record): b"" for path in python_paths() for record in path.glob("*-info")}
+    for path in linked_packages():  # These are edited in place.
+        records |= {
+            str(file): b"%d" % file.lstat().st_mtime_ns for file in (path, *path.rglob("*.py")) if file.is_file()
+        }
     return digest_of({**records, "": f"{sys.version} {python_paths()}".encode()})
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from autograder.isolation.jail import Jail, mirror
 from autograder.isolation.kernel import die_with_parent, drop_capabilities, libc
 from autograder.isolation.syscalls import SyscallFilter
+from autograder.kit.untrusted import stand_ins
 
 _PR_SET_DUMPABLE, _PR_SET_NO_NEW_PRIVS = 4, 38
 
@@ -28,6 +29,7 @@ class SeparateUser:
             _bring_in(data, folder)
         for path in [folder, *folder.rglob("*")]:
             os.chown(path, user, user, follow_symlinks=False)
+        stand_ins.keep_own_status()
         os.chroot(self._jail.root)
         os.chdir(inside)
         os.setgroups([])

@@ -31,7 +31,7 @@ _ALWAYS = """
     futex set_robust_list set_tid_address rseq sched_yield sched_getaffinity sched_getparam sched_getscheduler getcpu
     getpid getppid gettid getuid geteuid getgid getegid getgroups getrlimit getrusage getrandom sysinfo uname
     exit exit_group wait4 waitid getpgid getpgrp getsid getresuid getresgid getpriority
-    symlink symlinkat copy_file_range
+    symlink symlinkat copy_file_range fadvise64 shutdown getpeername getsockopt
 """
 _CLONE_THREAD = 0x10000
 # The C library's `fork` asks for SIGCHLD, and may add these flags, which only tell the new process its id.
@@ -165,6 +165,7 @@ def _skipped() -> _Calls:
     # Only with given times: `Path.touch` gives none, and takes success to mean that the file exists.
     rules.append(("utimensat", [Arg(2, NE, 0)]))
     rules += [("prlimit64", [Arg(0, EQ, 0), Arg(1, EQ, limit), Arg(2, NE, 0)]) for limit in _FATAL_LIMITS]
+    rules += [(name, []) for name in ("setpriority", "sched_setaffinity")]
     # If SIGCHLD were ignored, the kernel would forget the CPU time of each process that ends.
     rules.append(("rt_sigaction", [Arg(0, EQ, signal.SIGCHLD), Arg(1, NE, 0)]))
     return rules

@@ -135,15 +135,15 @@ def test_packages_and_paths_that_grading_may_lack_are_named(bundle, tmp_path):
     ("line", "named"),
     [
         ("import os, subprocess", "subprocess"),
-        ("from multiprocessing.pool import Pool", "multiprocessing"),
-        ("from concurrent.futures import ProcessPoolExecutor", "ProcessPoolExecutor"),
-        ("pool = concurrent.futures.ProcessPoolExecutor(2)", "ProcessPoolExecutor"),
-        ("batches = DataLoader(texts, num_workers=2)", "num_workers"),
+        ("from multiprocessing.pool import Pool", None),
+        ("from concurrent.futures import ProcessPoolExecutor", None),
+        ("pool = concurrent.futures.ProcessPoolExecutor(2)", None),
+        ("batches = DataLoader(texts, num_workers=2)", None),
         ("batches = DataLoader(texts, num_workers=0)", None),
         ("from concurrent.futures import ThreadPoolExecutor", None),
     ],
 )
-def test_a_need_for_more_processes_is_named(line, named, tmp_path):
+def test_a_need_for_another_program_is_named(line, named, tmp_path):
     from autograder.kit.student.portability import only_here
 
     notes = only_here({"work.py": f"import os\n{line}\n"}, tmp_path / "requirements.txt")

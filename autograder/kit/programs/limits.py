@@ -16,6 +16,8 @@ if sys.platform == "linux":
 MAX_THREADS = 64
 MAX_PROCESSES = 32
 MAX_OPEN_FILES = 256
+# Libraries and threads reserve addresses that they never fill.
+_UNUSED_ADDRESSES = 2 * 2**30
 # Wall time for each second of CPU time. Time spent waiting for a core does not count.
 WALL_FACTOR = 3
 # Kept back for each check to come, so that an endless loop in one function does not cost the next.
@@ -64,9 +66,11 @@ def apply_limits(memory_mb: int) -> None:
     if sys.platform != "linux":
         return
     with open("/proc/self/statm", "rb", buffering=0) as file:
-        loaded = int(file.read().split()[5]) * resource.getpagesize()
+        mapped, *_, data, _ = (int(pages) * resource.getpagesize() for pages in file.read().split())
+    # gVisor neither reports nor limits the data. The trusted side then holds the limit, and this is a backstop.
+    memory, loaded = (resource.RLIMIT_DATA, data) if data else (resource.RLIMIT_AS, mapped + _UNUSED_ADDRESSES)
     for limit, value in (
-        (resource.RLIMIT_DATA, loaded + memory_mb * 2**20),
+        (memory, loaded + memory_mb * 2**20),
         (resource.RLIMIT_FSIZE, MAX_SCRATCH_BYTES),
         (resource.RLIMIT_NOFILE, MAX_OPEN_FILES),
         (resource.RLIMIT_CORE, 0),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import os
 import sys
 import time
@@ -18,6 +19,8 @@ class Usage:
     threads: int = 1
     # A page that several processes share counts for each of them.
     resident_bytes: int = 0
+    # The most that one process has allocated, measured only where the kernel does not limit that.
+    allocated_bytes: int = 0
     queued_seconds: float = 0
     written_bytes: int = 0
 
@@ -30,6 +33,8 @@ class Meter:
         self._forks: list[int] = []
         self._cpu_of_forks = 0.0
         self._queued: dict[int, float] = {}
+        self._data_at_start = _unlimited_data(leader)
+        self._kills_at_first_fork: int | None = None
 
     @property
     def has_forks(self) -> bool:
@@ -41,6 +46,12 @@ class Meter:
 
     def find_forks(self) -> None:
         self._forks = [pid for pid in members(self._leader) if pid != self._leader]
+        if self._forks and self._kills_at_first_fork is None:
+            self._kills_at_first_fork = _kills_for_memory()
+
+    def may_have_lost_a_fork(self) -> bool:
+        """Return whether the machine has killed any process for lack of memory since there were forks."""
+        return self._kills_at_first_fork is not None and self._kills_at_first_fork != _kills_for_memory()
 
     def read(self) -> Usage:
         used, cpu = Usage(), 0.0
@@ -55,6 +66,7 @@ class Meter:
             used.processes += 1
             used.threads += max(int(stat[17]) - 1, 0)
             used.resident_bytes += int(stat[21]) * os.sysconf("SC_PAGE_SIZE")
+            used.allocated_bytes = max(used.allocated_bytes, _unlimited_data(pid) - self._data_at_start)
             io = _private_fields(pid, "io")
             used.written_bytes += _after(b"write_bytes:", io) - _after(b"cancelled_write_bytes:", io)
         self._cpu_of_forks = max(self._cpu_of_forks, cpu)
@@ -63,13 +75,25 @@ class Meter:
 
     def distinct_bytes(self) -> int:
         """Return the resident memory with each shared page counted once. This takes milliseconds for each process."""
-        total = 0
-        for pid in (self._leader, *self._forks):
-            if shares := _private_fields(pid, "smaps_rollup"):
-                total += _after(b"Pss:", shares) * 1024
-            elif stat := _fields(pid, "stat"):
-                total += int(stat[21]) * os.sysconf("SC_PAGE_SIZE")
-        return total
+        pids = (self._leader, *self._forks)
+        if shares := sum(_after(b"Pss:", _private_fields(pid, "smaps_rollup")) for pid in pids):
+            return shares * 1024
+        # gVisor does not tell what is shared, so a fork counts for what it holds beyond the first process.
+        first, *others = (_after(b"VmRSS:", _fields(pid, "status")) * 1024 for pid in pids)
+        return first + sum(max(other - first, 0) for other in others)
+
+
+@functools.cache
+def _kernel_limits_data() -> bool:
+    return _fields("self", "statm")[5:6] != [b"0"]
+
+
+def _unlimited_data(pid: int) -> int:
+    return 0 if _kernel_limits_data() else _after(b"VmData:", _fields(pid, "status")) * 1024
+
+
+def _kills_for_memory() -> int:
+    return _after(b"oom_kill", _fields(".", "vmstat"))
 
 
 def _cpu_seconds(pid: int) -> float:
@@ -87,7 +111,7 @@ def _after(label: bytes, fields: list[bytes]) -> int:
 
 def _private_fields(pid: int, name: str) -> list[bytes]:
     """Read as the process's owner if need be, as root in a container may not. This changes the calling thread alone."""
-    if (fields := _fields(pid, name)) or os.geteuid() != 0:
+    if (fields := _fields(pid, name)) or sys.platform != "linux" or os.geteuid() != 0:
         return fields
     libc = ctypes.CDLL(None)
     try:
@@ -102,9 +126,15 @@ def _private_fields(pid: int, name: str) -> list[bytes]:
         libc.setfsgid(group)
 
 
-def _fields(pid: int, name: str) -> list[bytes]:
+def _fields(pid: int | str, name: str) -> list[bytes]:
     try:
         with open(f"/proc/{pid}/{name}", "rb", buffering=0) as file:
-            return file.read().rpartition(b")")[2].split()
+            content = file.read()
     except OSError:
         return []
+    # The code chooses its process's name, which comes first in these two files.
+    if name == "stat":
+        content = content.rpartition(b")")[2]
+    elif name == "status":
+        content = content.rpartition(b"\nState:")[2]
+    return content.split()

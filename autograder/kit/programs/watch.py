@@ -7,7 +7,7 @@ import time
 from typing import Literal
 
 from autograder.kit.causes import Cause
-from autograder.kit.programs.launcher import TICK_SECONDS
+from autograder.kit.programs.launcher import TICK_SECONDS, SandboxFault
 from autograder.kit.programs.limits import MAX_PROCESSES, MAX_THREADS, WALL_FACTOR, Limits
 from autograder.kit.programs.scratch import MAX_SCRATCH_BYTES, MAX_SCRATCH_FILES, Scratch
 from autograder.kit.programs.usage import Meter
@@ -66,6 +66,8 @@ class Watch:
     def look(self) -> None:
         if time.monotonic() > self._deadline:
             raise Stopped("timeout", Cause("deadline"))
+        if self._meter.may_have_lost_a_fork():
+            raise SandboxFault("the machine killed a process for lack of memory, perhaps one of the student's")
         used = self._meter.read()
         if used.processes > MAX_PROCESSES:
             raise Stopped("crashed", Cause("process_limit", {"processes": MAX_PROCESSES}))
@@ -80,6 +82,8 @@ class Watch:
         # The kernel's limit misses shared memory and forks. The margin is for libraries, read in as they are used.
         most = self._resident_at_start + (self._limits.memory_mb + 512) * 2**20
         if used.resident_bytes > most and (used.processes == 1 or self._meter.distinct_bytes() > most):
+            raise Stopped("crashed", out_of_memory(self._limits))
+        if used.allocated_bytes > self._limits.memory_mb * 2**20:
             raise Stopped("crashed", out_of_memory(self._limits))
         if used.threads > MAX_THREADS:
             raise Stopped("crashed", Cause("thread_limit", {"threads": MAX_THREADS}))

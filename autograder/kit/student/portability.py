@@ -1,4 +1,4 @@
-"""Finds what works on a student's laptop but may not in grading: their own packages and folders, and more processes."""
+"""Finds what works on a student's laptop but may not in grading: their own packages and folders, and other programs."""
 
 from __future__ import annotations
 
@@ -16,7 +16,6 @@ from autograder.kit.results import Location, Note, by_location
 from autograder.kit.statements import Broken, split
 
 _ABSOLUTE_PATH = re.compile(r"(/|~/|[A-Za-z]:[\\/])\w[^\n\0]*")
-_NEEDS_PROCESSES = {"multiprocessing", "subprocess", "ProcessPoolExecutor"}
 
 
 def only_here(listing: Mapping[str, str], requirements: Path) -> list[Note]:
@@ -26,25 +25,16 @@ def only_here(listing: Mapping[str, str], requirements: Path) -> list[Note]:
     for file, source in listing.items():
         for node in (node for piece in split(source) if not isinstance(piece, Broken) for node in ast.walk(piece)):
             where = Location(file, getattr(node, "lineno", 1))
-            if name := _starts_processes(node):
-                notes.setdefault(name, Note(Cause("needs_processes", {"name": name}), where))
-            elif isinstance(node, (ast.Import, ast.ImportFrom)):
-                name = node.names[0].name if isinstance(node, ast.Import) else "" if node.level else node.module or ""
-                package = name.partition(".")[0]
-                if package not in notes and _is_unlisted(package, listed):
+            if isinstance(node, (ast.Import, ast.ImportFrom)):
+                modules = [alias.name for alias in node.names] if isinstance(node, ast.Import) else [node.module or ""]
+                package = "" if getattr(node, "level", 0) else modules[0].partition(".")[0]
+                if "subprocess" in modules:
+                    notes.setdefault("subprocess", Note(Cause("needs_processes", {"name": "subprocess"}), where))
+                elif package not in notes and _is_unlisted(package, listed):
                     notes[package] = Note(Cause("unlisted_package", {"name": package}), where)
             elif isinstance(node, ast.Constant) and isinstance(node.value, str) and _is_own_path(node.value):
                 notes.setdefault(node.value, Note(Cause("own_path"), where))
     return by_location(notes.values())
-
-
-def _starts_processes(node: ast.AST) -> str:
-    if isinstance(node, ast.keyword) and node.arg == "num_workers":
-        return "" if isinstance(node.value, ast.Constant) and not node.value.value else node.arg
-    names = [node.attr] if isinstance(node, ast.Attribute) else []
-    if isinstance(node, (ast.Import, ast.ImportFrom)):
-        names = ".".join([getattr(node, "module", None) or "", *(alias.name for alias in node.names)]).split(".")
-    return next((name for name in names if name in _NEEDS_PROCESSES), "")
 
 
 def _is_unlisted(package: str, listed: list[str]) -> bool:

@@ -13,6 +13,7 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from typing import IO, Any
 
 from autograder.kit.programs.group import members
@@ -28,6 +29,9 @@ def prepare(*channels: IO[bytes], confined: bool = False) -> None:
     vars(os).update(cpu_count=lambda: _CORES)
     if hasattr(os, "process_cpu_count"):
         vars(os).update(process_cpu_count=os.cpu_count)
+    # joblib is told to run its jobs in turn, which gives the same results for less CPU time.
+    warnings.filterwarnings("ignore", "joblib backend .* is not available")
+    warnings.filterwarnings("ignore", "This DataLoader will create")  # It may see only the core that it runs on.
     if sys.platform == "win32":
         return
     _always_fork()

@@ -5,7 +5,8 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import errno
-import importlib
+import importlib.util
+import io
 import mmap
 import os
 import shutil
@@ -62,8 +63,56 @@ def install() -> None:
     connection.SocketListener, connection.SocketClient = _Listener, _connect
     vars(os).update(truncate=_truncate, kill=_without_sigkill(os.kill))
     vars(os).update(rename=_across_folders(os.rename), replace=_across_folders(os.replace))
-    _keep_tensors_private()
-    os.register_at_fork(before=_keep_tensors_private)  # The work may import torch later.
+    os.waitstatus_to_exitcode = _as_if_sigkill(os.waitstatus_to_exitcode)
+    _Adapter.add("torch", _keep_tensors_private)
+
+
+def keep_own_status() -> None:
+    """Open the files in which psutil reads about this process, before a jail hides /proc."""
+    kept = {name: os.open(f"/proc/self/{name}", os.O_RDONLY) for name in ("stat", "statm", "status")}
+
+    def adapt(psutil: Any) -> None:
+        def open_binary(path: str) -> Any:
+            folder, name = os.path.split(path)
+            if folder == f"/proc/{os.getpid()}" and name in kept:
+                return io.BytesIO(os.pread(kept[name], 2**16, 0))
+            return open(path, "rb")
+
+        psutil._pslinux.open_binary = psutil._common.open_binary = open_binary
+
+    _Adapter.add("psutil", adapt)
+
+
+class _Adapter:
+    """An import hook that changes one library as soon as it is loaded."""
+
+    def __init__(self, name: str, adapt: Callable[[Any], None]) -> None:
+        self._name, self._adapt, self._is_finding = name, adapt, False
+
+    @classmethod
+    def add(cls, name: str, adapt: Callable[[Any], None]) -> None:
+        if name in sys.modules:
+            adapt(sys.modules[name])
+        else:
+            sys.meta_path.insert(0, cls(name, adapt))
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> Any:
+        if name != self._name or self._is_finding:
+            return None
+        self._is_finding = True
+        try:
+            spec: Any = importlib.util.find_spec(name)
+        finally:
+            self._is_finding = False
+        if spec and spec.submodule_search_locations and spec.loader:
+            load = spec.loader.exec_module
+
+            def exec_module(module: Any) -> None:
+                load(module)
+                self._adapt(module)
+
+            spec.loader.exec_module = exec_module
+        return spec
 
 
 class _Listener:
@@ -115,6 +164,10 @@ def _without_sigkill(kill: Callable[[int, int], None]) -> Callable[[int, int], N
     return lambda pid, number: kill(pid, signal.SIGPWR if number == signal.SIGKILL and pid != first else number)
 
 
+def _as_if_sigkill(exit_code: Callable[[int], int]) -> Callable[..., int]:
+    return lambda status: exit_code(signal.SIGKILL if status == signal.SIGPWR else status)
+
+
 def _across_folders(rename: Callable[..., None]) -> Callable[..., None]:
     """Copy where the oldest Landlock refuses every move to another folder."""
 
@@ -137,22 +190,28 @@ def _across_folders(rename: Callable[..., None]) -> Callable[..., None]:
     return move
 
 
-def _keep_tensors_private() -> None:
+def _keep_tensors_private(torch: Any) -> None:
     """Have torch send tensors between processes as bytes, and share them through the scratch folder when asked to."""
-    torch: Any = sys.modules.get("torch")
-    if not hasattr(torch, "multiprocessing"):
-        return
     storage = torch.UntypedStorage
 
     def share(self: Any) -> Any:
-        if self.nbytes() and not self.is_shared():
-            with tempfile.NamedTemporaryFile() as file:
-                self._swap_data_ptr_(storage.from_file(file.name, True, self.nbytes()).copy_(self))
+        if len(self) and not self.filename:
+            with tempfile.NamedTemporaryFile(prefix=".shm-", delete=False) as file:
+                self._swap_data_ptr_(_mapped_storage(file.name, len(self)).copy_(self))
         return self
+
+    def reduce(self: Any) -> tuple[Any, ...]:
+        if self.filename:
+            return _mapped_storage, (self.filename, len(self))
+        return _storage_of, (ctypes.string_at(self.data_ptr(), len(self)),)
 
     storage._new_shared = classmethod(lambda cls, size, device="cpu": cls(size, device=device))
     storage.share_memory_ = share
-    connection.reduction.register(storage, lambda self: (_storage_of, (ctypes.string_at(self.data_ptr(), len(self)),)))
+    connection.reduction.register(storage, reduce)
+
+
+def _mapped_storage(path: str, size: int) -> Any:
+    return sys.modules["torch"].UntypedStorage.from_file(path, True, size)
 
 
 def _storage_of(content: bytes) -> Any:
