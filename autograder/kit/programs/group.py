@@ -37,9 +37,10 @@ class Tether:
             # Whichever end of the pipe closes first, the other signals its owner.
             self.descriptors = os.pipe()
             for end in self.descriptors:
+                fcntl.fcntl(end, fcntl.F_SETFL, os.O_ASYNC)
+            for end in self.descriptors:  # Only now, as gVisor signals when that flag is set.
                 fcntl.fcntl(end, fcntl.F_SETOWN, -group)
                 fcntl.fcntl(end, fcntl.F_SETSIG, signal.SIGKILL)
-                fcntl.fcntl(end, fcntl.F_SETFL, os.O_ASYNC)
 
     def cut(self) -> None:
         if sys.platform != "win32":
