@@ -23,6 +23,8 @@ CELL_CAUSES: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "cell_unfinished": lambda facts: f"{_cell(facts)} did not finish.",
     "cell_raised": _cell_raised,
     "test_complained": "The test wrote an error message.",
+    "edited_given_file": "The course's {files} was changed, and the score depends on which copy is used.",
+    "place_guessed": "The notebook has lost its metadata, so this test may have run after the wrong answer.",
     "cell_copied": "The answer cell `{name}` is there {times} times, with different code. Each copy ran, from the top.",
     "equals_everything": "This makes an object that equals everything, so a test may pass whatever the answer is.",
     "comment": "Comment on `{name}`: {text}",

@@ -101,6 +101,8 @@ def as_file(parts: Mapping[int, str], cells: Mapping[int, str], given: list[str]
     if has_history := _reads_history(code):
         counts = {number: count for count, number in enumerate((n for n in cells if cells[n].strip()), 1)}
         parts = {n: _with_history(text, cells[n], counts[n]) if n in counts else text for n, text in parts.items()}
+    if "run_line_magic('pylab'" in code:
+        given = [*given, "import pylab"]  # An import may take longer than any other statement.
     if has_history or _USES_IPYTHON.search(code):
         given = [*given, f"from {SHELL_MODULE} import use_ipython", "use_ipython(__name__)"]
     return ("\n".join(["# Given", *given]) + "\n\n\n" if given else "") + numbered(parts)

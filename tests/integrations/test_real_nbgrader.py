@@ -12,6 +12,9 @@ import pytest
 
 from autograder.kit.files import read_tree
 
+from .test_nbgrader_cells import AS_IN_JUPYTER, COMPLAINTS, HELPER
+from .test_nbgrader_course import RIGHT, WRONG, answer, cell, graded, notebook
+
 api = pytest.importorskip("nbgrader.api")
 pytestmark = pytest.mark.slow
 SAMPLE = Path(api.__file__).parent / "docs/source/user_guide"
@@ -79,15 +82,35 @@ def test_autotests_score_as_in_nbgrader(sample):
     }
     for student, code in answers.items():
         folder = shutil.copytree(sample / "release/ps1_autotest", sample / f"submitted/{student}/ps1_autotest")
-        notebook = json.loads((folder / "problem1.ipynb").read_text())
+        saved = json.loads((folder / "problem1.ipynb").read_text())
         written = {"squares": code, "sum_of_squares": "def sum_of_squares(n):\n    return sum(squares(n))"}
-        for cell in notebook["cells"]:
-            cell["source"] = written.get(cell["metadata"].get("nbgrader", {}).get("grade_id"), cell["source"])
-        (folder / "problem1.ipynb").write_text(json.dumps(notebook))
+        for each in saved["cells"]:
+            each["source"] = written.get(each["metadata"].get("nbgrader", {}).get("grade_id"), each["source"])
+        (folder / "problem1.ipynb").write_text(json.dumps(saved))
     nbgrader(sample, "autograde", "ps1_autotest")
     ours = our_scores(sample, "ps1_autotest")
     assert ours == their_scores(sample, "ps1_autotest")
     assert [ours[student]["correct_squares"] for student in answers] == [1, 0, 0]
+
+
+def test_ipython_and_error_output_score_as_in_nbgrader(course):
+    def saved(cells):
+        cells = [c | {"outputs": [], "execution_count": None} for c in cells]
+        return notebook(*cells, kernelspec={"name": "python3", "language": "python", "display_name": "Python"})
+
+    # One kernel takes them all in turn. The one that counts its cells comes first.
+    master, right = [], []
+    for name in sorted(AS_IN_JUPYTER, key=lambda name: name != "out"):
+        test = graded("assert double(3) == 6\ndel double\nk = 0", name)
+        master += [answer(RIGHT, f"{name}_answer"), test]
+        right += [*map(cell, AS_IN_JUPYTER[name]), test]
+    (course / "course.yml").unlink()
+    course.write({"source/ps1/p.ipynb": saved([*master, answer(RIGHT), *COMPLAINTS]), "source/ps1/marking.py": HELPER})
+    course.write({"submitted/ada/ps1/p.ipynb": saved([*right, answer(WRONG), *COMPLAINTS])})
+    nbgrader(course, "generate_assignment", "ps1")
+    nbgrader(course, "autograde", "ps1")
+    expected = {"ada": dict.fromkeys(AS_IN_JUPYTER, 1) | {"helper": 0, "logging": 0}}
+    assert our_scores(course, "ps1") == their_scores(course, "ps1") == expected
 
 
 def mark_by_hand(course):
@@ -97,7 +120,7 @@ def mark_by_hand(course):
         book.update_or_create_student("hacker", first_name="Alyssa", last_name="Hacker", email="a@example.org")
         book.add_student("absent")
         for work in book.assignment_submissions("ps1"):
-            for grade in (grade for notebook in work.notebooks for grade in notebook.grades):
+            for grade in (grade for nb in work.notebooks for grade in nb.grades):
                 grade.manual_score = 1 if grade.auto_score is None else None
         book.find_grade("correct_squares", "problem1", "ps1", "bitdiddle").manual_score = 0.25
         book.find_grade("correct_squares", "problem1", "ps1", "hacker").extra_credit = 0.5

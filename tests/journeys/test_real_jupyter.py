@@ -82,6 +82,16 @@ def nbgrader(folder, *args):
     assert done.returncode == 0, done.stderr
 
 
+def nbgrader_totals(folder):
+    with sqlite3.connect(folder / "gradebook.db") as db:
+        totals = db.execute(
+            """SELECT student_id, round(sum(auto_score), 6) FROM grade
+               JOIN submitted_notebook n ON n.id = grade.notebook_id
+               JOIN submitted_assignment a ON a.id = n.assignment_id GROUP BY student_id"""
+        )
+        return dict(totals)
+
+
 # Between them: probes, callbacks given to the reference, helpers after the tasks, and written questions.
 @pytest.mark.parametrize("name", os.environ.get("NBGRADER_EXPORTS", "cross_entropy prompting responsible_use").split())
 def test_real_nbgrader_gives_the_reference_everything_and_the_stub_nothing(course, name):
@@ -100,14 +110,31 @@ def test_real_nbgrader_gives_the_reference_everything_and_the_stub_nothing(cours
             cell["source"] = f"%%time\n{text}\nscore = 1"
     path.write_text(json.dumps(notebook))
     nbgrader(folder, "autograde", name)
-    with sqlite3.connect(folder / "gradebook.db") as db:
-        totals = db.execute(
-            """SELECT student_id, round(sum(auto_score), 6) FROM grade
-               JOIN submitted_notebook n ON n.id = grade.notebook_id
-               JOIN submitted_assignment a ON a.id = n.assignment_id GROUP BY student_id"""
-        )
-        assert dict(totals) == {"reference": 20, "stub": 0}
+    assert nbgrader_totals(folder) == {"reference": 20, "stub": 0}
     master = json.loads(course.read(f"nb/source/{name}/{name}.ipynb"))["cells"]
     tests = "".join("".join(cell["source"]) for cell in master if cell["metadata"]["nbgrader"]["grade"])
     assert "HIDDEN TESTS" in tests and "SOLUTION" not in tests
     assert "HIDDEN TESTS" not in course.read(f"nb/release/{name}/{name}.ipynb")
+
+
+def test_top_level_code_gets_one_verdict_in_the_notebook_in_grading_and_in_nbgrader(course):
+    region = "### BEGIN SOLUTION\ntotal = sum(heights)\n### END SOLUTION\n"
+    check = "import pytest\n@pytest.mark.public\n@pytest.mark.points(1)\n"
+    check += "def test_total(probe):\n    assert probe(lambda module: module.total) == 6\n"
+    files = {"solutions/nv/nv.py": f"heights = [1, 2, 3]\n\n{region}", "solutions/nv/test_nv.py": check}
+    course.write(files | {"course.yml": "title: T\nseed: abcdef123456\nassignments: [{id: nv, title: T}]\n"})
+    course.run("release")
+    course.run("to-nbgrader", "nb")
+    nbgrader(course / "nb", "generate_assignment", "nv")
+    answers = {"right": "%matplotlib inline\ntotal = 0\nfor h in [1, 2, 3]:\n    total += h", "wrong": "total = 5"}
+    for student, answer in answers.items():
+        for released, folder in (("assignments", f"in/{student}"), ("nb/release", f"nb/submitted/{student}/nv")):
+            notebook = nbformat.read(course / released / "nv/nv.ipynb", 4)
+            next(cell for cell in notebook.cells if cell.metadata.nbgrader.solution).source = answer
+            course.write({f"{folder}/nv.ipynb": nbformat.writes(notebook)})
+        notebook = nbformat.read(course / f"in/{student}/nv.ipynb", 4)
+        NotebookClient(notebook, resources={"metadata": {"path": course.path}}).execute()
+        assert f"{int(student == 'right')} of 1 public" in "".join(out.text for out in notebook.cells[-1].outputs)
+    nbgrader(course / "nb", "autograde", "nv")
+    ours = {student: result["score"] for student, result in course.grade("nv", "in").items()}
+    assert ours == nbgrader_totals(course / "nb") == {"right": 1, "wrong": 0}

@@ -2,6 +2,7 @@
 
 import copy
 import json
+from types import SimpleNamespace
 from unittest.mock import Mock
 
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.kit.cells import as_python
+from autograder.kit.student.history import History
 from autograder.languages.found import Wanted
 from autograder.languages.python.notebook import Cell
 from autograder.languages.python.notebook_work import notebook_source
@@ -57,6 +59,11 @@ TRIALS = [
     "for attention_scores in [1, 2]:\n    pass",
     "from math import exp as attention_weights",
 ]
+AGAIN = "attention = lambda q, k, v, causal=False: attention_weights(q, k, causal) @ v"
+# The last answer is right only if the expression is true.
+NEEDS = "def attention(q, k, v, causal=False):\n    return attention_weights(q, k, causal) @ v if {} else 0"
+HISTORY, PYLAB = "seven == Out[1] == eval(In[1])", "sqrt(int(open('a.txt').read())) == 1"
+AWAITS = "import asyncio\nok = await asyncio.sleep(0, 1)"
 EDITS = {
     "as_released": lambda done, blank: done,
     "added": lambda done, blank: [*map(code, NOISE), *done],
@@ -68,6 +75,20 @@ EDITS = {
     "no_metadata": lambda done, blank: [cell | {"metadata": {}} for cell in done],
     "old_metadata": lambda done, blank: [cell | {"metadata": {"nbgrader": {"schema_version": 1}}} for cell in done],
     "timed": lambda done, blank: [code("%%time\n" + c["source"]) if name_of(c) in ANSWERS else c for c in done],
+    "prompts": lambda done, blank: [*done, code(f">>> def attention(*_):\n...     return 0\n{'>>> ' + AGAIN}")],
+    "captured": lambda done, blank: [*done, *map(code, ["%%capture said\nprint(1)", NEEDS.format("said.stdout")])],
+    "history": lambda done, blank: [
+        code("3 + 4"),
+        code("seven = _"),
+        *done,
+        code(NEEDS.format(HISTORY)),
+    ],
+    "pylab": lambda done, blank: [*done, *map(code, ["%%writefile a.txt\n1", "%pylab inline", NEEDS.format(PYLAB)])],
+    "awaited": lambda done, blank: [
+        *done,
+        code(AWAITS),
+        code(NEEDS.format("ok")),
+    ],
     "names_reused": lambda done, blank: [*done, *map(code, TRIALS)],
     "edited_checks": lambda done, blank: [code("assert True") if name_of(c).startswith("check_") else c for c in done],
 }
@@ -137,3 +158,30 @@ def test_given_code_is_there_before_a_function_that_names_it_in_its_header():
     values, starters = {}, Starters(Wanted("a.py", [Release({"a.py": stub.encode()}, "a.py")]))
     exec(notebook_source(cells, starters).text, values)
     assert values["ask"]() == 1
+
+
+@pytest.mark.parametrize(
+    "runs",
+    [
+        ["table = {}\nfor n in (1, 2):\n    table[n] = n", "answer = table[2]"],
+        # A cell is run again, or changed, after the one that needs it.
+        ["a: x = 1", "b: answer = x + 1", "a: x = 1"],
+        ["a: x = 5", "b: answer = x + 1", "a: x = 1"],
+        ["b: answer = floor(2.5)", "a: from math import *"],
+        # Grading runs a cell once, and never sees what it held before.
+        ["a: answer = 1", "b: answer += 1", "b: answer += 1"],
+        ["a: answer = 2", "b: answer = 3", "b: pass"],
+        ["def f():\n    return 2", "def f():\n    raise NotImplementedError", "%time answer = f()\nrun_checks()"],
+    ],
+)
+def test_the_checks_in_a_notebook_see_its_cells_as_they_now_stand(runs):
+    inputs, events = [""], {}
+    shell = SimpleNamespace(history_manager=SimpleNamespace(input_hist_raw=inputs))
+    shell.events = SimpleNamespace(register=events.__setitem__)
+    history, values = History(shell), {}
+    for run in runs:
+        cell_id, text = run.split(": ", 1) if run[1] == ":" else (None, run)
+        events["pre_run_cell"](SimpleNamespace(store_history=True, cell_id=cell_id))
+        inputs.append(text)
+    exec(history.as_file("def f():\n    raise NotImplementedError\n"), values)
+    assert values["answer"] == 2

@@ -12,6 +12,7 @@ _SLOW_PARTS = {"matplotlib": "matplotlib.pyplot", "IPython": "IPython.display"}
 def libraries_for(code: str) -> tuple[str, ...]:
     """Return what the fork server should import for this code."""
     imported = set(re.findall(r"^[ \t]*+(?:import|from) +(\w+)", code, re.MULTILINE))
+    imported |= {"matplotlib"} if "pylab" in imported or "%pylab" in code else set()
     found = [_SLOW_PARTS.get(name, name) for name in _WORTH_PRELOADING if name in imported]
     # The first use of an optimiser imports this, which takes seconds.
     return (*found, "torch._dynamo") if "torch" in found and re.search(r"\boptim\b", code) else tuple(found)

@@ -64,11 +64,9 @@ class CellGrader:
         checks, notes = self._judge(notebook, steps, {**files, **self._master.support})
         if edited := self._master.edited(files):
             with_own, _ = self._judge(notebook, steps, {**files, **self._master.support, **edited})
-            problem = (
-                f"the student changed {', '.join(edited)}, and the score depends on whose copy is used. If students "
-                "write that file, list it under Autograde.exclude_overwriting in nbgrader_config.py, and regrade"
-            )
-            checks = [c if c.score == own.score else as_our_fault(c, problem) for c, own in zip(checks, with_own)]
+            cause = Cause("edited_given_file", {"files": ", ".join(edited)})
+            fix = "If students write it, add it to Autograde.exclude_overwriting in nbgrader_config.py, and regrade."
+            checks = [c if c.score == own.score else _held(c, cause, fix) for c, own in zip(checks, with_own)]
         return checks, notes
 
     def _judge(
@@ -95,14 +93,13 @@ class CellGrader:
             return check
         blamed = blame(check, own.result, "master")
         if blamed.status == "grader_error":
-            if own.denial:
-                return as_our_fault(check, f"the master was denied {DENIED[own.denial.what]}: {own.denial.detail}")
-            first_cause = f"the master fails this check too: {own.earlier_error}"
-            return as_our_fault(check, first_cause) if own.earlier_error else blamed
+            denied = own.denial and f"it was denied {DENIED[own.denial.what]}: {own.denial.detail}"
+            reasons = ", and ".join(filter(None, [own.earlier_error, denied]))
+            return as_our_fault(check, f"the master fails this check too: {reasons}") if reasons else blamed
         if outcome.denial:
             return as_denied(check, outcome.denial)
         if outcome.is_place_guessed and check.status != "not_attempted":
-            return as_our_fault(check, "the notebook has lost its metadata, so this test may be out of place")
+            return _held(check, Cause("place_guessed"))
         return check
 
     def _own_outcome(self, notebook: MasterNotebook, check_id: str) -> _Outcome:
@@ -155,6 +152,11 @@ class CellGrader:
                 elif note := _run_other(run, step, code, errors, may_quote=not has_seen_secret):
                     notes.append(note)
         return outcomes, list(dict.fromkeys([*remarks(steps), *notes]))[:_MOST_NOTES]
+
+
+def _held(check: CheckResult, cause: Cause, advice: str = "") -> CheckResult:
+    """Return a result that a person must settle. `advice` is for staff."""
+    return replace(as_our_fault(check, f"{cause} {advice}".strip()), cause=cause)
 
 
 def _run_other(run: NotebookRun, step: Step, code: str, errors: list[Raised], *, may_quote: bool) -> Note | None:
