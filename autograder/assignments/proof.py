@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import ast
-import importlib.util
 import json
 import os
-import pkgutil
 import re
+import secrets
 import subprocess
 import sys
 import tempfile
@@ -18,6 +17,7 @@ from pathlib import Path
 
 from autograder.assignments.bundle import CHECKER_FILE, build_bundle, public_checks
 from autograder.assignments.excerpt import imported_packages
+from autograder.assignments.forbidden_names import why_idle
 from autograder.course.model import Course
 from autograder.grading.grader import Grader
 from autograder.grading.suite import Outcome
@@ -50,7 +50,7 @@ def prove(grader: Grader, course: Course) -> Proven:
     stub = grader.solution.stub()
     points = grader.max_score()
     _require(grader, _checks_are_well_formed(grader), _markers_take_effect(grader), _forbidden_names_exist(grader))
-    _require(grader, _reference_earns_all(grader))
+    _require(grader, _reference_earns_all(grader, has_seed="seed" in course.model_fields_set))
     _require(grader, _stub_earns_nothing(grader, stub), _mistakes_lose_points(grader))
     bundle = build_bundle(grader, course)
     _require(grader, _bundle_keeps_secrets(grader, bundle), _bundle_works(grader, bundle))
@@ -106,27 +106,30 @@ def _has_points(function: ast.FunctionDef) -> bool:
 
 
 def _forbidden_names_exist(grader: Grader) -> Iterator[str]:
-    """A misspelt name would forbid nothing. A package that is not installed cannot be called in grading anyway."""
     for name in grader.solution.config.forbid:
-        if "." in name and importlib.util.find_spec(name.partition(".")[0]):
-            try:
-                pkgutil.resolve_name(name)
-            except (ImportError, AttributeError):
-                yield f"course.yml forbids `{name}`, which does not exist. Check its spelling."
+        if why := why_idle(name):
+            yield f"course.yml forbids `{name}`, which {why}."
 
 
-def _reference_earns_all(grader: Grader) -> Iterator[str]:
-    solution = grader.solution
-    for other in range(SEEDS):
-        checks = [check for check in grader.suite.checks if not (other and check.public)]
-        run = grader.runner.run(solution.work, checks, f"{solution.seed}/{other}" if other else solution.seed)
+def _reference_earns_all(grader: Grader, has_seed: bool) -> Iterator[str]:
+    solution, runs = grader.solution, []
+    for seed in [solution.seed, *(f"{solution.seed}/{other}" for other in range(1, SEEDS)), solution.seed]:
+        # The public checks run each time, since a hidden one may rely on what they left in the process.
+        runs.append(run := grader.runner.run(solution.work, seed=seed))
         for note in run.notes:
             yield f"{note.where.file}, line {note.where.line}: {note.cause}" if note.where else str(note.cause)
         for check in run.lost:
-            seed = " on another seed (it depends on luck)" if other else ""
-            yield f"the reference does not pass `{check.id}`{seed}. {_why(run.outcomes[check])}"
+            again = " on another seed (it depends on luck, or on an earlier run)" if len(runs) > 1 else ""
+            yield f"the reference does not pass `{check.id}`{again}. {_why(run.outcomes[check])}"
         if run.lost:
             return
+    first, other, *_, repeated = ({c: o.fingerprints for c, o in run.outcomes.items()} for run in runs)
+    for check in (check for check in first if first[check] != repeated[check]):
+        fix = "Draw them from `rng`, and keep no state in the file of checks."
+        yield f"`{check.function}` gives other inputs each time, so equal work could get unequal marks. {fix}"
+    if first != other and not has_seed:
+        fix = f"Add a line such as `seed: {secrets.randbits(62)}`, and keep it secret."
+        yield f"course.yml has no `seed`, so anyone can work out the hidden checks' random inputs. {fix}"
 
 
 def _stub_earns_nothing(grader: Grader, stub: str) -> Iterator[str]:
@@ -163,6 +166,9 @@ def _bundle_keeps_secrets(grader: Grader, bundle: dict[str, bytes]) -> Iterator[
         for region, code in regions:
             if len(code) >= _TELLING_LENGTH and code in squeezed:
                 yield f"the bundle's {name} holds the solution from line {region.begin} of {grader.solution.path.name}."
+        if marker := re.search(r"#+ *(BEGIN|END)[ _-]*SOLUTION", text, re.IGNORECASE):
+            line = text.count("\n", 0, marker.start()) + 1
+            yield f"{name}, line {line}: students get this file whole, with its solution region. Move that code."
         for function in sorted(hidden & set(re.findall(r"def (\w+)\(", text))):
             yield f"the bundle's {name} holds the hidden check `{function}`. Does a public check use it?"
 

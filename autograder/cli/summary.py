@@ -75,6 +75,8 @@ def _lists(summary: Summary, book: Book) -> dict[str, list[str]]:
     return {
         "Nothing handed in": [mark.student for mark in summary.absent if mark.state == "missing"],
         "No longer on the roster": [m.student for m in marks if book.owner_of(m.student).kind == "leaver"],
+        "Graded, though only a draft": summary.received.drafts,
+        f"Given a later due date by {summary.received.lms.title()}": summary.received.extended,
         "Late": [mark.student for mark in marks if mark.state != "missing" and is_late(mark)],
         "After the cut-off": [mark.student for mark in marks if mark.state == "missing"],
         "Undated, and so taken as on time, though the due date has passed": [mark.student for mark in undated],

@@ -6,7 +6,7 @@ import contextlib
 import itertools
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import NamedTuple
 
 from autograder.gradebook.attempts import Attempt, Submission
@@ -16,6 +16,7 @@ from autograder.grading import requests
 from autograder.grading.answer_key import AnswerKey, Findings
 from autograder.grading.environment import environment_hash
 from autograder.grading.pool import Worker, WorkerFault, in_parallel
+from autograder.kit.causes import Cause
 from autograder.kit.files import digest_of
 from autograder.languages.release import Release
 from autograder.languages.unusable import HOLDS_NO_WORK, Unusable
@@ -132,5 +133,10 @@ class Batch:
         result = replace(result, work_hash=found.work_hash[:16], is_blank=found.is_blank)
         if broken := [check for check in found.checks if check.status == "grader_error"]:
             details = [f"{check.id}: {check.evidence.message if check.evidence else ''}" for check in broken]
-            return replace(result, hold=Hold("broken_checks", {"details": " ".join(details)}))
+            is_ours = any(check.cause == Cause("our_fault") for check in broken)
+            facts = {
+                "details": " ".join(dict.fromkeys(details[:3])),
+                "cause": asdict(broken[0].cause or Cause("our_fault")),
+            }
+            return replace(result, hold=Hold("broken_checks" if is_ours else "not_judged", facts))
         return replace(result, status="graded")

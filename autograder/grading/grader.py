@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -32,6 +33,7 @@ class Grader:
         self.budget_for: Callable[[Work], Budget] = lambda work: AMPLE
         # Worked out when first needed, then kept for the rest of the class.
         self._examples = Examples(self.runner)
+        self._needs_state = functools.cache(lambda check: bool(self.runner.run_reference([check]).lost))
         self._reference: dict[Check, Outcome] = {}
         self._mistaken: MistakenAnswers = {}
 
@@ -46,7 +48,7 @@ class Grader:
     def grade(self, work: Work, checks: list[Check] | None = None) -> tuple[tuple[CheckResult, ...], tuple[Note, ...]]:
         """Return the result of these checks, or of all, and the notes on the work's files."""
         self.runner = replace(self.runner, budget=self.budget_for(work))
-        run = self.runner.run(work, checks)
+        run = self._with_shared_state(work, self.runner.run(work, checks))
         results = {check: outcome.result for check, outcome in run.outcomes.items()}
         results |= self._with_blame(run)
         results |= self._with_hints(run, results)
@@ -65,10 +67,22 @@ class Grader:
     def learn_mistakes(self, checks: list[Check]) -> None:
         self._mistaken |= self.run_mistakes([check for check in checks if check not in self._mistaken])
 
+    def _with_shared_state(self, work: Work, run: Run) -> Run:
+        """Run again without the checks that ended the process, if a later one needs the state that went with it."""
+        checks = list(run.outcomes)
+        stopped = [check for check in checks if run.outcomes[check].result.status in ("timeout", "crashed")]
+        later = [check for check in checks[checks.index(stopped[0]) :] if check in run.lost] if stopped else []
+        if not any(self._needs_state(check) for check in later if check not in stopped):
+            return run
+        again = self.runner.run(work, [check for check in checks if check not in stopped])
+        return Run(run.outcomes | {c: o for c, o in again.outcomes.items() if c not in again.lost}, run.notes)
+
     def _with_blame(self, run: Run) -> Results:
         """Make a lost check our fault if the reference loses it too."""
         if unknown := [check for check in run.lost if check not in self._reference]:
-            self._reference |= self.runner.run_reference(unknown).outcomes
+            own = self.runner.run_reference(unknown)
+            # A check may rely on what earlier ones left in the process.
+            self._reference |= (self.runner.run_reference(list(run.outcomes)) if own.lost else own).outcomes
         return {check: blame(run.outcomes[check].result, self._reference[check].result) for check in run.lost}
 
     def _with_hints(self, run: Run, results: Results) -> Results:

@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from autograder.grading.suite import Outcome, Suite
+from autograder.kit.causes import Cause
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.check_run import Call
 from autograder.kit.checks.mistakes import with_mistake
@@ -49,7 +50,7 @@ class Runner:
         outcomes = {}
         with self.program(work) as program, closing(self.suite.run(program, checks, seed)) as run:
             for check, outcome in zip(checks, run):
-                if outcome.result.status == "grader_error" and outcome.result.evidence:
+                if outcome.result.cause == Cause("our_fault") and outcome.result.evidence:
                     raise SandboxFault(outcome.result.evidence.message)
                 # The name alone, since an answer can be tens of megabytes.
                 blamed = outcome.blamed and Call(outcome.blamed.name, (), {}, outcome.blamed.is_probe)

@@ -29,7 +29,7 @@ from autograder.kit.protocol import wire
 from autograder.kit.results import CheckResult
 
 # Each adds work to every check and has no use here.
-_UNUSED_PLUGINS = "cacheprovider logging warnings faulthandler unraisableexception threadexception unittest subtests"
+_UNUSED_PLUGINS = "cacheprovider logging warnings faulthandler unraisableexception threadexception subtests"
 
 
 class CheckHung(Failed):
@@ -56,6 +56,8 @@ def open_suite(solution: Solution, use: Callable[[Suite], None]) -> None:
     sys.path.append(str(solution.folder))
     sys.dont_write_bytecode = True
     gc.disable()  # Until the libraries have loaded.
+    if b"hypothesis" in solution.files[solution.checks_path.name]:
+        _make_hypothesis_repeat()
     suite = Suite(solution, use)
     options = ["-s", "-c", os.devnull, f"--rootdir={solution.folder}", f"--confcutdir={solution.folder}"]
     options += [f"-pno:{name}" for name in _UNUSED_PLUGINS.split()]
@@ -64,6 +66,15 @@ def open_suite(solution: Solution, use: Callable[[Suite], None]) -> None:
         raise suite.failure
     if not suite.checks:
         raise UserError(f"pytest found no checks in solutions/{solution.id}/{solution.checks_path.name} ({status!r}).")
+
+
+def _make_hypothesis_repeat() -> None:
+    """Left to itself, it draws new cases each time, replays one student's failures on the next, and times each call."""
+    with contextlib.suppress(ImportError):
+        from hypothesis import settings
+
+        settings.register_profile("grading", derandomize=True, database=None, deadline=None)
+        settings.load_profile("grading")
 
 
 def load_error(solution: Solution, error: BaseException) -> UserError:
@@ -120,6 +131,8 @@ class Suite(CheckPlugin):
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport:
         """Replaces pytest's report, which would format a traceback that nobody reads."""
+        if vars(item).get("_excinfo"):  # Where pytest keeps the failures of a unittest.TestCase.
+            call.excinfo = vars(item).pop("_excinfo")[0]
         if call.excinfo and not self._error:
             self._error = call.excinfo.value
         assert call.when != "collect"
@@ -176,7 +189,9 @@ def _outcome(run: CheckRun, error: BaseException | None) -> Outcome:
         return Outcome(result, [], None, run.fingerprints, withheld=False)
     blamed = blamed_call(run, error) if error else None
     takes_variable = bool(run.uncalled) and not any(call.error for call in run.calls)
-    is_not_data = isinstance(error, wire.Unsendable) or (result.cause is not None and result.cause.code == "not_data")
+    is_not_data = isinstance(run.fatal, wire.Unsendable) or (
+        result.cause is not None and result.cause.code == "not_data"
+    )
     withheld = isinstance(run.fatal, Withheld)
     return Outcome(result, run.answers(), blamed, run.fingerprints, withheld, takes_variable or is_not_data)
 

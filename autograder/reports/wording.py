@@ -11,6 +11,7 @@ from autograder.course.model import Course
 from autograder.gradebook import decisions as kinds
 from autograder.gradebook.decisions import Decision
 from autograder.gradebook.results import Hold
+from autograder.kit.causes import Cause
 from autograder.kit.errors import count
 from autograder.kit.results import format_points
 from autograder.languages.unusable import Unusable
@@ -22,6 +23,7 @@ _HOLDS = {
     "outdated": "The checks have changed, and this work has yet to be graded by the new ones.",
     "fault": "A fault of the grader: {detail}",
     "broken_checks": "A fault of the grader: the reference does not pass every check. {details}",
+    "not_judged": "{because} {details}",
     "recorded_fault": "{text}",
     "namesake": "Whose is this? It fits {candidates}.",
     "unclaimed": "It is not on the roster, so it counts for nobody.",
@@ -60,6 +62,7 @@ _COMMANDS = {
     "broken_checks": f"autograder verify {{assignment}}, then {_REGRADE}",
     **dict.fromkeys(("namesake", "unclaimed"), _MATCH_OR_DISMISS.format("{student}")),
     "unclaimed_work": _MATCH_OR_DISMISS.format("LABEL"),
+    "not_judged": "read the work with autograder show {assignment} {student}, then grade a corrected file or override",
     "unknown_last": "autograder choose {assignment} {student} NUMBER",
     **dict.fromkeys(("flagged_late", "unknown_time"), _GIVE_TIME),
     "lost_work": _RENAME_OR_DISMISS,
@@ -101,7 +104,8 @@ def hold_words(hold: Hold | None) -> str:
         return ""
     if hold.is_about_upload:
         return str(Unusable(hold.code, **hold.facts))
-    words = _Words().format(_HOLDS[hold.code], **hold.facts)
+    because = Cause(**hold.facts["cause"]) if "cause" in hold.facts else ""
+    words = _Words().format(_HOLDS[hold.code], because=because, **hold.facts)
     is_moodle = hold.code == "unknown_time" and hold.facts["lms"] == "moodle"
     return words + " Moodle's worksheet has the time: grade again with that." * is_moodle
 

@@ -8,7 +8,7 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,6 +18,7 @@ from autograder.gradebook.store import open_gradebook
 from autograder.kit.errors import UserError
 from autograder.kit.files import safe_file_name
 from autograder.workflows.grading import GradingOptions, grade_uploads
+from autograder.workflows.intake import Received
 
 PostedFile = tuple[str, BinaryIO]
 
@@ -29,7 +30,7 @@ class DownloadProgress:
     done: int = 0
     is_finished: bool = False
     error: str = ""
-    strays: list[str] = field(default_factory=list)
+    received: Received | None = None
 
     @contextlib.contextmanager
     def progress(self, total: int) -> Iterator[Callable[[], None]]:
@@ -62,9 +63,8 @@ class Downloads:
             try:
                 with incoming, open_gradebook(folder.course.grades, create=True) as gradebook:
                     options = GradingOptions(self._jobs, self._confined, job.progress)
-                    job.strays = grade_uploads(
-                        folder, gradebook, assignment, path, options, who, worksheet=sheet
-                    ).received.strays
+                    summary = grade_uploads(folder, gradebook, assignment, path, options, who, worksheet=sheet)
+                    job.received = summary.received
             except (UserError, OSError) as error:
                 job.error = str(error).replace(f"{path.parent}/", "")
             except Exception:

@@ -87,7 +87,7 @@ def grade_uploads(
             changes, max_score = grade_on_record(folder, term, batch, numbers, who, advance), batch.max_score
     owners = sorted(owner for owner, own in attempts.items() if any(attempt.id in fresh for attempt in own))
     term = Term(folder, gradebook)
-    update_feedback(term, assignment, owners if fresh.issuperset(numbers) else None)
+    update_feedback(term, assignment, owners if fresh.issuperset(numbers) and not received.extended else None)
     marks = term.marks(assignment)
     absent = [mark for mark in marks.values() if not mark.attempt]
     return Summary(term, received, max_score, [marks[owner] for owner in owners], absent, changes)

@@ -18,7 +18,7 @@ from autograder.gradebook import decisions as kinds
 from autograder.gradebook.attempts import Attempt, Submission
 from autograder.gradebook.decisions import Value
 from autograder.gradebook.results import Hold
-from autograder.integrations.lms.downloads import read_download
+from autograder.integrations.lms.downloads import Download, read_download
 from autograder.kit.errors import UserError
 from autograder.languages.unusable import Unusable
 from autograder.marks.term import Term
@@ -40,6 +40,9 @@ class Received:
     lms: str
     # The names of files that are nobody's.
     strays: list[str]
+    # Whose upload the LMS calls a draft, and who got a later due date from it.
+    drafts: list[str]
+    extended: list[str]
 
 
 def receive(
@@ -55,6 +58,7 @@ def receive(
     course, matches = term.course, term.people.matches(assignment.id)
     with open_batch(path) as entries:
         uploads, strays, lms = folder.collected(entries, path, assignment), [], ""
+        download = None
         if uploads is None:
             if download := read_download(entries, course, assignment, term.roster, matches, worksheet):
                 uploads, strays, lms = download.uploads, download.strays, download.lms
@@ -68,6 +72,9 @@ def receive(
         if not uploads and not term.roster:
             raise UserError(f"{path.name} holds no submissions. It should hold a folder for each student.")
         filer, numbers = _Filer(term, assignment, lms.title() or who), list[int]()
+        # Work that the worksheet lists may be missing only because the download is of some students.
+        known = term.book(assignment).attempts
+        uploads = [u for u in uploads if not (u.problem and u.problem.code == "not_in_download" and u.student in known)]
         for group in _in_groups(_read(u, term, assignment, path.resolve().name, submitted_at) for u in uploads):
             with term.gradebook.transaction():
                 numbers += map(filer.file, group)
@@ -75,7 +82,24 @@ def receive(
         value = kinds.StoredFile(worksheet.name, term.gradebook.put_blob(worksheet.read_bytes()))
         if term.book(assignment).worksheet != value:
             term.gradebook.decisions.add(kinds.WORKSHEET, value, who, assignment=assignment.id)
-    return Received(numbers, lms, strays)
+    if not download:
+        return Received(numbers, lms, strays, [], [])
+    return Received(numbers, lms, strays, download.drafts, _extend(Term(folder, term.gradebook), assignment, download))
+
+
+def _extend(term: Term, assignment: Assignment, download: Download) -> list[str]:
+    """Record the LMS's later due dates as its own decisions. One that staff have withdrawn stays withdrawn."""
+    book, extended = term.book(assignment), []
+    given = {(book.owner_of(d.filed_under).id, d.value) for d in book.stored.decisions if d.kind is kinds.EXTENSION}
+    with term.gradebook.transaction():
+        for name, due in download.due_dates.items():
+            student = book.owner_of(term.key_of(name)).id
+            present, is_known = book.timeline.deadline(student).due, student in term.roster or student in book.attempts
+            if is_known and present and due > present and (student, due) not in given:
+                where = {"assignment": assignment.id, "filed_under": term.key_of(student)}
+                term.gradebook.decisions.add(kinds.EXTENSION, due, download.lms.title(), **where)
+                extended.append(student)
+    return extended
 
 
 def _read(upload: Upload, term: Term, assignment: Assignment, batch: str, moment: datetime | None) -> Submission:

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from autograder.assignments.forbidden_names import why_idle
+
 REFERENCE, CHECKS, MISTAKES = "{id}.py", "test_{id}.py", "mistakes.py"
 PUBLIC = "@pytest.mark.public\n@pytest.mark.points(1)\n"
 HIDDEN = "@pytest.mark.points(1)\n"
@@ -72,6 +74,26 @@ FAULTS = {
     ),
     "broken_handout": ("README.md", None, "{{ reference.balanse(1) }}", "README.md, line 7: UndefinedError"),
     "broken_explore": ("explore.py", None, "print(", "explore.py, line 1"),
+    "unsendable_argument": (
+        CHECKS,
+        None,
+        f"{HIDDEN}def test_new(student):\n    with pytest.raises(TypeError):\n"
+        "        student.balance([0] * 2_000_000, 1, 1)",
+        "does not pass `test_new`",
+    ),
+    "drifting_inputs": (
+        CHECKS,
+        None,
+        f"N = iter(range(1, 99))\n{HIDDEN}def test_new(student): assert student.balance(next(N), 1, 1)",
+        "`test_new` gives other inputs each time",
+    ),
+    "region_in_data": ("data/lib.py", None, "### BEGIN SOLUTION\nx = 1\n### END SOLUTION", "data/lib.py, line 1"),
+    "skipped_test_case": (
+        CHECKS,
+        None,
+        f"import unittest\n{HIDDEN}class TestOld(unittest.TestCase):\n    def test_it(self): self.fail()",
+        "does not pass `TestOld::test_it`",
+    ),
     "tokenize": ("README.md", None, "", "hides Python's own module"),
 }
 
@@ -101,3 +123,22 @@ def test_the_sound_assignment_among_them_is_proven(verified):
         "interest: sound. 6 checks; the reference earns 10 of 10 on 5 seeds, the stub 0; 2 mistakes caught.\n"
     )
     assert verified.stderr.endswith(f"Error: {len(FAULTS)} of {len(FAULTS) + 1} not sound.\n")
+
+
+def test_random_inputs_need_a_seed(course):
+    course.edit("course.yml", "seed:", "# seed:")
+    assert "has no `seed`" in course.refusal("verify")
+
+
+@pytest.mark.parametrize(
+    "name", ["softmax", "F.relu", "sortd", "nunpy.sum", "numpy.summ", "numpy.pi", "numpy.ndarray.sum", "str.split"]
+)
+def test_an_entry_that_forbids_nothing_is_noticed(name):
+    assert why_idle(name)
+
+
+@pytest.mark.parametrize(
+    "name", ["sum", "list", "builtins.pow", "statistics", "numpy.linalg.inv", "jax.nn", "random.Random.seed"]
+)
+def test_an_entry_that_forbids_something_is_accepted(name):
+    assert why_idle(name) is None

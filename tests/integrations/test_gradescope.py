@@ -70,8 +70,10 @@ def changed(container):
         path.write_text(text)
 
 
-def assert_has_no_score(results):
-    assert not any("score" in part for part in [results, *results["tests"]])
+def assert_shows_no_score(results):
+    """The specification demands a score, which a hidden test keeps from the student."""
+    assert results["score"] == 0 and [test["visibility"] for test in results["tests"]] == ["visible", "hidden"]
+    assert results["extra_data"] == {"status": "needs_attention"}
     assert "not a zero" in results["output"]
 
 
@@ -119,7 +121,7 @@ def test_an_answer_that_would_crowd_the_grader_is_too_large(container, attention
 
 def test_an_unusable_upload_gets_the_reason_and_no_score(container):
     results = container.grade({"answers.pdf": b"%PDF-1.4"})
-    assert_has_no_score(results)
+    assert_shows_no_score(results)
     assert "answers.pdf" in results["output"]
 
 
@@ -134,7 +136,7 @@ def test_an_unusable_upload_gets_the_reason_and_no_score(container):
 def test_a_fault_of_ours_gets_no_score_and_only_staff_see_why(container, changed, name, old, new, cause):
     changed(name, old, new)
     results = container.grade({"attention.py": b"def attention(*a): return 0"})
-    assert_has_no_score(results)
+    assert_shows_no_score(results)
     assert cause in container.printed and cause not in json.dumps(results)
     assert container.script("run_autograder", "--prepare") != 0
 

@@ -298,7 +298,7 @@ def test_moodle_gets_its_decimal_comma_and_nothing_that_it_would_skip(term):
     worksheet = samples.worksheet(maximum="10,00").replace(b"Yes", b"No", 1)
     file = term.export("moodle", worksheet, one=[mark(ADA, 1), mark(ZOE, 4.25), mark(BO, 6)])
     assert samples.grades_in("moodle", file.content) == {ZOE.number: "8,5", BO.number: "10"}
-    assert samples.rows_of(file.content)[0]["Last modified (grade)"] == "-"
+    assert samples.rows_of(file.content)[0]["Last modified (grade)"] > f"{datetime.now():%F %R}"
     assert f"locked: {ADA.number}" in file.remarks[2] and f"maximum: {BO.number}" in file.remarks[1]
 
 

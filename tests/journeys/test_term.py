@@ -17,6 +17,7 @@ from .. import lms_samples
 HALF = "def balance(deposit, rate, years):\n    return deposit * (1 + rate) ** years\n"
 COURSE = """
 title: Term
+seed: 1
 timezone: Europe/Amsterdam
 roster: roster.csv
 late: {penalty: 10, cutoff_days: 4}

@@ -21,6 +21,8 @@ _ALWAYS = {
 def graded(found: Findings) -> dict[str, Any]:
     """Return the results. The summary is visible at once, so it says nothing of how the hidden checks went."""
     checks = [check for check in found.checks if not check.by_hand]
+    if unjudged := [check for check in checks if check.status == "grader_error"]:
+        return unusable("\n".join(check_lines(unjudged[0].for_student(with_example=False), found.listing)))
     public = [check for check in checks if check.public]
     earned, possible = total(check.score for check in public), total(check.max_score for check in public)
     summary = [f"Graded {found.file}. The public checks give it {format_points(earned)} of {format_points(possible)}."]
@@ -47,10 +49,13 @@ def our_fault() -> dict[str, Any]:
 
 
 def _not_graded(explanation: str) -> dict[str, Any]:
-    """Without a score of any kind."""
+    """The specification demands a score. A hidden test keeps Gradescope from showing it, and tells staff."""
     text = printable(f"Your work has not been graded. This is not a zero.\n{explanation}")
-    test = {"name": "Not graded", "status": "failed", "output": text, "visibility": "visible"}
-    return {**_ALWAYS, "output": text, "tests": [test], "extra_data": {"status": "needs_attention"}}
+    tests = [
+        {"name": "Not graded", "status": "failed", "output": text, "visibility": "visible"},
+        {"name": "NOT GRADED: the 0 is a placeholder. Mark this by hand.", "status": "failed", "visibility": "hidden"},
+    ]
+    return {**_ALWAYS, "score": 0, "output": text, "tests": tests, "extra_data": {"status": "needs_attention"}}
 
 
 def _test(check: CheckResult, listing: dict[str, str]) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from autograder.grading.pool import Worker
 from autograder.grading.secrets import require_confinement
 from autograder.grading.solution import Solution
 from autograder.integrations.gradescope import budget, results_json
+from autograder.kit.causes import Cause
 from autograder.kit.errors import UserError, printable
 from autograder.kit.files import write_whole
 from autograder.languages.unusable import Unusable
@@ -80,7 +81,7 @@ def _examine(root: Path, solution: Solution, files: dict[str, bytes], started: f
             alarm.cancel()
     if isinstance(found, Unusable):
         raise found
-    if broken := [check for check in found.checks if check.status == "grader_error"]:
+    if broken := [check for check in found.checks if check.cause == Cause("our_fault")]:
         raise UserError("\n".join(f"{check.id}: {check.evidence and check.evidence.message}" for check in broken))
     return found
 

@@ -110,6 +110,7 @@ def make_table(table: Table | None, roster: Mapping[str, Student], marks: list[M
         [table.header[column] for column in (*names, usernames)],
         rows,
         lambda assignment: find_column(columns, assignment, table.name),
+        quotes_all=True,
         matches={
             mark.attempt.filed_under: mark.student
             for mark in marks

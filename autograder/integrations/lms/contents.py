@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from autograder.integrations.lms.users import LmsUser
 from autograder.submissions.entries import MAX_PATH_LENGTH, Entry
@@ -17,6 +18,9 @@ class Contents:
     strays: list[Entry] = field(default_factory=list)
     # They handed nothing in, but may share a name with someone who did.
     others: list[LmsUser] = field(default_factory=list)
+    # Whose upload the LMS calls a draft, and each person's own due date there.
+    drafts: list[LmsUser] = field(default_factory=list)
+    due_dates: dict[LmsUser, datetime] = field(default_factory=dict)
 
 
 def match_name(pattern: re.Pattern[str], name: str) -> re.Match[str] | None:

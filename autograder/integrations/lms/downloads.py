@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 import msgspec
@@ -36,6 +37,9 @@ class Download:
     # One for each attempt.
     uploads: list[Upload]
     strays: list[str]
+    # By student or label, as in `Contents`.
+    drafts: list[str]
+    due_dates: dict[str, datetime]
 
 
 def read_download(
@@ -76,7 +80,9 @@ def read_download(
         for person, upload in contents.attempts
     ]
     uploads.sort(key=lambda upload: (upload.student, upload.arrival.submitted_at or NEVER))
-    return Download(lms, uploads, list(dict.fromkeys(entry.parts[0] for entry in contents.strays)))
+    strays = list(dict.fromkeys(entry.parts[0] for entry in contents.strays))
+    due_dates = {identities[person].student: due for person, due in contents.due_dates.items()}
+    return Download(lms, uploads, strays, [identities[person].student for person in contents.drafts], due_dates)
 
 
 def _recognise(entries: list[Entry], directory: Directory) -> str | None:

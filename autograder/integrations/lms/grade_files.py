@@ -89,7 +89,8 @@ def export_grades(
     lines = [(sheet.header, [column.header for column in columns.values()])]
     lines += [(rows[student].cells, [own[student] for own in cells.values()]) for student in written]
     text = io.StringIO()
-    csv.writer(text).writerows([*fixed[:at], *grades, *fixed[at:]] for fixed, grades in lines)
+    writer = csv.writer(text, quoting=csv.QUOTE_ALL if sheet.quotes_all else csv.QUOTE_MINIMAL)
+    writer.writerows([*fixed[:at], *grades, *fixed[at:]] for fixed, grades in lines)
     return GradeFile(text.getvalue().encode(), [*remarks, *sheet.remarks])
 
 

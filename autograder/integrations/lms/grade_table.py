@@ -43,6 +43,7 @@ class GradeTable:
     excused: str = ""
     decimal_mark: str = "."
     refuses_extra_credit: bool = False
+    quotes_all: bool = False
     remarks: tuple[str, ...] = ()
 
 

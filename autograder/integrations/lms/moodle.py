@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime, timedelta
 
 from autograder.course.dates import parse_moment
 from autograder.course.model import Assignment, Course
@@ -15,6 +15,7 @@ from autograder.integrations.lms.contents import Contents, add_file, match_name
 from autograder.integrations.lms.grade_table import Column, GradeTable, Row, read_maximum, title_of
 from autograder.integrations.lms.users import LmsUser, make_label
 from autograder.kit.errors import UserError
+from autograder.languages.unusable import Unusable
 from autograder.marks.records import Mark
 from autograder.people.names import name_words
 from autograder.people.roster import Student
@@ -29,6 +30,10 @@ _NEEDED = "`Identifier` and `Grade`. Download the assignment's grading worksheet
 # Moodle would take an old comment for a new one, and a blank one as an order to erase.
 _LEFT_OUT = ("feedbackcomments", "onlinetext")
 _NO = ("no", "nee")
+_DUE_DATE = ("Due date", "Uiterste inleverdatum")
+_EXTENSION = re.compile(r": ((?:(?! - )[^:]){0,60}\b20\d\d\b(?:(?! - ).){0,20}?)(?= - | -$|$)")
+# By the first word of the status, in English and Dutch.
+_STATUSES = {"draft": "draft", "kladwerk": "draft", "submitted": "submitted", "opdracht": "submitted"}
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ class Worksheet:
             if self.people.setdefault(found[1], person) != person:
                 raise UserError(f"{table.name}, row {number}: two people are `{row[identifier]}`.")
             self.row_numbers[found[1]] = number
-        self._submitted = table.column("lastmodifiedsubmission")
+        self._columns: dict[tuple[str, ...], int | None] = {}
 
     def disagreement(self, names: Mapping[str, str]) -> str:
         """Why it is not the worksheet of these participants, if it is not."""
@@ -85,17 +90,32 @@ class Worksheet:
             )
 
     def submitted_at(self, participant: str) -> datetime | None:
-        number = self.row_numbers[participant]
-        text = "" if self._submitted is None else self.table.rows[number][self._submitted]
-        if text in ("", "-"):
-            return None
+        text = self._cell(participant, "lastmodifiedsubmission")
+        moment = self._moment(participant, text)
+        # A date alone would be read as its last minute.
+        return moment if moment and (moment.strftime("%H%M") != "2359" or re.search("[:.]59", text)) else None
+
+    def own_due_dates(self, participant: str) -> list[datetime]:
+        """Return their due date, which an override moves, and any extension: the one date in their status."""
+        texts = [self._cell(participant, *_DUE_DATE), *_EXTENSION.findall(self._cell(participant, "status"))]
+        return [moment for text in texts if (moment := self._moment(participant, text))]
+
+    def status(self, participant: str) -> str:
+        """Return "draft", "submitted" or nothing."""
+        return _STATUSES.get(key_of(self._cell(participant, "status").strip().partition(" ")[0]), "")
+
+    def _cell(self, participant: str, *titles: str) -> str:
+        if titles not in self._columns:
+            self._columns[titles] = self.table.column(*titles)
+        column = self._columns[titles]
+        return "" if column is None else self.table.rows[self.row_numbers[participant]][column]
+
+    def _moment(self, participant: str, text: str) -> datetime | None:
         try:
-            moment = parse_moment(text)
+            return None if text in ("", "-") else parse_moment(text)
         except ValueError as error:
             fix = "If its dates are in another language, download it with Moodle set to English or Dutch."
-            raise UserError(f"{self.table.name}, row {number}: {error} {fix}") from None
-        # A date alone would be read as its last minute.
-        return moment if moment.strftime("%H%M") != "2359" or re.search("[:.]59", text) else None
+            raise UserError(f"{self.table.name}, row {self.row_numbers[participant]}: {error} {fix}") from None
 
 
 def is_worksheet(table: Table) -> bool:
@@ -125,7 +145,19 @@ def read_contents(entries: list[Entry], course: Course, worksheet: Worksheet | N
             upload.arrival = Arrival(upload.arrival.origin, submitted_at=course.instant(moment))
         person = listed.get(participant) or LmsUser(make_label(name_text, participant), name_text)
         contents.attempts.append((person, upload))
-    contents.others = [person for participant, person in listed.items() if participant not in uploads]
+    for participant, person in listed.items() if worksheet else ():
+        assert worksheet
+        if dates := worksheet.own_due_dates(participant):
+            contents.due_dates[person] = max(map(course.instant, dates))
+        status = worksheet.status(participant)
+        if participant in uploads:
+            contents.drafts += [person] * (status == "draft")
+        elif status == "submitted":
+            moment = worksheet.submitted_at(participant)
+            arrival = Arrival(person.label, submitted_at=moment and course.instant(moment))
+            contents.attempts.append((person, Upload("", arrival, problem=Unusable("not_in_download"))))
+        else:
+            contents.others.append(person)
     return contents
 
 
@@ -180,10 +212,13 @@ def _worksheet_to_fill(worksheet: Worksheet, marks: list[Mark]) -> GradeTable:
     if len(maxima) > 1:
         raise UserError(f"{table.name} has more than one maximum grade. Download it again.")
     kept = [index for index, title in enumerate(table.titles) if index != grade and key_of(title) not in _LEFT_OUT]
+    # Moodle skips a row that it has changed since this time, and our own feedback and earlier grades change it.
+    valid_until, modified = f"{date.today() + timedelta(days=1)} 23:59", table.column("lastmodifiedgrade")
     rows = []
     for participant, person in worksheet.people.items():
         row = table.rows[worksheet.row_numbers[participant]]
         cells = [row[index] if row[index] == "-" else as_text(row[index]) for index in kept]
+        cells = [valid_until if index == modified else cell for index, cell in zip(kept, cells)]
         is_locked = can_change is not None and key_of(row[can_change]) in _NO
         rows.append(Row(LmsUser(participant, person.name, person.identifiers), cells, is_locked))
 
@@ -198,5 +233,9 @@ def _worksheet_to_fill(worksheet: Worksheet, marks: list[Mark]) -> GradeTable:
         grades_at=sum(index < grade for index in kept),
         decimal_mark="," if any(re.search(r",\d+$", text) for text in written) else ".",
         refuses_extra_credit=True,
-        remarks=() if names else (f"No work came from Moodle, so check that {table.name} is this assignment's.",),
+        remarks=(
+            f"These grades replace any in Moodle, also ones changed by hand, if you upload them by {valid_until}. "
+            "After that, export again, or tick `Allow updating records that have been modified more recently`.",
+            *(() if names else (f"No work came from Moodle, so check that {table.name} is this assignment's.",)),
+        ),
     )

@@ -16,6 +16,7 @@ from _pytest.outcomes import Failed
 
 from autograder.kit.causes import Cause
 from autograder.kit.checks.check import Check
+from autograder.kit.checks.seeding import seed_globals
 from autograder.kit.checks.summaries import summarise
 from autograder.kit.programs.launcher import SandboxFault
 from autograder.kit.programs.program import Program
@@ -59,6 +60,7 @@ class CheckRun:
         # Remembered, so that a check with a bare `except` cannot turn it into a pass.
         self.fatal: BaseException | None = None
         self.unfinished: Call | None = None
+        seed_globals(seed)
         program.begin_check(int.from_bytes(hashlib.sha256(b"%d" % seed).digest()[:4], "big"), checks_to_come)
 
     def call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -72,16 +74,22 @@ class CheckRun:
         with contextlib.suppress(KeyError, AttributeError):
             cloudpickle.register_pickle_by_value(sys.modules[function.__globals__["__name__"]])
         name = getattr(function, "__name__", "probe")
-        return self._cross(Call(name, args, kwargs, is_probe=True), cloudpickle.dumps(function))
+        return self._cross(Call(name, args, kwargs, is_probe=True), function)
 
     def answers(self) -> list[Any]:
         """Return the name and a summary of the answer of each call that is kept."""
         return [[call.name, *summarise_reply(call.reply)] for call in self.calls if call.reply]
 
-    def _cross(self, call: Call, probe: bytes = b"") -> Any:
+    def _cross(self, call: Call, function: Callable[..., Any] | None = None) -> Any:
         __tracebackhide__ = True
         generators: list[np.random.Generator] = []
-        call.arguments = wire.encode((call.args, call.kwargs), generators, keep_grad=True)
+        try:
+            call.arguments = wire.encode((call.args, call.kwargs), generators, keep_grad=True)
+            probe = cloudpickle.dumps(function) if function else b""
+        except Exception as error:
+            # It must not pass for the student's own error in `pytest.raises(TypeError)`.
+            self.fatal = self.fatal or error
+            raise NoAnswer(str(error)) from None
         fingerprint = hash(_without_generators(call) if generators else call.arguments)
         self.fingerprints.add(fingerprint)
         if fingerprint in self._withheld:

@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 from autograder.kit.checks.check_run import CheckRun
+from autograder.kit.checks.seeding import seed_globals
 from autograder.kit.values import copy_value
 
 _PLUGIN = pytest.StashKey["CheckPlugin"]()
@@ -45,6 +46,7 @@ class CheckPlugin:
     def pytest_configure(self, config: pytest.Config) -> None:
         self.config = config
         config.stash[_PLUGIN] = self
+        seed_globals(0)  # For cases that are drawn as the checks are collected.
         config.addinivalue_line("markers", "public: students get this check")
         config.addinivalue_line("markers", "points(n): what the check is worth, split evenly over its cases")
         config.pluginmanager.register(sys.modules[__name__])
