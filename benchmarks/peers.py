@@ -56,7 +56,7 @@ def ours(folder, size):
     for test, name, rows in work.CHECKS:
         body = work.loop(name, rows, f"assert_close(student.{name}(*args), reference.{name}(*args))")
         checks += f"@pytest.mark.points(1)\ndef {test}(student, reference, rng):\n{indent(body, '    ')}"
-    files = {"course.yml": "title: Benchmark\nassignments: [{id: work, title: Work}]\n"}
+    files = {"course.yml": "title: Benchmark\nseed: 41\nassignments: [{id: work, title: Work}]\n"}
     files |= {"solutions/work/work.py": work.IMPORTS + "".join(map(work.marked, work.HEADS))}
     files |= {"solutions/work/test_work.py": checks}
     write(folder, files | {f"in/s{number:05}/work.py": work.submission(number) for number in range(size)})

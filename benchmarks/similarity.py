@@ -76,7 +76,9 @@ def main(size: int = 1000) -> None:
     sources |= {f"honest {n}": typed(rng, honest(rng)) for n in range(size - len(sources))}
 
     started = time.perf_counter()
-    page = similarity_report("Benchmark", "Simulated class", sources, STARTER, {})
+    page = similarity_report(
+        "Benchmark", "Simulated class", {s: {"work.py": text} for s, text in sources.items()}, STARTER, {}
+    )
     print(f"{len(sources)} simulated submissions in {time.perf_counter() - started:.1f} s, {len(page):,} bytes of HTML")
 
     ranked = list(enumerate(compare(sources, STARTER).matches, 1))

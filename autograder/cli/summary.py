@@ -7,6 +7,7 @@ from functools import partial
 
 from autograder.cli.terminal import say, short_path
 from autograder.course.model import Assignment
+from autograder.kit.cell_causes import FOR_STAFF
 from autograder.kit.errors import count
 from autograder.kit.results import CheckResult, format_points
 from autograder.marks.book import Book
@@ -30,6 +31,10 @@ def say_summary(assignment: Assignment, summary: Summary, seconds: float, aside:
     for label, names in _lists(summary, term.book(assignment)).items():
         if names:
             tell(f"  {label} ({len(names)}): {listed(names, _MOST_LISTED)}")
+    for mark in marks:
+        for note in term.result(mark).notes:
+            if note.cause.code in FOR_STAFF:
+                tell(f"  Look at {mark.student}: {note.cause}", "yellow")
     if unmarked := sum(mark.state == "awaiting_mark" for mark in marks):
         tell(f"  Awaiting a mark ({unmarked}): autograder sheet {assignment.id} --output marks.xlsx")
     unclaimed = [term.mark(assignment, label) for label in term.book(assignment).unclaimed]

@@ -13,7 +13,7 @@ from pathlib import Path
 from autograder.course.model import Assignment, Course
 from autograder.grading.answer_key import AnswerKey
 from autograder.kit.errors import UserError
-from autograder.kit.files import decode_text, digest_of, read_tree
+from autograder.kit.files import decode_source, decode_text, digest_of, read_tree
 from autograder.kit.programs.limits import Limits
 from autograder.kit.statements import DEFINITIONS
 from autograder.kit.work import RunConfig, Work
@@ -60,7 +60,7 @@ class Solution(AnswerKey):
         return self.folder / f"test_{self.id}.py"
 
     def text(self, name: str) -> str:
-        text = decode_text(self.files[name])
+        text = (decode_source if name.endswith(".py") else decode_text)(self.files[name])
         if text is None:
             raise UserError(f"solutions/{self.id}/{name} is not a text file.")
         return text

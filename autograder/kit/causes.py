@@ -94,7 +94,7 @@ _WORDING: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "line_forbidden": "This assignment does not allow `{rule}`. A check that reaches this line fails.",
     "line_overwrites": "This line replaces your function `{name}`. The function was kept. Use another name here.",
     # Notes on what works only on the student's own computer.
-    "needs_processes": "Grading runs your code in one process, so `{name}` will not work there. Do without it.",
+    "needs_processes": "Grading starts no other program, so `{name}` will not work there. Do without it.",
     "unlisted_package": "`{name}` is not in requirements.txt, so grading may not have it. Do without it, or ask.",
     "own_path": "Grading cannot reach this place on your computer. Keep files beside your code, and use their names.",
     **CELL_CAUSES,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from autograder.kit.errors import shorten
 from autograder.reports.fingerprint import split_lines
+from autograder.reports.listing import as_one_text, line_numbers
 from autograder.reports.pages import render
 from autograder.reports.similarity import LOWEST_SCORE, compare
 
@@ -27,13 +28,18 @@ class Excerpt(NamedTuple):
 
 
 def similarity_report(
-    course_title: str, assignment_title: str, sources: Mapping[str, str], starter: str, names: Mapping[str, str]
+    course_title: str,
+    assignment_title: str,
+    listings: Mapping[str, Mapping[str, str]],
+    starter: str,
+    names: Mapping[str, str],
 ) -> bytes:
+    sources = {student: as_one_text(listing) for student, listing in listings.items()}
     comparison = compare(sources, starter)
     excerpts = [
         {
-            match.left: _excerpt(sources[match.left], match.left_lines),
-            match.right: _excerpt(sources[match.right], match.right_lines),
+            match.left: _excerpt(listings[match.left], match.left_lines),
+            match.right: _excerpt(listings[match.right], match.right_lines),
         }
         for match in comparison.matches
     ]
@@ -49,12 +55,12 @@ def similarity_report(
     )
 
 
-def _excerpt(source: str, shared: frozenset[int]) -> Excerpt:
+def _excerpt(listing: Mapping[str, str], shared: frozenset[int]) -> Excerpt:
     """The whole file, since shared comments are evidence too. Of a long one, only what lies around shared lines."""
-    lines = split_lines(source.rstrip())
+    lines, own = split_lines(as_one_text(listing).rstrip()), line_numbers(listing)
     numbers = list(range(1, len(lines) + 1))
     if len(lines) > _MOST_LINES:
         near = {line + step for line in shared for step in range(-_CONTEXT, _CONTEXT + 1)}
-        numbers = [number for number in numbers if number in near][:_MOST_LINES]
-    shown = [Line(number, shorten(lines[number - 1], _LONGEST_LINE), number in shared) for number in numbers]
+        numbers = [number for number in numbers if number in near or not own[number - 1]][:_MOST_LINES]
+    shown = [Line(own[n - 1], shorten(lines[n - 1], _LONGEST_LINE), n in shared) for n in numbers]
     return Excerpt(shown, len(shared.difference(numbers)))

@@ -11,7 +11,6 @@ from autograder.kit.errors import UserError
 from autograder.marks.final import Finals
 from autograder.marks.records import Mark
 from autograder.marks.term import Term
-from autograder.reports.listing import as_one_text
 from autograder.reports.tables import finals_table, marks_table, results_json, to_csv
 from autograder.reports.wording import hold_with_command, hold_words
 
@@ -92,7 +91,7 @@ def similarity_report_of(folder: CourseFolder, term: Term, assignment: Assignmen
     from autograder.reports.similarity_report import similarity_report
 
     listings = {student: term.listing(mark) for student, mark in term.marks(assignment).items()}
-    sources = {student: as_one_text(listing) for student, listing in listings.items() if listing}
+    sources = {student: listing for student, listing in listings.items() if listing}
     releases = folder.releases(assignment, term.gradebook)
     starter = "\n".join(text.decode(errors="replace") for release in releases for text in release.starter.values())
     return similarity_report(term.course.title, assignment.title, sources, starter, _names(term))

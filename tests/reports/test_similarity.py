@@ -31,7 +31,8 @@ def groups(sources):
 
 
 def page(sources, names=None):
-    return similarity_report("Course", "Week 1", sources, STARTER, names or {}).decode()
+    listings = {student: {"work.py": text} if isinstance(text, str) else text for student, text in sources.items()}
+    return similarity_report("Course", "Week 1", listings, STARTER, names or {}).decode()
 
 
 NAMES = st.from_regex(r"[a-zé_]{1,6}", fullmatch=True).filter(lambda name: not keyword.iskeyword(name))
@@ -105,6 +106,13 @@ def test_a_megabyte_of_padding_hides_no_copy_and_makes_no_huge_page(padding):
     text = page(honest(3) | {"copy": function(2) + padding * (1_000_000 // len(padding))})
     assert text.count("7 shared lines marked") == 2
     assert len(text) < 30_000
+
+
+def test_a_copy_in_a_helper_is_shown_under_its_name_with_its_own_line_numbers():
+    text = page({"a": function(1), "b": {"work.py": "\n" * 50 + "from tools import *\n", "tools.py": function(1)}})
+    left, _, helper = text.partition("tools.py")
+    marked = re.compile(r'data-line="(\d+)" class="marked')
+    assert marked.findall(helper) == marked.findall(left) != []
 
 
 def test_a_long_match_says_how_much_is_not_shown():
