@@ -30,7 +30,7 @@ AS_IN_JUPYTER = {
     "captured": ["%%capture said\nprint(2)", f"k = int(said.stdout)\n{TIMES_K}"],
     "last_value": ["1 + 1", f"k = _\n{TIMES_K}"],
     "out": ["1 + 1", "7", f"k = Out[1] if In[2] == '7' else 0\n{TIMES_K}"],
-    "timed": [f"k = %time 1 + 1\n%timeit -n1 -r1 k\n{TIMES_K}"],
+    "timed": [f"k = %time 1 + 1\ntook = %timeit -o -n1 -r 1 k\nassert took.best > 0\n{TIMES_K}"],
     "run": ["%%writefile two.py\nk = 2", f"%run two.py\n{TIMES_K}"],
     "awaited": [f"import asyncio\nk = await asyncio.sleep(0, 2)\n{TIMES_K}"],
     "displayed": [f"from IPython.display import HTML\ndisplay(HTML('<b>'), 1)\nlen?\n{RIGHT}"],
@@ -142,6 +142,12 @@ def test_a_held_class_is_told_the_first_cause(tmp_path):
     script, package = examine(tmp_path, master, {"right": master})["right"].checks
     assert (script.status, package.status) == ("grader_error", "grader_error")
     assert "%%bash --out said" in script.evidence.message and "not_installed_here" in package.evidence.message
+
+
+def test_a_package_that_an_earlier_test_missed_is_named_before_other_errors(tmp_path):
+    master = [cell("1 / 0"), graded("from not_installed_here import same", "s"), graded("same(1, 1)", "t")]
+    for check in examine(tmp_path, master, {"right": master})["right"].checks:
+        assert "not_installed_here" in check.evidence.message and "ZeroDivisionError" not in check.evidence.message
 
 
 def test_a_gradebook_from_before_tasks_and_extra_credit_is_read_with_its_marks(tmp_path):

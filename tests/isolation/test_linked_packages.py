@@ -71,7 +71,11 @@ def test_packages_are_read_and_the_course_is_not(kind, tmp_path, repository):
         (tmp_path / name).write_text(f"FILE = {name!r}")
     venv.create(tmp_path / "venv", symlinks=True)
     (packages,) = tmp_path.glob("venv/lib/*/site-packages")
-    linked = [*site.getsitepackages(), repository, *(tmp_path / n for n in ("project/src", "course", "course/solutions/hw"))]
+    linked = [
+        *site.getsitepackages(),
+        repository,
+        *(tmp_path / n for n in ("project/src", "course", "course/solutions/hw")),
+    ]
     (packages / "linked.pth").write_text("\n".join([*map(str, linked), "import __editable___mapped_finder"]))
     (packages / "__editable___mapped_finder.py").write_text(FINDER.format(place=str(tmp_path / "mapped/code")))
     secrets = [*(str(tmp_path / name) for name in SECRETS), str(repository / "solutions/attention/attention.py")]

@@ -21,7 +21,7 @@ from autograder.kit.untrusted.denials import DENIALS
 
 _INSTALLS = re.compile(r"[%!\s]*(\S*python\S* -m )?(pip3?|conda|mamba|uv|apt|apt-get|load_ext|reload_ext)\b")
 _OUTPUT_NAME = re.compile(r"--(?:out|err)[ =]+([A-Za-z_]\w*)")
-_REPETITIONS = re.compile(r"^(\s*-[nr] *\d+)+")
+_REPETITIONS = re.compile(r"-[nr] *\d+")
 # IPython is not typed throughout.
 _Base: Any = InteractiveShell
 
@@ -72,8 +72,10 @@ class Shell(_Base):  # type: ignore[misc]
         return SList() if split else LSString()
 
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
-        if magic_name == "timeit" and not re.match(r"(\s*-\w+( \d+)?)*\s*-\w*o", line):
-            line = f"-n1 -r1 {_REPETITIONS.sub('', line)}"  # Nobody reads the timing, which takes seconds.
+        if magic_name == "timeit":  # IPython would repeat it for seconds. Only with -o can code read the timing.
+            options = re.match(r"(\s*(-[nrp] *\d+|-[a-z]+)(?!\S))*", line)
+            own = options[0] if options else ""
+            line = f"-n1 -r{7 if 'o' in own else 1} {_REPETITIONS.sub('', own)}{line[len(own) :]}"
         if magic_name not in ("pip", "conda", "mamba", "uv") and self.find_line_magic(magic_name):
             with contextlib.suppress(*([ImportError] if magic_name.endswith("load_ext") else [])):
                 return super().run_line_magic(magic_name, line, _stack_depth + 1)

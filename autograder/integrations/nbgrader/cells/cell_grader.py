@@ -41,7 +41,7 @@ class _Outcome:
     denial: Denied | None = None
     # The test's own shell commands, which were not run.
     skipped: list[str] = field(default_factory=list)
-    # What had stopped an earlier cell: a missing package, or else the first error.
+    # What had stopped an earlier cell: a missing package, or else the first error that is not just a missing name.
     earlier_error: str = ""
     is_place_guessed: bool = False
 
@@ -93,9 +93,9 @@ class CellGrader:
             return check
         blamed = blame(check, own.result, "master")
         if blamed.status == "grader_error":
-            denied = own.denial and f"it was denied {DENIED[own.denial.what]}: {own.denial.detail}"
-            reasons = ", and ".join(filter(None, [own.earlier_error, denied]))
-            return as_our_fault(check, f"the master fails this check too: {reasons}") if reasons else blamed
+            denied = own.denial and f"It was denied {DENIED[own.denial.what]}: {own.denial.detail}"
+            reasons = [blamed.evidence and blamed.evidence.message, own.earlier_error, denied]
+            return as_our_fault(check, " ".join(f"{reason.rstrip('.')}." for reason in reasons if reason))
         if outcome.denial:
             return as_denied(check, outcome.denial)
         if outcome.is_place_guessed and check.status != "not_attempted":
@@ -199,8 +199,13 @@ def _run_test(run: NotebookRun, cell: MasterCell, code: str, errors: list[Raised
         statement = "".join(code.split("\n")[line - 1 : line]).strip() if line else ""
         evidence = replace(result.evidence or Evidence(), call=shorten(printable(statement), 500), printed=printed)
         result = replace(result, evidence=evidence)
-    first = min(errors, key=lambda error: error.error not in _MISSING_PACKAGE, default=None)
-    earlier_error = f"an earlier cell stopped with {first.error}: {first.message}" if first else ""
+    if isinstance(reply, Raised) and reply.error in _MISSING_PACKAGE:
+        errors.append(reply)
+        first = None
+    else:
+        causes = [error for error in errors if error.error != "NameError"]
+        first = min(causes, key=lambda error: error.error not in _MISSING_PACKAGE, default=None)
+    earlier_error = f"An earlier cell stopped with {first.error}: {first.message}" if first else ""
     denial, skipped = run.denial, run.skipped_commands()[len(before) :] if has_magics else []
     return _Outcome(result, has_complained, denial, skipped, earlier_error)
 
