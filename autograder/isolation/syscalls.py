@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import errno
 import fcntl
@@ -106,6 +107,8 @@ class SyscallFilter:
 
 def _compile(default: int, actions: dict[int, _Calls]) -> bytes:
     rules = pyseccomp.SyscallFilter(default)
+    with contextlib.suppress(OSError):  # A tree loads in a third of a list's time. It needs libseccomp 2.5.
+        rules.set_attr(pyseccomp.Attr.CTL_OPTIMIZE, 2)
     for action, calls in actions.items():
         for name, conditions in calls:
             if _number(name) >= 0:
