@@ -65,6 +65,7 @@ def install() -> None:
     vars(os).update(rename=_across_folders(os.rename), replace=_across_folders(os.replace))
     os.waitstatus_to_exitcode = _as_if_sigkill(os.waitstatus_to_exitcode)
     _Adapter.add("torch", _keep_tensors_private)
+    _Adapter.add("threadpoolctl", _list_libraries_without_proc)
 
 
 def keep_own_status() -> None:
@@ -104,12 +105,13 @@ class _Adapter:
             spec: Any = importlib.util.find_spec(name)
         finally:
             self._is_finding = False
-        if spec and spec.submodule_search_locations and spec.loader:
+        if spec and hasattr(spec.loader, "exec_module"):
             load = spec.loader.exec_module
 
             def exec_module(module: Any) -> None:
                 load(module)
-                self._adapt(module)
+                with contextlib.suppress(AttributeError):  # It is the student's own module of that name.
+                    self._adapt(module)
 
             spec.loader.exec_module = exec_module
         return spec
@@ -188,6 +190,12 @@ def _across_folders(rename: Callable[..., None]) -> Callable[..., None]:
                 os.unlink(src)
 
     return move
+
+
+def _list_libraries_without_proc(threadpoolctl: Any) -> None:
+    """Keep scikit-learn out of /proc/self, which neither a fork nor a jailed process can read."""
+    controller = threadpoolctl.ThreadpoolController
+    controller._find_libraries_with_linux = controller._find_libraries_with_dl_iterate_phdr
 
 
 def _keep_tensors_private(torch: Any) -> None:
