@@ -59,7 +59,7 @@ _RENAME_OR_DISMISS = "autograder rename {old} NEW_ID, or autograder dismiss {old
 # What settles each, for a terminal. The site has forms in their place.
 _COMMANDS = {
     **dict.fromkeys(("ungraded", "outdated", "checks_changed", "fault"), _REGRADE),
-    "broken_checks": f"autograder verify {{assignment}}, then {_REGRADE}",
+    "broken_checks": f"mend the check or install what it lacks, then {_REGRADE}",
     **dict.fromkeys(("namesake", "unclaimed"), _MATCH_OR_DISMISS.format("{student}")),
     "unclaimed_work": _MATCH_OR_DISMISS.format("LABEL"),
     "not_judged": "read the work with autograder show {assignment} {student}, then grade a corrected file or override",

@@ -17,7 +17,6 @@ from autograder.kit.files import write_tree
 
 from .test_nbgrader_course import RIGHT, WRONG, answer, cell, graded, notebook
 
-confined = pytest.mark.skipif(why_unavailable() is not None, reason="Only confinement reports what it denies.")
 TEST = graded("assert double(3) == 6", "t")
 TIMES_K = "def double(x):\n    return k * x"
 # Each is the cells of a right answer. test_real_nbgrader.py has nbgrader grade them too.
@@ -48,14 +47,14 @@ def cells_of(texts):
     return [*map(cell, texts[:-1]), answer(texts[-1]), TEST]
 
 
-def examine(folder, master, uploads, **files):
+def examine(folder, master, uploads, confined=True, **files):
     """Return the findings for each upload, which is a notebook's cells or else its files."""
     modules = {f"{name}.py": text.encode() for name, text in files.items()}
     write_tree(folder / "source/ps1", {"p.ipynb": notebook(*master), **modules})
     course = open_nbgrader_course(folder).course
     key = read_master(course, course.assignments[0])
     uploads = {name: {"p.ipynb": notebook(*u)} if isinstance(u, list) else u for name, u in uploads.items()}
-    with Worker(key, why_unavailable() is None) as worker:
+    with Worker(key, confined and why_unavailable() is None) as worker:
         return {name: worker.ask(requests.examine, upload, [key.release()]) for name, upload in uploads.items()}
 
 
@@ -86,10 +85,16 @@ def test_what_works_in_jupyter_earns_its_points(found, name):
     assert (outcomes(found[name]), found[name].notes) == ([1], ())
 
 
-@confined
 @pytest.mark.parametrize("name", ["shell_output", "script_output", "shell_file", "installed"])
 def test_a_test_that_is_lost_for_want_of_a_shell_goes_to_a_person(found, name):
     assert outcomes(found[name]) == ["denied"]
+
+
+def test_that_holds_without_confinement_too(tmp_path):
+    uploads = {"output": cells_of([f"k = !echo 2\nk = int(k[0])\n{TIMES_K}"])}
+    uploads["installed"] = cells_of(["%pip install doubling\nfrom doubling import double"])
+    found = examine(tmp_path, [answer(RIGHT), TEST], uploads, confined=False)
+    assert [outcomes(one) for one in found.values()] == [["denied"]] * 2
 
 
 def test_a_shell_line_does_not_excuse_a_wrong_answer(found):
@@ -135,7 +140,6 @@ def test_an_edited_module_that_the_master_would_replace_goes_to_a_person_if_it_m
     assert [outcomes(found[name]) for name in uploads] == [[1], [1], ["edited_given_file"]]
 
 
-@confined
 def test_a_held_class_is_told_the_first_cause(tmp_path):
     master = [cell("%%bash --out said\necho hi"), graded("assert said", "s")]
     master += [cell("from not_installed_here import pi", "g", locked=True), graded("assert pi", "t")]

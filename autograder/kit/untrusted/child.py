@@ -155,12 +155,13 @@ class Child:
         if sys.platform != "win32":
             faulthandler.register(signal.SIGUSR1, trace, all_threads=False, chain=True)
         apply_limits(start.memory_mb)
+        DENIALS.report_to(self.send)
         if confine:
             # A folder of its own, so that a file that is missed there is known to be on the student's computer.
             os.environ["HOME"] = os.path.join(scratch, ".home")
             os.mkdir(os.environ["HOME"])
             confine(scratch, list(start.readable))
-            DENIALS.watch(scratch, start.readable, self.send)
+            DENIALS.watch(scratch, start.readable)
         processes.prepare(self.reader, self.writer, confined=confine is not None)
 
     def answer(self, content: bytes) -> None:

@@ -38,25 +38,29 @@ _CALLS_TO_SURFACE = 1000
 
 
 class Denials:
-    """Does nothing until `watch` is called, as on a laptop."""
+    """Until `watch` is called, it knows only of a notebook's shell commands, which are never run."""
 
     def __init__(self) -> None:
         self._dependence = Dependence()
         self._watching = False
         self._reported = False
+        self._main = os.getpid(), threading.get_ident()
         # The denial that the running statement met, and whether it was one of writing.
         self._met: tuple[Denied, bool] | None = None
         # The last denial that may have kept a file or a package from arriving.
         self._undelivered: Denied | None = None
         self._busy = threading.local()
+        self._send: Callable[[Denied], None] = lambda denial: None
 
-    def watch(self, scratch: str, data: Iterable[str], send: Callable[[Denied], None]) -> None:
+    def report_to(self, send: Callable[[Denied], None]) -> None:
+        self._send, self._main = send, (os.getpid(), threading.get_ident())
+
+    def watch(self, scratch: str, data: Iterable[str]) -> None:
         """Start noticing. Call it once the process is confined, in its scratch folder."""
-        self._scratch, self._send, self._watching = os.path.join(scratch, ""), send, True
+        self._scratch, self._watching = os.path.join(scratch, ""), True
         self._writable = (self._scratch, os.path.join(os.getcwd(), ""), "/dev/")
         self._given = tuple(os.path.join(path, "") for path in (*data, sys.prefix, sys.base_prefix))
         self._home, self._path = os.environ["HOME"], list(sys.path)
-        self._main = os.getpid(), threading.get_ident()
         # Other threads and forks leave their report here, as only one may write to the connection.
         self._mailbox = mmap.mmap(-1, mmap.PAGESIZE)
         notice, real_stat = self._notice, os.stat
@@ -111,11 +115,11 @@ class Denials:
 
     def raised(self, error: BaseException) -> None:
         """Report the denial behind an error that the work did not catch, if no event told of it."""
-        if not self._watching or self._met:
+        if self._met:
             return
         with self._alone():
             for link in _chain(error):
-                if denial := self._behind(link):
+                if denial := (self._watching and self._behind(link)) or self._behind_what_is_missing(link):
                     return self._report(denial)
 
     def skipped(self, command: str) -> None:
@@ -124,8 +128,7 @@ class Denials:
 
     def needs(self, command: str) -> None:
         """Report that the running code wants the output of a command that was not run, as in `x = !command`."""
-        if self._watching:
-            self._report(Denied("program", command[:300], None))
+        self._report(Denied("program", command[:300], None))
 
     def flush(self) -> None:
         """Pass on what another thread or a fork has met."""
@@ -149,6 +152,9 @@ class Denials:
             for path in map(str, sys.path):
                 if path not in self._path and self._is_denied(path, writes=False):
                     return Denied("path", path[:300], None)
+        return None
+
+    def _behind_what_is_missing(self, error: BaseException) -> Denied | None:
         is_missing = isinstance(error, (FileNotFoundError, ModuleNotFoundError)) or type(error) is LookupError
         return self._undelivered if is_missing else None
 
@@ -250,8 +256,9 @@ class Denials:
 
     def _report(self, denial: Denied, writes: bool = False) -> None:
         if self._main != (os.getpid(), threading.get_ident()):
-            content = messages.encode(denial)
-            self._mailbox[: 2 + len(content)] = len(content).to_bytes(2, "little") + content
+            if self._watching:
+                content = messages.encode(denial)
+                self._mailbox[: 2 + len(content)] = len(content).to_bytes(2, "little") + content
             return
         self._met = denial, writes
         if not self._reported:
