@@ -118,7 +118,7 @@ def test_a_cluster_gives_the_marks_of_a_local_run_and_keeps_no_checks(course, cl
     assert hand_in(course, 18).grade("interest", "in", "--scheduler", cluster.address) == local_marks
     assert not cluster.copies_of_checks()
     course.edit("solutions/interest/test_interest.py", "points(4)", "points(6)")
-    assert "s00: 10 -> 12" in course.run("regrade", "interest", "--scheduler", cluster.address).stdout
+    assert "s00: 10 of 10 -> 12 of 12" in course.run("regrade", "interest", "--scheduler", cluster.address).stdout
 
 
 def test_no_library_logs_a_traceback_once_a_cluster_is_in_use(course, cluster):
@@ -201,7 +201,9 @@ def test_losing_the_whole_cluster_stops_the_batch_and_costs_nobody(course, tmp_p
         cluster.processes[victim].kill()
         errors = grading.communicate(timeout=90)[1]
     assert grading.returncode == 1 and words in errors and "Traceback" not in errors, errors
-    kept = json.loads(course.run("export", "--format", "json").stdout)["assignments"][0]["results"]
+    results = json.loads(course.run("export", "--format", "json").stdout)["assignments"][0]["results"]
+    kept = [result for result in results if result["status"] == "graded"]
+    assert all(result["score"] is None and result["hold"] == "ungraded" for result in results if result not in kept)
     assert 2 <= len(kept) < 18
     assert all(result["score"] == local_marks[result["student"]]["score"] for result in kept)
     assert course.grade("interest", "in") == local_marks
