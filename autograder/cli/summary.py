@@ -31,10 +31,8 @@ def say_summary(assignment: Assignment, summary: Summary, seconds: float, aside:
     for label, names in _lists(summary, term.book(assignment)).items():
         if names:
             tell(f"  {label} ({len(names)}): {listed(names, _MOST_LISTED)}")
-    for mark in marks:
-        for note in term.result(mark).notes:
-            if note.cause.code in FOR_STAFF:
-                tell(f"  Look at {mark.student}: {note.cause}", "yellow")
+    for cause, names in _worth_a_look(summary).items():
+        tell(f"  Look at {listed(names, _MOST_LISTED)}: {cause}", "yellow")
     if unmarked := sum(mark.state == "awaiting_mark" for mark in marks):
         tell(f"  Awaiting a mark ({unmarked}): autograder sheet {assignment.id} --output marks.xlsx")
     unclaimed = [term.mark(assignment, label) for label in term.book(assignment).unclaimed]
@@ -98,6 +96,23 @@ def _lists(summary: Summary, book: Book) -> dict[str, list[str]]:
         ],
         "Ignored, as they are nobody's": summary.received.strays,
     }
+
+
+def _worth_a_look(summary: Summary) -> dict[str, list[str]]:
+    """Return the students of each cause for which staff may want to change a mark, or install a package."""
+    found: dict[str, list[str]] = {}
+    for mark in (mark for mark in summary.marks if not mark.needs_a_person):
+        result = summary.term.result(mark)
+        lost = [check.cause for check in result.checks if check.cause]
+        causes = [note.cause for note in result.notes if note.cause.code in FOR_STAFF]
+        causes += [cause for cause in lost if cause.code in ("process_limit", "thread_limit")]
+        words = [str(cause) for cause in causes]
+        errors = {cause.facts.get("error") for cause in [*lost, *(note.cause for note in result.notes)]}
+        if lost and "ModuleNotFoundError" in errors:
+            words.append("The work lost points, and imports a package that is not installed here.")
+        for text in dict.fromkeys(words):
+            found.setdefault(text, []).append(mark.student)
+    return found
 
 
 def _difference(before: CheckResult | None, after: CheckResult | None) -> str:

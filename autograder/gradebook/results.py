@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from autograder.kit.causes import Cause
 from autograder.kit.results import CheckResult, Note, total
 from autograder.languages.unusable import UNUSABLE_WORDS
 
@@ -54,3 +56,17 @@ class Result:
     @property
     def our_fault(self) -> bool:
         return self.hold is not None and not self.hold.is_about_upload
+
+
+def hold_for(checks: Iterable[CheckResult]) -> Hold | None:
+    """Return why a person is needed, if any check could not be judged. A fault of ours comes first."""
+    broken = [check for check in checks if check.status == "grader_error"]
+    ours = [check for check in broken if check.cause in (None, Cause("our_fault"))]
+    if not broken:
+        return None
+    first, more = (ours or broken)[0], f" and {len(broken) - 1} more" * (len(broken) > 1)
+    message = first.evidence.message if first.evidence else ""
+    if first.cause and not ours:
+        message = message.partition("\n")[0] if first.cause.code == "denied" else str(first.cause)
+    details = f"{first.id}{more}: {' '.join(message.split())}"
+    return Hold("broken_checks" if ours else "not_judged", {"details": details})

@@ -6,17 +6,16 @@ import contextlib
 import itertools
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from autograder.gradebook.attempts import Attempt, Submission
-from autograder.gradebook.results import Hold, Result
+from autograder.gradebook.results import Hold, Result, hold_for
 from autograder.gradebook.store import Gradebook
 from autograder.grading import requests
 from autograder.grading.answer_key import AnswerKey, Findings
 from autograder.grading.environment import environment_hash
 from autograder.grading.pool import Worker, WorkerFault, in_parallel
-from autograder.kit.causes import Cause
 from autograder.kit.files import digest_of
 from autograder.languages.release import Release
 from autograder.languages.unusable import HOLDS_NO_WORK, Unusable
@@ -131,12 +130,6 @@ class Batch:
             return replace(result, hold=found, is_blank=found.code in HOLDS_NO_WORK)
         result = replace(result, checks=found.checks, notes=found.notes, file=found.file, release=found.release)
         result = replace(result, work_hash=found.work_hash[:16], is_blank=found.is_blank)
-        if broken := [check for check in found.checks if check.status == "grader_error"]:
-            details = [f"{check.id}: {check.evidence.message if check.evidence else ''}" for check in broken]
-            is_ours = any(check.cause == Cause("our_fault") for check in broken)
-            facts = {
-                "details": " ".join(dict.fromkeys(details[:3])),
-                "cause": asdict(broken[0].cause or Cause("our_fault")),
-            }
-            return replace(result, hold=Hold("broken_checks" if is_ours else "not_judged", facts))
+        if hold := hold_for(found.checks):
+            return replace(result, hold=hold)
         return replace(result, status="graded")

@@ -55,7 +55,7 @@ _WORDING: dict[str, str | Callable[[dict[str, Any]], str]] = {
     # Gradebooks from before causes had codes hold only the words.
     "recorded": "{text}",
     "our_fault": "This check could not be run. That is a fault on our side, not yours.",
-    "denied": lambda facts: f"Your code needs {DENIED[facts['what']]}, which grading denies. A person will mark this.",
+    "denied": lambda facts: f"Your code needs {DENIED[facts['what']]}, which grading denies. So a person marks it.",
     # There is nothing to check.
     "not_started": "Replace `raise NotImplementedError` with your code.",
     "no_function": "Your file has no function called `{name}`.",

@@ -14,7 +14,7 @@ from autograder.course.model import Assignment, Course
 from autograder.gradebook import decisions as kinds
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.decisions import WHOLE, Decision, HandMark, standing, standing_items
-from autograder.gradebook.results import Hold, Result
+from autograder.gradebook.results import Hold, Result, hold_for
 from autograder.kit.causes import Cause
 from autograder.kit.results import CheckResult, total
 from autograder.marks.counting import Contender, attempt_that_counts
@@ -133,8 +133,9 @@ class Book:
                 result = record.applied_to(result)
             checks = tuple(self._judged(student, attempt, check) for check in result.checks)
             result = replace(result, student=student, checks=checks)
-        if result.checks and result.hold and all(check.status != "grader_error" for check in result.checks):
-            result = replace(result, status="graded", hold=None)
+        if result.checks and result.hold:  # Overrides may have settled some of the checks, or all.
+            hold = hold_for(result.checks)
+            result = replace(result, status=result.status if hold else "graded", hold=hold)
         if override := self.overrides.get(student, {}).get(WHOLE):
             return replace(result, status="graded", hold=None, overridden_score=override.value.points)
         if hold := self.doubt_about_owner(student, attempt):

@@ -72,8 +72,15 @@ def student_view(result: Result, listing: dict[str, str], *, with_examples: bool
     checks = tuple(check.for_student(with_example=with_examples) for check in result.checks)
     return {
         "result": replace(result, checks=checks, hold=None),
-        "problem": "" if result.our_fault else hold_words(result.hold),
+        "problem": _problem(result),
         "hints": [hint for hint, _ in Counter(hint for check in checks for hint in check.hints).most_common()],
         "listing": {name: text.rstrip().split("\n") for name, text in listing.items()},
         "marked": {(at.file, at.line) for at in [*(n.where for n in result.notes), *(c.where for c in checks)] if at},
     }
+
+
+def _problem(result: Result) -> str:
+    """Return what a student is told of why there is no mark. It is empty if the cause is ours."""
+    if result.hold and result.hold.code == "not_judged":
+        return "Some checks could not be judged by the computer. Each says why."
+    return "" if result.our_fault else hold_words(result.hold)

@@ -11,7 +11,6 @@ from autograder.course.model import Course
 from autograder.gradebook import decisions as kinds
 from autograder.gradebook.decisions import Decision
 from autograder.gradebook.results import Hold
-from autograder.kit.causes import Cause
 from autograder.kit.errors import count
 from autograder.kit.results import format_points
 from autograder.languages.unusable import Unusable
@@ -23,7 +22,7 @@ _HOLDS = {
     "outdated": "The checks have changed, and this work has yet to be graded by the new ones.",
     "fault": "A fault of the grader: {detail}",
     "broken_checks": "A fault of the grader: the reference does not pass every check. {details}",
-    "not_judged": "{because} {details}",
+    "not_judged": "{details}",
     "recorded_fault": "{text}",
     "namesake": "Whose is this? It fits {candidates}.",
     "unclaimed": "It is not on the roster, so it counts for nobody.",
@@ -104,8 +103,7 @@ def hold_words(hold: Hold | None) -> str:
         return ""
     if hold.is_about_upload:
         return str(Unusable(hold.code, **hold.facts))
-    because = Cause(**hold.facts["cause"]) if "cause" in hold.facts else ""
-    words = _Words().format(_HOLDS[hold.code], because=because, **hold.facts)
+    words = _Words().format(_HOLDS[hold.code], **hold.facts)
     is_moodle = hold.code == "unknown_time" and hold.facts["lms"] == "moodle"
     return words + " Moodle's worksheet has the time: grade again with that." * is_moodle
 
@@ -116,7 +114,8 @@ def hold_with_command(hold: Hold | None, mark: Mark | None = None) -> str:
         return hold_words(hold)
     names = {**({"assignment": mark.assignment, "student": mark.student} if mark else {}), **hold.facts}
     command = _COMMANDS[hold.code].format_map({name: shlex.quote(str(value)) for name, value in names.items()})
-    return f"{hold_words(hold)} To settle it: {command}"
+    words = hold_words(hold)
+    return f"{words}{'.' * (words[-1] not in '.?')} To settle it: {command}"
 
 
 def step_words(step: Step, course: Course) -> str:

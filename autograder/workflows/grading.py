@@ -144,7 +144,8 @@ def _change(before: Term, old: Mark, after: Term, assignment: Assignment) -> Cha
     new = after.mark(assignment, old.student)
     scores = Regraded(*((mark.earned if mark.score is None else mark.score, mark.max_score) for mark in (old, new)))
     is_unfinished = new.hold and new.hold.code == "outdated"
-    if is_unfinished or (scores.before == scores.after and old.state == new.state):
+    is_same = scores.before == scores.after or scores.before[0] is scores.after[0] is None
+    if is_unfinished or (is_same and old.state == new.state):
         return None
     was, now = ({check.id: check for check in result.checks} for result in (before.result(old), after.result(new)))
     pairs = [(was.get(name), now.get(name)) for name in {**was, **now}] if now else []

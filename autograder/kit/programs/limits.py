@@ -13,8 +13,8 @@ from autograder.kit.programs.scratch import MAX_SCRATCH_BYTES
 if sys.platform == "linux":
     import resource
 
-MAX_THREADS = 64
-MAX_PROCESSES = 32
+MAX_THREADS = 128
+MAX_PROCESSES = 64
 MAX_OPEN_FILES = 256
 # Libraries and threads reserve addresses that they never fill.
 _UNUSED_ADDRESSES = 2 * 2**30

@@ -186,7 +186,10 @@ class Denials:
         where = frame and Location(frame.f_code.co_filename.removeprefix(self._scratch), frame.f_lineno)
         writes = event in _WRITES or (event == "open" and bool(args[2] & (os.O_WRONLY | os.O_RDWR)))
         if event in _LOOKUPS or (event == "socket.__new__" and args[1] in (socket.AF_INET, socket.AF_INET6)):
-            denial, is_direct = Denied("network", str(args[0])[:300] if event in _LOOKUPS else "a socket", where), True
+            denial, is_direct = (
+                Denied("network", str(args[0])[:300] if event in _LOOKUPS else "to a server", where),
+                True,
+            )
         elif event == "socket.__new__" or not frame or isinstance(args[0], int):
             return
         elif event in _PROGRAMS:
@@ -194,7 +197,7 @@ class Denials:
         else:
             paths = map(os.fsdecode, args[: 2 if event == "os.rename" else 1])
             if path := next((path for path in paths if self._is_denied(path, writes)), None):
-                denial = Denied("path", path[:300], where)
+                denial = Denied("path", path.replace(self._home, "~")[:300], where)
             elif self._undelivered and not writes and not os.path.lexists(args[0]):
                 denial = self._undelivered
             else:
