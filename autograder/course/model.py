@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
 
 from autograder.course.dates import parse_moment
+from autograder.course.rules import Forbid, Require
 from autograder.course.settings import Final, Late, Question, Settings
 from autograder.kit.errors import UserError, did_you_mean
 
@@ -27,13 +28,6 @@ def _assignment_id(text: str) -> str:
     if text.casefold() in _TAKEN_IDS:
         raise ValueError(f"{text}.py has a job of its own in every assignment. Choose another id.")
     return text
-
-
-def _dotted_name(text: str) -> str:
-    name = re.sub(r"^np\.", "numpy.", text.removesuffix("()"))
-    if not all(part.isidentifier() for part in name.split(".")):
-        raise ValueError(f"`{text}` does not name a function or module. Write it like torch.softmax or scipy.special.")
-    return name
 
 
 def _timezone(name: str) -> str:
@@ -84,7 +78,14 @@ class Assignment(Settings):
     requirements: list[str] = []
     # Its column in the LMS's gradebook, if that is not called like its title or id.
     lms_column: str | None = None
-    forbid: list[Annotated[str, AfterValidator(_dotted_name)]] = []
+    forbid: Forbid = []
+    require: Require = []
+    # What students write, as patterns. The default is ID.py.
+    files: list[str] = []
+    # Students get these, and grading uses our copy.
+    given: list[str] = []
+    # Handed in beside the code.
+    collect: list[str] = []
 
 
 class Course(Settings):

@@ -59,6 +59,16 @@ class Solution(AnswerKey):
     def checks_path(self) -> Path:
         return self.folder / f"test_{self.id}.py"
 
+    @property
+    def check_files(self) -> list[str]:
+        """The files that pytest collects checks from."""
+        return [self.checks_path.name]
+
+    @property
+    def written(self) -> list[str]:
+        """The files of `work` that students write."""
+        return [self.work.entry]
+
     def text(self, name: str) -> str:
         text = (decode_source if name.endswith(".py") else decode_text)(self.files[name])
         if text is None:

@@ -7,6 +7,7 @@ from typing import Any, Callable
 
 from autograder.kit.cell_causes import CELL_CAUSES
 from autograder.kit.differences import DIFFERENCES, WHY_UNSENDABLE
+from autograder.kit.rule_causes import RULE_CAUSES
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,6 @@ _WORDING: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "unusable_answer": "The check could not use your answer. Is it of the type and shape that the docstring asks for?",
     "did_not_raise": "Your code should have raised an error, but did not.",
     "raised": _raised,
-    "forbidden": "This assignment does not allow `{rule}`: write that step yourself.",
     **{code: f"Your answer cannot be checked: {reason}." for code, reason in WHY_UNSENDABLE.items()},
     **DIFFERENCES,
     # The process was stopped, or died.
@@ -91,11 +91,11 @@ _WORDING: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "line_raised": "This part of your file could not run. {error}: {message}",
     "line_reads_input": "This line waits for someone to type, so it was skipped.",
     "line_exits": "This line ends the program, so it was skipped.",
-    "line_forbidden": "This assignment does not allow `{rule}`. A check that reaches this line fails.",
     "line_overwrites": "This line replaces your function `{name}`. The function was kept. Use another name here.",
     # Notes on what works only on the student's own computer.
     "needs_processes": "Grading starts no other program, so `{name}` will not work there. Do without it.",
     "unlisted_package": "`{name}` is not in requirements.txt, so grading may not have it. Do without it, or ask.",
     "own_path": "Grading cannot reach this place on your computer. Keep files beside your code, and use their names.",
     **CELL_CAUSES,
+    **RULE_CAUSES,
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Callable
@@ -25,6 +25,8 @@ class Work:
 
     files: Mapping[str, bytes]
     entry: str
+    # The files in the assignment's `collect`. Only the checks get them.
+    collected: Mapping[str, bytes] = field(default_factory=dict)
 
     @classmethod
     def of(cls, module: str, source: str, beside: Mapping[str, bytes] | None = None) -> Work:

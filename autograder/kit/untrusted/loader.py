@@ -74,6 +74,10 @@ class Loader:
                     importlib.import_module(library)
         self._request = self._step = None
 
+    def module_named(self, name: str) -> ModuleType:
+        """Return one of the work's modules. The empty name is the entry's."""
+        return self.module if name in ("", self.entry.removesuffix(".py")) else importlib.import_module(name)
+
     def run_helper(self, module: ModuleType, source: str) -> None:
         """Run another file of the work as it is imported. It fails as usual, but for a line that is denied or slow."""
         path, importing = str(module.__file__), self._step
