@@ -7,53 +7,66 @@ import dataclasses
 import functools
 import importlib.metadata
 import json
+import re
+import shlex
 import sys
 from pathlib import Path
 from typing import Any
 
-from autograder.assignments.excerpt import excerpt, imported_packages
+from autograder.assignments.excerpt import imported_packages
 from autograder.assignments.handout import TEMPLATES, render_handout
+from autograder.assignments.public_checks import functions_in, public_files
 from autograder.assignments.student_notebook import student_notebook
 from autograder.course.model import Course
 from autograder.grading.grader import Grader
+from autograder.grading.layout import STARTER
 from autograder.grading.solution import Solution
 from autograder.kit.errors import UserError
 from autograder.kit.files import read_tree, zip_bytes
-from autograder.kit.student.laptop import SETTINGS_FILE
+from autograder.kit.student.folder import CHECKER_FILE, GIVEN, SETTINGS_FILE
 
-CHECKER_FILE = "checker.pyz"
 _CHECKER_NEEDS = {"charset-normalizer": ">=3.3", "cloudpickle": ">=3", "numpy": ">=1.24", "pytest": ">=8.2"}
 
 
 def build_bundle(grader: Grader, course: Course) -> dict[str, bytes]:
-    solution = grader.solution
-    files = {
-        name: content for name, content in solution.files.items() if name.startswith("data/") or name == "explore.py"
-    }
+    solution, work = grader.solution, grader.solution.work
+    public = [check for check in grader.suite.checks if check.public]
+    excerpts, given = public_files(solution, grader.suite.checks), {name: work.files[name] for name in work.given}
+    checks = {file: functions_in(public, file) for file in solution.check_files if file in excerpts}
+    files = {name.removeprefix(STARTER): data for name, data in solution.files.items() if name.startswith(STARTER)}
+    files |= {name: data for name, data in solution.files.items() if name.startswith("data/") or name == "explore.py"}
+    files |= {name: text.encode() for name, text in excerpts.items()} | given | solution.starter().starter
     files |= read_tree(TEMPLATES / "bundle") | render_handout(course, solution, grader.suite.checks)
-    files[solution.path.name] = solution.stub().encode()
-    files[solution.checks_path.name] = public_checks(grader).encode()
-    files["pytest.ini"] += f"testpaths = {solution.checks_path.name}\n".encode()
-    files["requirements.txt"] = _requirements(solution, files)
-    files[CHECKER_FILE] = _checker()
+    if "conftest.py" in excerpts:
+        files["conftest.py"] = _joined(files["conftest.py"].decode(), excerpts["conftest.py"]).encode()
+    files["pytest.ini"] += f"testpaths = {shlex.join(checks)}\n".encode()
+    files["requirements.txt"] = _requirements(solution, list(excerpts.values()))
+    files[CHECKER_FILE] = zip_bytes(_checker() | {GIVEN + name: content for name, content in given.items()})
     settings = {
         "id": solution.id,
         "title": solution.assignment.title,
+        "entry": work.entry,
+        "written": work.written,
+        "files": solution.assignment.files,
+        "given": work.given,
+        "collect": solution.assignment.collect,
+        "checks": checks,
         "limits": dataclasses.asdict(solution.config.limits),
         "libraries": solution.config.libraries,
         "forbid": solution.config.forbid,
         "mistaken_answers": _mistaken_answers(grader),
-        "public_checks": sum(check.public for check in grader.suite.checks),
+        "public_checks": len(public),
     }
     files[SETTINGS_FILE] = json.dumps(settings).encode() + b"\n"
-    return files | {f"{solution.id}.ipynb": student_notebook(grader, files)}
+    # A notebook stands for one module.
+    return files if work.written else files | {f"{solution.id}.ipynb": student_notebook(grader, files)}
 
 
-def public_checks(grader: Grader) -> str:
-    public = {check.function for check in grader.suite.checks if check.public}
-    hidden = {check.function for check in grader.suite.checks if not check.public}
-    source = grader.solution.text(grader.solution.checks_path.name)
-    return '"""The public checks. Run them with: python -m pytest"""\n\n' + excerpt(source, public, hidden)
+def _joined(ours: str, theirs: str) -> str:
+    """Return one conftest.py. Ours comes first, since theirs may import the student's modules."""
+    future = re.compile(r"^from __future__ .*\n", re.MULTILINE)
+    heading, _, code = ours.partition("\n\n")
+    return f"{heading}\n\n{''.join(future.findall(theirs))}{code}\n\n{future.sub('', theirs).lstrip()}"
 
 
 def _mistaken_answers(grader: Grader) -> dict[str, list[tuple[str, list[Any]]]]:
@@ -65,21 +78,21 @@ def _mistaken_answers(grader: Grader) -> dict[str, list[tuple[str, list[Any]]]]:
 
 
 @functools.cache
-def _checker() -> bytes:
+def _checker() -> dict[str, bytes]:
     package = Path(__file__).parents[1]
     files = {f"autograder/kit/{name}": content for name, content in read_tree(package / "kit").items()}
-    return zip_bytes(files | {"autograder/__init__.py": (package / "__init__.py").read_bytes()})
+    return files | {"autograder/__init__.py": (package / "__init__.py").read_bytes()}
 
 
-def _requirements(solution: Solution, files: dict[str, bytes]) -> bytes:
-    sources = [solution.work.source, files[solution.checks_path.name].decode()]
-    if "explore.py" in files:
+def _requirements(solution: Solution, checks: list[str]) -> bytes:
+    sources = [*(solution.text(name) for name in solution.work.files if name.endswith(".py")), *checks]
+    if "explore.py" in solution.files:
         sources.append(solution.text("explore.py"))
         try:
             ast.parse(sources[-1])
         except SyntaxError as error:
             raise UserError(f"solutions/{solution.id}/explore.py, line {error.lineno}: {error.msg}.") from None
-    ours = {"autograder", *(name.removesuffix(".py") for name in solution.files)}
+    ours = {"autograder", "conftest", *(name.partition("/")[0].removesuffix(".py") for name in solution.files)}
     packages = set().union(*map(imported_packages, sources)) - ours - sys.stdlib_module_names - _CHECKER_NEEDS.keys()
     distributions = importlib.metadata.packages_distributions() if packages else {}
     lines = {min(distributions.get(package, [package])).lower() for package in packages} - _CHECKER_NEEDS.keys()

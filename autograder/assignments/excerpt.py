@@ -9,6 +9,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+# What pytest and unittest use by name, in a file and in a class.
+_OF_FILE = {"pytestmark", "setUpModule", "tearDownModule"}
+_OF_FILE |= {f"{step}_{scope}" for step in ("setup", "teardown") for scope in ("module", "function")}
+_OF_CLASS = {"pytestmark", "maxDiff", "longMessage", "failureException", "__test__", "__init__"}
+_OF_CLASS |= {f"{step}_{scope}" for step in ("setup", "teardown") for scope in ("method", "class")}
+_OF_CLASS |= {"setUp", "tearDown", "setUpClass", "tearDownClass", "asyncSetUp", "asyncTearDown"}
 
 
 @dataclass(eq=False)
@@ -23,12 +29,24 @@ class _Piece:
 def excerpt(source: str, wanted: Collection[str], unwanted: Collection[str] = ()) -> str:
     """Names are of functions, or `Class::method`. Comments between statements and the file's docstring are dropped."""
     pieces = list(_pieces(source, wanted, unwanted))
-    kept = _reached(pieces, {name.partition("::")[0] for name in wanted} | {"pytestmark"})
+    kept = _reached(pieces, {name.partition("::")[0] for name in wanted} | _OF_FILE)
     text, previous = "", None
     for piece in (piece for piece in pieces if piece in kept):
         text += ("" if previous is None else _gap(previous, piece.node)) + piece.text
         previous = piece.node
     return text + "\n"
+
+
+def names_needed(source: str) -> set[str]:
+    """Return the names that a file may want from a conftest.py: its fixtures, and what it imports or looks up."""
+    tree = ast.parse(source)
+    names = {name for node in tree.body for name in _names(node)[2]}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom) and (node.module or "").endswith("conftest"):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.Attribute) and _last_name(node.value) == "conftest":
+            names.add(node.attr)
+    return names
 
 
 def imported_packages(source: str) -> set[str]:
@@ -85,8 +103,13 @@ def _stored(target: ast.AST) -> set[str]:
 
 def _pieces(source: str, wanted: Collection[str], unwanted: Collection[str]) -> Iterator[_Piece]:
     lines = source.split("\n")
-    for statement in ast.parse(source).body:
-        for node in _separate(statement, wanted, unwanted):
+    body = ast.parse(source).body
+    classes = [node for node in body if isinstance(node, ast.ClassDef)]
+    for statement in body:
+        parts = _separate(statement)
+        for node in (
+            [_public_part(statement, classes, wanted, unwanted)] if isinstance(statement, ast.ClassDef) else parts
+        ):
             if node is not statement:
                 text = ast.unparse(node)
             elif isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
@@ -97,7 +120,7 @@ def _pieces(source: str, wanted: Collection[str], unwanted: Collection[str]) -> 
             yield _Piece(node, text, *_names(node))
 
 
-def _separate(node: ast.stmt, wanted: Collection[str], unwanted: Collection[str]) -> list[ast.stmt]:
+def _separate(node: ast.stmt) -> list[ast.stmt]:
     """One statement can hold a public name beside a hidden one."""
     if isinstance(node, ast.Import) and len(node.names) > 1:
         return [ast.Import([name]) for name in node.names]
@@ -110,14 +133,26 @@ def _separate(node: ast.stmt, wanted: Collection[str], unwanted: Collection[str]
             is_swap = any(isinstance(part, ast.Name) and part.id in names for part in ast.walk(value))
             if len(names) == len(target.elts) and not is_swap:
                 return [ast.Assign([name], item, lineno=node.lineno) for name, item in zip(target.elts, value.elts)]
-    if isinstance(node, ast.ClassDef) and any(name.startswith(f"{node.name}::") for name in unwanted):
-        return [_public_part(node, wanted)]
     return [node]
 
 
-def _public_part(node: ast.ClassDef, wanted: Collection[str]) -> ast.ClassDef:
-    reached = {name.partition("::")[2] for name in wanted if name.startswith(f"{node.name}::")}
-    reached |= {"setup_method", "teardown_method", "setup_class", "teardown_class", "pytestmark"}
+def _public_part(
+    node: ast.ClassDef, classes: list[ast.ClassDef], wanted: Collection[str], unwanted: Collection[str]
+) -> ast.ClassDef:
+    """Return a class without its unwanted checks, and without what only they use. Its heirs' checks count too."""
+    family = [node]
+    for other in classes:
+        if other is not node and {_last_name(base) for base in other.bases} & {member.name for member in family}:
+            family.append(other)
+    prefixes = tuple(f"{member.name}::" for member in family)
+    if not any(name.startswith(prefixes) for name in unwanted):
+        return node
+    reached = {name.partition("::")[2] for name in wanted if name.startswith(prefixes)} | _OF_CLASS
+    ancestors = [other for other in classes if other.name in map(_last_name, node.bases)]
+    hidden = {name.rpartition("::")[2] for name in unwanted} - reached
+    for member in (member for relative in [*family[1:], *ancestors] for member in relative.body):
+        if getattr(member, "name", "") not in hidden:
+            reached |= {part.attr for part in ast.walk(member) if isinstance(part, ast.Attribute)}
     members = {member: _names(member) for member in node.body}
     kept: set[ast.stmt] = set()
     while new := [m for m, (names, *_) in members.items() if m not in kept and (names & reached or _always_needed(m))]:

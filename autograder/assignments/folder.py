@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING
 
 from autograder.course.model import Assignment, Course
 from autograder.gradebook.store import Gradebook
+from autograder.grading.layout import written_among
 from autograder.kit.errors import UserError
+from autograder.kit.files import is_junk
 from autograder.languages.release import Release
 from autograder.marks.imported import Imports
 from autograder.people.identities import Identities
@@ -53,8 +55,11 @@ class CourseFolder:
 
     def handed_out(self, assignment: Assignment) -> Release | None:
         """Return the release that lies in `assignments/`, if there is one."""
-        path = self.course.root / "assignments" / assignment.id / f"{assignment.id}.py"
-        return Release({path.name: path.read_bytes()}, path.name) if path.is_file() else None
+        folder = self.course.root / "assignments" / assignment.id
+        names = [path.relative_to(folder).as_posix() for path in folder.glob("**/*" if assignment.files else "*.py")]
+        names = [name for name in names if (folder / name).is_file() and not any(map(is_junk, name.split("/")))]
+        written = written_among(assignment, names)
+        return Release({name: (folder / name).read_bytes() for name in written}, written[0]) if written else None
 
     def releases(self, assignment: Assignment, gradebook: Gradebook) -> list[Release]:
         """Return every release, oldest first. One that was made on another machine is stored now.

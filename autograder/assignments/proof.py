@@ -12,24 +12,33 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from pathlib import Path
 
-from autograder.assignments.bundle import CHECKER_FILE, build_bundle, public_checks
-from autograder.assignments.excerpt import imported_packages
+from autograder.assignments.bundle import build_bundle
 from autograder.assignments.forbidden_names import why_idle
+from autograder.assignments.public_checks import functions_in, public_files, secret_imports
 from autograder.course.model import Course
 from autograder.grading.grader import Grader
 from autograder.grading.suite import Outcome
 from autograder.kit.errors import UserError, count, did_you_mean
 from autograder.kit.files import write_tree
 from autograder.kit.results import STATUS_WORDS, CheckResult, Evidence
+from autograder.kit.student.folder import CHECKER_FILE
 from autograder.kit.student.laptop import RESULTS_VARIABLE
-from autograder.kit.work import Work
 from autograder.languages.python.starter import find_regions, resembles_marker
 
 SEEDS = 5
-_MARKERS = ("points", "public")
+_MARKERS = ("points", "public", "seconds")
+# The markers of pytest's plugins that would change a verdict. Grading loads no plugin.
+_NOT_KEPT = {
+    "timeout": "sets no limit here. Use `seconds`, which limits the student's CPU time",
+    "flaky": "tries nothing again here. Draw the check's inputs from `rng`, so that it always gives one verdict",
+    "repeat": "repeats nothing here. Use `parametrize`",
+    "dependency": "skips nothing here, as each check earns its own points. Remove it",
+    "order": "changes no order here: public checks run first, and then the rest, as they are written. Remove it",
+}
 # Shorter solutions, such as `return x + 1`, turn up in a handout by chance.
 _TELLING_LENGTH = 24
 
@@ -47,11 +56,13 @@ class Proven:
 
 def prove(grader: Grader, course: Course) -> Proven:
     """Raises UserError with the problems of the first step that has any."""
-    stub = grader.solution.stub()
+    for file, text in grader.solution.work.listing.items():
+        find_regions(text, f"solutions/{grader.solution.id}/{file}")
     points = grader.max_score()
     _require(grader, _checks_are_well_formed(grader), _markers_take_effect(grader), _forbidden_names_exist(grader))
     _require(grader, _reference_earns_all(grader, has_seed="seed" in course.model_fields_set))
-    _require(grader, _stub_earns_nothing(grader, stub), _mistakes_lose_points(grader))
+    _require(grader, _mistakes_lose_points(grader))
+    _require(grader, _stub_earns_nothing(grader))
     bundle = build_bundle(grader, course)
     _require(grader, _bundle_keeps_secrets(grader, bundle), _bundle_works(grader, bundle))
     return Proven(grader.solution.id, points, len(grader.suite.checks), len(grader.suite.mistakes), SEEDS, bundle)
@@ -63,8 +74,24 @@ def _require(grader: Grader, *findings: Iterator[str]) -> None:
 
 
 def _checks_are_well_formed(grader: Grader) -> Iterator[str]:
-    file = grader.solution.checks_path.name
-    source, checks = grader.solution.text(file), grader.suite.checks
+    solution, checks = grader.solution, grader.suite.checks
+    for file in solution.check_files:
+        yield from _file_is_well_formed(file, solution.text(file))
+    hidden = {check.function for check in checks if not check.public}
+    for check in (check for check in checks if check.public):
+        if check.uses_reference:
+            yield f"the public check `{check.function}` uses the reference, which students lack. Give its answer."
+        if check.function in hidden:
+            yield f"`{check.function}` has both public and hidden cases. Make it two checks."
+    for file, secret in secret_imports(solution, public_files(solution, checks)):
+        fix = "List it under `given` in course.yml, or move what the check needs into its own file."
+        yield f"a public check needs {secret}, which {file} imports, but students do not get that file. {fix}"
+    code = {name: solution.text(name) for name in solution.work.files if name.endswith(".py")}
+    for file, secret in secret_imports(solution, code):
+        yield f"{file} imports {secret}, which only the checks may use. List it under `files` or `given` in course.yml."
+
+
+def _file_is_well_formed(file: str, source: str) -> Iterator[str]:
     tree = ast.parse(source)
     for body in [tree.body, *(node.body for node in tree.body if isinstance(node, ast.ClassDef))]:
         tests = [
@@ -77,28 +104,22 @@ def _checks_are_well_formed(grader: Grader) -> Iterator[str]:
     for number, line in enumerate(source.split("\n"), 1):
         if resembles_marker(line):
             yield f"{file}, line {number}: markers hide nothing here. A check is hidden unless it is marked public."
-    hidden = {check.function for check in checks if not check.public}
-    for check in (check for check in checks if check.public):
-        if check.uses_reference:
-            yield f"the public check `{check.function}` uses the reference, which students lack. Give its answer."
-        if check.function in hidden:
-            yield f"`{check.function}` has both public and hidden cases. Make it two checks."
-    if grader.solution.id in imported_packages(public_checks(grader)) - sys.stdlib_module_names:
-        yield f"a public check imports `{grader.solution.id}`, the reference. Use the `student` fixture."
 
 
 def _markers_take_effect(grader: Grader) -> Iterator[str]:
-    """pytest passes over a misspelt marker, and over a function whose name does not start with `test`."""
-    file = grader.solution.checks_path.name
-    collected = {check.function.rpartition("::")[2] for check in grader.suite.checks}
-    for node in ast.walk(ast.parse(grader.solution.text(file))):
-        if isinstance(node, ast.Attribute) and ast.unparse(node.value).endswith("mark"):
-            suggestion = "" if node.attr in _MARKERS else did_you_mean(node.attr, _MARKERS)
-            if suggestion:
-                yield f"{file}, line {node.lineno}: unknown mark `{node.attr}`.{suggestion}"
-        elif isinstance(node, ast.FunctionDef) and node.name not in collected and _has_points(node):
-            fix = "Start its name with `test_`, and that of a class around it with `Test`."
-            yield f"{file}, line {node.lineno}: `{node.name}` has points, but pytest never runs it. {fix}"
+    """pytest passes over a marker that it does not know, and over a function whose name does not start with `test`."""
+    solution = grader.solution
+    for file in solution.check_files:
+        collected = {name.rpartition("::")[2] for name in functions_in(grader.suite.checks, file)}
+        for node in ast.walk(ast.parse(solution.text(file))):
+            if isinstance(node, ast.Attribute) and ast.unparse(node.value).rpartition(".")[2] == "mark":
+                if node.attr in _NOT_KEPT:
+                    yield f"{file}, line {node.lineno}: the mark `{node.attr}` {_NOT_KEPT[node.attr]}."
+                elif node.attr not in _MARKERS and (near := get_close_matches(node.attr.lower(), _MARKERS, 1, 0.8)):
+                    yield f"{file}, line {node.lineno}: unknown mark `{node.attr}`. Did you mean `{near[0]}`?"
+            elif isinstance(node, ast.FunctionDef) and node.name not in collected and _has_points(node):
+                fix = "Start its name with `test_`, and that of a class around it with `Test`."
+                yield f"{file}, line {node.lineno}: `{node.name}` has points, but pytest never runs it. {fix}"
 
 
 def _has_points(function: ast.FunctionDef) -> bool:
@@ -132,15 +153,16 @@ def _reference_earns_all(grader: Grader, has_seed: bool) -> Iterator[str]:
         yield f"course.yml has no `seed`, so anyone can work out the hidden checks' random inputs. {fix}"
 
 
-def _stub_earns_nothing(grader: Grader, stub: str) -> Iterator[str]:
-    run = grader.runner.run(Work.of(grader.solution.id, stub))
+def _stub_earns_nothing(grader: Grader) -> Iterator[str]:
+    solution = grader.solution
+    run = grader.runner.run(replace(solution.work.with_files(solution.starter().starter), collected={}))
     for check, outcome in run.outcomes.items():
         if outcome.result.status == "passed":
             yield f"the untouched stub passes `{check.id}`. Make the check need the student's work."
 
 
 def _mistakes_lose_points(grader: Grader) -> Iterator[str]:
-    known = re.findall(r"^(?:def |class )?(\w+)", grader.solution.work.source, re.MULTILINE)
+    known = re.findall(r"^(?:def |class )?(\w+)", "\n".join(grader.solution.work.listing.values()), re.MULTILINE)
     for index, mistake in enumerate(grader.suite.mistakes):
         if mistake.target not in known:
             suggestion = did_you_mean(mistake.target, grader.solution.names())
@@ -157,15 +179,16 @@ def _mistakes_lose_points(grader: Grader) -> Iterator[str]:
 
 
 def _bundle_keeps_secrets(grader: Grader, bundle: dict[str, bytes]) -> Iterator[str]:
-    regions = [(region, _squeezed(region.code)) for region in find_regions(grader.solution.work.source, "")]
+    listing = grader.solution.work.listing
+    regions = [(file, r.begin, _squeezed(r.code)) for file, text in listing.items() for r in find_regions(text, file)]
     hidden = {check.function.rpartition("::")[2] for check in grader.suite.checks if not check.public}
     hidden -= {check.function.rpartition("::")[2] for check in grader.suite.checks if check.public}
     for name, content in bundle.items():
         text = "" if name == CHECKER_FILE else content.decode(errors="replace")
         squeezed = _squeezed(text)
-        for region, code in regions:
+        for file, begin, code in regions:
             if len(code) >= _TELLING_LENGTH and code in squeezed:
-                yield f"the bundle's {name} holds the solution from line {region.begin} of {grader.solution.path.name}."
+                yield f"the bundle's {name} holds the solution from line {begin} of {file}."
         if marker := re.search(r"#+ *(BEGIN|END)[ _-]*SOLUTION", text, re.IGNORECASE):
             line = text.count("\n", 0, marker.start()) + 1
             yield f"{name}, line {line}: students get this file whole, with its solution region. Move that code."
@@ -176,11 +199,14 @@ def _bundle_keeps_secrets(grader: Grader, bundle: dict[str, bytes]) -> Iterator[
 def _bundle_works(grader: Grader, bundle: dict[str, bytes]) -> Iterator[str]:
     """As a student would run it, with the reference typed in."""
     # A trial run would not always show this: some environments have imported the real module before pytest starts.
-    if grader.solution.id in sys.stdlib_module_names & sys.modules.keys():
-        yield f"in the bundle, {grader.solution.path.name} hides Python's own module of that name. Choose another id."
-        return
+    work = grader.solution.work
+    for name in sorted({name.partition("/")[0] for name in work.files}):
+        if name.removesuffix(".py") in sys.stdlib_module_names & sys.modules.keys():
+            fix = "Choose another id." if name == f"{grader.solution.id}.py" else "Rename it."
+            yield f"in the bundle, {name} hides Python's own module of that name. {fix}"
+            return
     with tempfile.TemporaryDirectory(prefix="autograder-") as folder:
-        write_tree(Path(folder), bundle | {grader.solution.path.name: grader.solution.work.source.encode()})
+        write_tree(Path(folder), {**bundle, **work.files, **work.collected})
         results = Path(folder, ".results.json")
         environment = os.environ | {"NO_COLOR": "1", "PYTHONDONTWRITEBYTECODE": "1", RESULTS_VARIABLE: str(results)}
         command = [sys.executable, "-m", "pytest", "--tb=short", "-rE"]

@@ -43,6 +43,20 @@ def _timezone(name: str) -> str:
         raise ValueError(f"`{name}` is not a time zone.{fix or ' Write it like Europe/Amsterdam.'}") from None
 
 
+def _pattern(text: str) -> str:
+    pattern = text.removeprefix("./").removesuffix("/")
+    if "\\" in pattern:
+        raise ValueError(f"`{text}` has a backslash. Write / between folders.")
+    if re.match(r"[A-Za-z]:|~", pattern) or {"", ".", ".."} & set(pattern.split("/")):
+        raise ValueError(f"`{text}` is not a path inside the assignment's folder. Write it like geo/*.py.")
+    if re.search(r"[][{}]|[^/]\*\*|\*\*[^/]", pattern):
+        raise ValueError(f"`{text}` is not a pattern. Use * or ? within a name, and **/ for any folders.")
+    if any(part.startswith(".") for part in pattern.split("/")):
+        raise ValueError(f"`{text}` is hidden by its leading dot, and hidden files are left out. Rename it.")
+    return pattern
+
+
+Patterns = list[Annotated[str, AfterValidator(_pattern)]]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 AttemptRule = Literal["latest", "first", "best"]
 ResultsRule = Literal["when_published", "after_deadline", "at_once"]
@@ -81,11 +95,11 @@ class Assignment(Settings):
     forbid: Forbid = []
     require: Require = []
     # What students write, as patterns. The default is ID.py.
-    files: list[str] = []
+    files: Patterns = []
     # Students get these, and grading uses our copy.
-    given: list[str] = []
+    given: Patterns = []
     # Handed in beside the code.
-    collect: list[str] = []
+    collect: Patterns = []
 
 
 class Course(Settings):

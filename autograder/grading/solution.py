@@ -6,24 +6,27 @@ import ast
 import importlib.util
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from autograder.course.model import Assignment, Course
 from autograder.grading.answer_key import AnswerKey
+from autograder.grading.layout import STARTER, Layout
 from autograder.kit.errors import UserError
 from autograder.kit.files import decode_source, decode_text, digest_of, read_tree
 from autograder.kit.programs.limits import Limits
 from autograder.kit.statements import DEFINITIONS
-from autograder.kit.work import RunConfig, Work
+from autograder.kit.work import RunConfig, Work, matches, module_name
 from autograder.languages.found import Wanted
+from autograder.languages.python.asked import asked_by
 from autograder.languages.python.libraries import libraries_for
 from autograder.languages.python.pieces import bare_code
+from autograder.languages.python.starter import assigned
 from autograder.languages.release import Release
 from autograder.languages.runtime import Runtime, runtime_for
 
-_NOT_GRADED_ON = re.compile(r"README\.md|explore\.py|figures/.*|[^/]*\.png")
+_NOT_GRADED_ON = re.compile(r"README\.md|explore\.py|(figures|starter)/.*|[^/]*\.png")
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Solution(AnswerKey):
     """A reference and its pytest checks."""
 
     work: Work
+    layout: Layout
     seed: int | str
     # The ids of the course's other assignments.
     others: tuple[str, ...] = ()
@@ -44,30 +48,39 @@ class Solution(AnswerKey):
         if not folder.is_dir():
             raise UserError(f"course.yml lists `{name}`, but there is no folder solutions/{name}.")
         files = read_tree(folder)
-        source, checks = (_python_text(files, name, file) for file in (f"{name}.py", f"test_{name}.py"))
+        layout = Layout.of(assignment, files)
+        code = [file for file in (*layout.written, *layout.given, *layout.checks) if file.endswith(".py")]
+        texts = {file: _python_text(files, name, file) for file in code}
+        work = Work(
+            {file: texts[file].encode() if file in texts else files[file] for file in (*layout.written, *layout.given)},
+            layout.written[0],
+            {file: files[file] for file in files if matches(file, assignment.collect) and not file.startswith(STARTER)},
+            layout.given,
+            layout.written if len(layout.written) > 1 or "/" in layout.written[0] else (),
+        )
         limits = Limits(assignment.limits.seconds, assignment.limits.memory_mb)
         data = (folder / "data").resolve() if (folder / "data").is_dir() else None
-        config = RunConfig(limits, libraries_for(f"{source}\n{checks}"), data, tuple(assignment.forbid))
+        config = RunConfig(limits, libraries_for("\n".join(texts.values())), data, tuple(assignment.forbid))
         others = tuple(other.id for other in course.assignments if other.id != name)
-        return cls(assignment, folder, files, config, Work.of(name, source), course.seed, others)
+        return cls(assignment, folder, files, config, work, layout, course.seed, others)
 
     @property
     def path(self) -> Path:
-        return self.folder / f"{self.id}.py"
+        return self.folder / self.work.entry
 
     @property
     def checks_path(self) -> Path:
-        return self.folder / f"test_{self.id}.py"
+        return self.folder / self.check_files[0]
 
     @property
     def check_files(self) -> list[str]:
         """The files that pytest collects checks from."""
-        return [self.checks_path.name]
+        return list(self.layout.checks)
 
     @property
     def written(self) -> list[str]:
         """The files of `work` that students write."""
-        return [self.work.entry]
+        return list(self.layout.written)
 
     def text(self, name: str) -> str:
         text = (decode_source if name.endswith(".py") else decode_text)(self.files[name])
@@ -80,31 +93,57 @@ class Solution(AnswerKey):
         return runtime_for(self.work.entry)
 
     def stub(self) -> str:
-        """Return the file that students start from. Raises UserError for a bad marker."""
-        return self._starter().starter[self.work.entry].decode()
+        """Return the entry that students start from. Raises UserError as `starter` does."""
+        return self.starter().starter[self.work.entry].decode()
+
+    def starter(self) -> Release:
+        """Return the files that students start from. Raises UserError for a bad marker, or if there are none."""
+        prepared = {name: self.files[STARTER + name] for name in self.written if STARTER + name in self.files}
+        prepared |= {n: _python_text(self.files, self.id, STARTER + n).encode() for n in prepared if n.endswith(".py")}
+        questions = self.assignment.questions
+        return self.runtime.starter(self.work, prepared, self._check_texts, questions, f"solutions/{self.id}")
 
     def wanted(self, releases: Sequence[Release]) -> Wanted:
         """Return what this assignment's work is recognised by."""
-        return Wanted(self.work.entry, releases, self._asked)
+        return replace(self._wanted, releases=releases)
 
     @cached_property
-    def _asked(self) -> tuple[str, ...]:
-        words = set(re.findall(r"\w+", self.text(self.checks_path.name)))
-        return tuple(name for name in self.names() if name in words)
+    def _wanted(self) -> Wanted:
+        words = set(re.findall(r"\w+", "\n".join(self._check_texts)))
+        asked = asked_by(self._check_texts, list(map(module_name, self.written)))
+        by_file = {
+            file: (*(n for n in _definitions(body) if n in words), *(n for n in assigned(body) if n in asked.names))
+            for file, body in self._statements.items()
+        }
+        return Wanted(
+            self.work.entry,
+            (),
+            by_file[self.work.entry],
+            is_script=asked.is_script,
+            written={file: by_file.get(file, ()) for file in self.work.written},
+            patterns=tuple(self.assignment.files),
+            given={file: self.work.files[file] for file in self.work.given},
+            collect=tuple(self.assignment.collect),
+            others=self.others,
+        )
 
-    def _starter(self) -> Release:
-        return self.runtime.starter(self.work, self.assignment.questions, f"solutions/{self.id}")
+    @cached_property
+    def _check_texts(self) -> list[str]:
+        return [self.text(file) for file in self.check_files]
+
+    @property
+    def _statements(self) -> dict[str, list[ast.stmt]]:
+        return {file: ast.parse(text).body for file, text in self.work.listing.items() if file.endswith(".py")}
 
     def names(self) -> list[str]:
         """The functions and classes that the reference offers."""
-        names = [node.name for node in ast.parse(self.work.source).body if isinstance(node, DEFINITIONS)]
-        return [name for name in names if not name.startswith("_")]
+        return [name for body in self._statements.values() for name in _definitions(body)]
 
     def release(self) -> Release:
         try:
-            return self._starter()
+            return self.starter()
         except UserError:  # Bad markers are for `verify` to report; they change no mark.
-            return Release({self.work.entry: b""}, self.work.entry)
+            return Release(dict.fromkeys(self.written, b""), self.work.entry)
 
     def rubrics(self) -> dict[str, str]:
         questions = self.assignment.questions
@@ -112,23 +151,36 @@ class Solution(AnswerKey):
 
     def checks_hash(self) -> str:
         # Renaming an assignment changes no score, so its two files count under fixed names.
-        fixed = {self.path.name: "/reference", self.checks_path.name: "/checks"}
+        fixed = {f"{self.id}.py": "/reference", f"test_{self.id}.py": "/checks"}
+        code = {*self.work.files, *self.check_files}
         files = {
-            fixed.get(name, name): _bare(content) if name.endswith(".py") and "/" not in name else content
+            fixed.get(name, name): _bare(content)
+            if name.endswith(".py") and ("/" not in name or name in code)
+            else content
             for name, content in self._graded_on().items()
             if name != "mistakes.py"
         }
         questions = sorted((q.id, q.points, bool(q.prompt)) for q in self.assignment.questions)
         limits = self.assignment.limits
         settings = [self.seed, float(limits.seconds), limits.memory_mb, sorted(self.config.forbid), questions]
-        return digest_of(files | {"": repr(settings).encode()})
+        return digest_of(files | {"": repr(settings + self._roles()).encode()})
 
     def digest(self) -> str:
         settings = f"{self.seed} {self.config.limits} {self.config.forbid} {self.assignment.questions} {self.others}"
-        return digest_of(self._graded_on() | {"": settings.encode()})
+        return digest_of(self._graded_on() | {"": f"{settings}{self._roles() or ''}".encode()})
+
+    def _roles(self) -> list[object]:
+        """Return which files have which job, or nothing for the default."""
+        roles: list[object] = [self.layout.written, self.layout.given, sorted(self.assignment.collect)]
+        return [] if roles == [(f"{self.id}.py",), (), []] else roles
 
     def _graded_on(self) -> dict[str, bytes]:
-        return {name: content for name, content in self.files.items() if not _NOT_GRADED_ON.fullmatch(name)}
+        used = {*self.work.files, *self.work.collected}
+        return {name: data for name, data in self.files.items() if name in used or not _NOT_GRADED_ON.fullmatch(name)}
+
+
+def _definitions(body: list[ast.stmt]) -> list[str]:
+    return [node.name for node in body if isinstance(node, DEFINITIONS) and not node.name.startswith("_")]
 
 
 def _bare(content: bytes) -> bytes:
@@ -140,8 +192,6 @@ def _bare(content: bytes) -> bytes:
 
 def _python_text(files: dict[str, bytes], assignment: str, name: str) -> str:
     place = f"solutions/{assignment}/{name}"
-    if name not in files:
-        raise UserError(f"{place} is missing. Each assignment needs {assignment}.py and test_{assignment}.py.")
     try:
         text = importlib.util.decode_source(files[name])
         ast.parse(text)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Callable
@@ -27,15 +28,23 @@ class Work:
     entry: str
     # The files in the assignment's `collect`. Only the checks get them.
     collected: Mapping[str, bytes] = field(default_factory=dict)
+    # The instructor's files among `files`.
+    given: tuple[str, ...] = ()
+    # The files that students are to write, all of which are loaded. It is empty where that is one plain module.
+    written: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, module: str, source: str, beside: Mapping[str, bytes] | None = None) -> Work:
         """Make the work that consists of one Python module and the files beside it."""
         return cls({**(beside or {}), f"{module}.py": source.encode()}, f"{module}.py")
 
+    def with_files(self, files: Mapping[str, bytes]) -> Work:
+        """Return this work with some files added or replaced."""
+        return replace(self, files={**self.files, **files})
+
     @property
     def module(self) -> str:
-        return self.entry.rpartition(".")[0]
+        return module_name(self.entry)
 
     @cached_property
     def source(self) -> str:
@@ -44,9 +53,10 @@ class Work:
 
     @cached_property
     def listing(self) -> dict[str, str]:
-        """The text of each file of code, the entry first."""
-        suffix = self.entry[len(self.module) :]
-        names = [self.entry, *sorted(name for name in self.files if name.endswith(suffix))]
+        """The text of each file that the student wrote, the entry first."""
+        suffix = posixpath.splitext(self.entry)[1]
+        own = (name for name in self.files if name.endswith(suffix) or name in self.written)
+        names = [self.entry, *sorted(name for name in own if name not in self.given)]
         return {name: self.files[name].decode(errors="replace") for name in names}
 
 
@@ -65,20 +75,48 @@ def is_bundle_file(name: str) -> bool:
     return bool(_BUNDLE_FILE.fullmatch(name.casefold()))
 
 
-def gather_work(module: str, source: str, beside: Iterable[str], read: Callable[[str], bytes]) -> Work:
-    """The module with those files beside it that it mentions, directly or through another."""
+def module_name(file: str) -> str:
+    """Return the name that imports a file: `geo.shapes` for geo/shapes.py, and `geo` for geo/__init__.py."""
+    return posixpath.splitext(file)[0].removesuffix("/__init__").replace("/", ".")
+
+
+def matches(name: str, patterns: Iterable[str]) -> bool:
+    """Return whether one of these patterns of course.yml names this file, or a folder that it is in."""
+    wildcards = {"**/": "(?:[^/]+/)*", "**": ".+", "*": "[^/]*", "?": "[^/]"}
+    for pattern in patterns:
+        parts = re.findall(r"\*\*/?|.", pattern)
+        inside = "" if "*" in pattern.rpartition("/")[2] else "(?:/.+)?"
+        if re.fullmatch("".join(wildcards.get(part, re.escape(part)) for part in parts) + inside, name):
+            return True
+    return False
+
+
+def gather(
+    written: Mapping[str, bytes], beside: Iterable[str], read: Callable[[str], bytes], patterns: Iterable[str] = ()
+) -> dict[str, bytes]:
+    """Return the written files, those beside them that a pattern names, and all that any of these mention."""
+    taken = {name.lower() for name in written}
+    folders = sorted({name[: name.rfind("/") + 1] for name in written} | {""}, key=len, reverse=True)
     by_word: dict[str, list[str]] = {}
+    pending = []
     for name in beside:
-        if not (is_bundle_file(name) or _NOT_IMPORTABLE.fullmatch(name) or name.lower() == f"{module}.py".lower()):
-            for word in re.findall(r"\w+", name)[:1]:
-                by_word.setdefault(word, []).append(name)
-    files: dict[str, bytes] = {}
-    texts = [source]
-    while texts and by_word:
-        for word in sorted(by_word.keys() & set(re.findall(r"\w+", texts.pop()))):
-            for name in by_word.pop(word):
-                files[name] = read(name)
-                if name.endswith(".py") and (text := decode_source(files[name])) is not None:
-                    files[name] = text.encode()
-                    texts.append(text)
-    return Work.of(module, source, files)
+        if not (is_bundle_file(name) or _NOT_IMPORTABLE.fullmatch(name) or name.lower() in taken):
+            inside = name.removeprefix(next(folder for folder in folders if name.startswith(folder)))
+            if inside == "__init__.py" != name or matches(name, patterns):
+                pending.append(name)
+            else:
+                for word in re.findall(r"\w+", inside)[:1]:
+                    by_word.setdefault(word, []).append(name)
+    files = dict(written)
+    texts = [content.decode(errors="replace") for name, content in written.items() if name.endswith(".py")]
+    while pending or (texts and by_word):
+        if not pending:
+            words = sorted(by_word.keys() & set(re.findall(r"\w+", texts.pop())))
+            pending = [name for word in words for name in by_word.pop(word)]
+            continue
+        name = pending.pop()
+        files[name] = read(name)
+        if name.endswith(".py") and (text := decode_source(files[name])) is not None:
+            files[name] = text.encode()
+            texts.append(text)
+    return files

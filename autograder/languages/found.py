@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -28,6 +28,16 @@ class Wanted:
     releases: Sequence[Release]
     # What the checks ask for, since a starter need not show all that students must define.
     asked: tuple[str, ...] = ()
+    # Whether the checks run the entry as a program, which need define nothing.
+    is_script: bool = False
+    # What the checks ask for in each file of `Work.written`.
+    written: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # The assignment's `files`, `given` and `collect`.
+    patterns: tuple[str, ...] = ()
+    given: Mapping[str, bytes] = field(default_factory=dict)
+    collect: tuple[str, ...] = ()
+    # The ids of the course's other assignments.
+    others: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

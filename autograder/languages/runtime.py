@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from autograder.course.settings import Question
@@ -14,8 +14,18 @@ from autograder.languages.release import Release
 
 
 class Runtime(Protocol):
-    def starter(self, reference: Work, questions: Sequence[Question], folder: str) -> Release:
-        """Return what students start from. Raises UserError, which names the file in `folder`, for a bad marker."""
+    def starter(
+        self,
+        reference: Work,
+        prepared: Mapping[str, bytes],
+        checks: Sequence[str],
+        questions: Sequence[Question],
+        folder: str,
+    ) -> Release:
+        """Return what students start from: the `prepared` files, and a stub of each other file that they write.
+
+        Raises UserError, which names the file in `folder`, for a bad marker or a file that has no starter.
+        """
 
     def find_work(self, files: dict[str, bytes], wanted: Wanted) -> Found:
         """Return the work among the unpacked files of an upload. Raises Unusable rather than guess."""

@@ -34,12 +34,6 @@ FAULTS = {
         f"@pytest.fixture\ndef answer(reference): return 1\n{PUBLIC}def test_new(student, answer): pass",
         "`test_new` uses the reference",
     ),
-    "public_import": (
-        CHECKS,
-        None,
-        f"import public_import\n{PUBLIC}def test_new(student): assert public_import.balance(1, 1, 1) == 2",
-        "imports `public_import`, the reference",
-    ),
     "broken_checks": (CHECKS, None, "TABLE = missing", "test_broken_checks.py, line 42: NameError"),
     "lucky_seed": (
         CHECKS,

@@ -16,7 +16,7 @@ from autograder.kit.programs.spawner import Spawner
 from autograder.kit.protocol import wire
 from autograder.kit.protocol.messages import Call, Forbidden
 from autograder.kit.results import Location
-from autograder.kit.student.laptop import read_work
+from autograder.kit.student.folder import read_work
 from autograder.kit.work import RunConfig, Work
 
 F = Call("f", wire.encode(((), {})))
@@ -87,7 +87,7 @@ def test_a_coding_line_is_obeyed_in_every_file_and_once(forker, tmp_path, encodi
     top = f"#!/usr/bin/python\r\n# -*- coding: {encoding} -*-\r\nA = {word!r}\r\n"
     (tmp_path / "work.py").write_bytes(f"{top}import helper\ndef f(): return A + helper.A".encode(encoding))
     (tmp_path / "helper.py").write_bytes(top.encode(encoding))
-    work = read_work(tmp_path, "work")
+    work = read_work(tmp_path, {"entry": "work.py"})
     assert decode_source(work.files["work.py"]) == work.source
     assert answer(forker, work.source, work.listing) == 2 * word
 

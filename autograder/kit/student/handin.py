@@ -7,12 +7,13 @@ import io
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 import pytest
 
 from autograder.kit.errors import UserError
 from autograder.kit.files import write_whole, zip_bytes
-from autograder.kit.student.laptop import read_settings, read_work
+from autograder.kit.student.folder import read_settings, read_work
 from autograder.kit.student.submit import Submitter
 
 
@@ -23,11 +24,11 @@ def hand_in(folder: Path) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # On Windows, the folder's name may not fit the encoding.
     try:
-        name = read_settings(folder)["id"]
-        submitter = Submitter(name) if should_submit else None
+        settings = read_settings(folder)
+        submitter = Submitter(settings["id"]) if should_submit else None
         if submitter:
             submitter.announce()
-        packed = _check_and_pack(folder, name)
+        packed = _check_and_pack(folder, settings)
         if submitter:
             submitter.submit(packed)
     except (UserError, OSError, EOFError, KeyboardInterrupt) as error:
@@ -36,12 +37,13 @@ def hand_in(folder: Path) -> int:
     return 0
 
 
-def _check_and_pack(folder: Path, name: str) -> Path:
-    packed, work = folder / f"{name}-handin.zip", read_work(folder, name)
+def _check_and_pack(folder: Path, settings: dict[str, Any]) -> Path:
+    packed, work = folder / f"{settings['id']}-handin.zip", read_work(folder, settings)
+    files = {name: content for name, content in work.files.items() if name not in work.given} | dict(work.collected)
     os.chdir(folder)  # pytest takes a bracket in a path for the start of a parameter.
-    status = pytest.main([f"test_{name}.py"])
-    write_whole(packed, zip_bytes(work.files))
+    status = pytest.main(list(settings["checks"]))
+    write_whole(packed, zip_bytes(files))
     if status != pytest.ExitCode.OK:
         print("You can hand in anyway: each function that works earns its own points.")
-    print(f"\nPacked {', '.join(sorted(work.files))}. Hand in this file:\n  {packed}")
+    print(f"\nPacked {', '.join(sorted(files))}. Hand in this file:\n  {packed}")
     return packed

@@ -7,7 +7,6 @@ import os
 from collections.abc import Generator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pytest
 
@@ -19,16 +18,15 @@ from autograder.kit.checks.plain_text import check_lines, note_lines
 from autograder.kit.checks.replay import Replayer
 from autograder.kit.checks.summaries import matching_hints
 from autograder.kit.checks.verdict import conclude
-from autograder.kit.errors import UserError, count, shorten
-from autograder.kit.files import decode_source, is_junk
+from autograder.kit.errors import count, shorten
 from autograder.kit.programs.limits import Limits
 from autograder.kit.programs.program import Program
 from autograder.kit.programs.spawner import Spawner
 from autograder.kit.results import STATUS_WORDS, CheckResult
+from autograder.kit.student.folder import read_settings, read_work, remarks_on_files
 from autograder.kit.student.portability import only_here
-from autograder.kit.work import RunConfig, Work, gather_work
+from autograder.kit.work import RunConfig
 
-SETTINGS_FILE = "checker.json"
 # Names a file that gets the results as JSON.
 RESULTS_VARIABLE = "AUTOGRADER_RESULTS"
 # Set in a notebook, where the student never sees the file that is checked.
@@ -36,40 +34,15 @@ NOTEBOOK_VARIABLE = "AUTOGRADER_NOTEBOOK"
 _INDENT = " " * 15
 
 
-def read_settings(folder: Path) -> dict[str, Any]:
-    try:
-        settings: dict[str, Any] = json.loads((folder / SETTINGS_FILE).read_bytes())
-    except (OSError, ValueError):
-        raise UserError(f"{SETTINGS_FILE} is missing or damaged. Get it from the zip again.") from None
-    if not (folder / f"test_{settings['id']}.py").is_file():
-        raise UserError(f"test_{settings['id']}.py is missing. Get it from the zip again.")
-    return settings
-
-
-def read_work(folder: Path, module: str) -> Work:
-    """Exactly what is checked here and packed to hand in."""
-    path = folder / f"{module}.py"
-    source = decode_source(path.read_bytes()) if path.is_file() else None
-    if source is None:
-        raise UserError(f"Your work must be a text file called {path.name} in {folder}. Did you rename or move it?")
-    names = []
-    for parent, folders, files in os.walk(folder):
-        folders[:] = [name for name in folders if not is_junk(name) and not Path(parent, name, "pyvenv.cfg").exists()]
-        names += [Path(parent, name).relative_to(folder).as_posix() for name in files if not is_junk(name)]
-    return gather_work(module, source, names, lambda name: (folder / name).read_bytes())
-
-
 class Laptop(CheckPlugin):
     def __init__(self, folder: Path) -> None:
-        try:
-            self._settings = settings = read_settings(folder)
-            self._work = read_work(folder, settings["id"])
-        except UserError as error:
-            pytest.exit(str(error), returncode=1)
+        """Raises UserError if the bundle or the work is not whole."""
+        self._settings = settings = read_settings(folder)
+        self._work = read_work(folder, settings)
         data = folder / "data" if (folder / "data").is_dir() else None
         config = RunConfig(Limits(**settings["limits"]), tuple(settings["libraries"]), data, tuple(settings["forbid"]))
         self._program = Program(Spawner(), self._work, config)
-        self._file = f"{self._work.module}.py"
+        self._files = {folder / file for file in settings["checks"]}
         self._folder = folder
         self._checks: dict[pytest.Item, Check] = {}
         self._results: list[CheckResult] = []
@@ -77,7 +50,7 @@ class Laptop(CheckPlugin):
         self._name_files = NOTEBOOK_VARIABLE not in os.environ
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
-        if collector.path.name == f"test_{self._file}":
+        if collector.path.resolve() in self._files:
             os.chdir(self._folder)
 
     def pytest_exception_interact(self, node: pytest.Collector, call: pytest.CallInfo[None]) -> None:
@@ -97,7 +70,7 @@ class Laptop(CheckPlugin):
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        self._checks = describe([item for item in items if item.path.name == f"test_{self._file}"])
+        self._checks = describe([item for item in items if item.path.resolve() in self._files])
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
@@ -127,7 +100,7 @@ class Laptop(CheckPlugin):
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
-        return ("", "", "") if report.fspath.endswith(f"test_{self._file}") else None
+        return ("", "", "") if report.fspath.endswith(tuple(self._settings["checks"])) else None
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         self._program.close()
@@ -146,6 +119,8 @@ class Laptop(CheckPlugin):
             self._say(f"\n{first}", yellow=True)
             for line in rest:
                 self._say(line)
+        for remark in remarks_on_files(self._folder, self._settings, self._work):
+            self._say(f"\n{remark}", yellow=True)
         passed = sum(result.status == "passed" for result in self._results)
         kind = "public check" if self._results[0].public else "hidden check"
         self._say(f"\n{passed} of {count(len(self._results), kind)} passed.", bold=True)

@@ -7,7 +7,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from autograder.kit.work import gather_work, is_bundle_file
+from autograder.kit.work import Work, gather, is_bundle_file
 from autograder.languages.found import Found, Wanted, is_document, text_of, tidy, without_work
 from autograder.languages.python.notebook_work import Source
 from autograder.languages.python.pieces import Piece
@@ -27,7 +27,7 @@ def find_work(files: dict[str, bytes], wanted: Wanted) -> Found:
     # A stub or a copy of the work is no part of it, even if a comment happens to hold its name.
     spare = upload.sources.keys() - helpers
     beside = [other.removeprefix(folder) for other in files if other.startswith(folder) and other not in spare]
-    work = gather_work(wanted.entry.removesuffix(".py"), source.text, beside, lambda other: files[folder + other])
+    work = Work(gather({wanted.entry: source.text.encode()}, beside, lambda other: files[folder + other]), wanted.entry)
     starters, own = upload.starters, upload.own_pieces([name, *helpers])
     is_started = any(piece.binds & starters.names or not starters.tasks for piece in own)
     is_foreign = bool(own) and not is_started and not defines_any(source.own_code, starters.names)

@@ -2,22 +2,45 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from autograder.course.settings import Question
-from autograder.kit.work import Work
+from autograder.kit.errors import UserError
+from autograder.kit.work import Work, module_name
 from autograder.languages.found import Found, Wanted, Writing
 from autograder.languages.python.added_text import find_writing
+from autograder.languages.python.asked import asked_by
 from autograder.languages.python.finding import find_work
-from autograder.languages.python.starter import make_stub
+from autograder.languages.python.starter import BEGIN, find_regions, holds_no_solution, make_stub
 from autograder.languages.python.written_answers import answer_spaces
 from autograder.languages.release import Release
 
 
 class PythonRuntime:
-    def starter(self, reference: Work, questions: Sequence[Question], folder: str) -> Release:
-        stub = make_stub(reference.source, f"{folder}/{reference.entry}").rstrip()
-        return Release({reference.entry: f"{stub}\n{answer_spaces(questions)}".encode()}, reference.entry)
+    def starter(
+        self,
+        reference: Work,
+        prepared: Mapping[str, bytes],
+        checks: Sequence[str],
+        questions: Sequence[Question],
+        folder: str,
+    ) -> Release:
+        asked, files = asked_by(checks, list(map(module_name, reference.listing))), {}
+        for name, text in reference.listing.items():
+            if name in prepared:
+                files[name] = prepared[name]
+            elif name.endswith(".py") and find_regions(text, f"{folder}/{name}"):
+                own = replace(asked, is_script=asked.is_script and name == reference.entry)
+                files[name] = f"{make_stub(text, f'{folder}/{name}', own).rstrip()}\n".encode()
+            elif len(reference.listing) > 1 and name.endswith(".py") and holds_no_solution(text):
+                files[name] = text.encode()
+            else:
+                problem = f"{folder}/{name} has no `{BEGIN}` marker, so students would get the whole solution."
+                fix = f"To release it, mark the solution, or put what students start from in starter/{name}."
+                raise UserError(f"{problem} Work can be graded as it is. {fix}")
+        files[reference.entry] += answer_spaces(questions).encode()
+        return Release(files, reference.entry)
 
     def find_work(self, files: dict[str, bytes], wanted: Wanted) -> Found:
         return find_work(files, wanted)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from autograder.kit.errors import UserError
+from autograder.languages.python.asked import Asked
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 HOLE = "# YOUR CODE HERE"
@@ -48,12 +49,13 @@ def find_regions(source: str, place: str) -> list[Region]:
     return regions
 
 
-def make_stub(source: str, place: str) -> str:
+def make_stub(source: str, place: str, asked: Asked = Asked()) -> str:  # noqa: B008
     regions = find_regions(source, place)
     if not regions:
         raise UserError(f"{place} has no `{BEGIN}` marker, so students would get the whole solution.")
     try:
-        scopes = {node.lineno: node for node in _scopes(_parse(source))}
+        tree = _parse(source)
+        scopes = {node.lineno: node for node in _scopes(tree)}
     except SyntaxError as error:
         raise UserError(f"{place}, line {error.lineno or 1}: this is not valid Python ({error.msg}).") from None
     original = source.split("\n")
@@ -72,12 +74,59 @@ def make_stub(source: str, place: str) -> str:
         nearest = regions[distances.index(min(distances))]
         problem = f"without this region the file is not valid Python ({error.msg})"
         raise UserError(f"{place}, line {nearest.begin}: {problem}. Mark whole statements.") from None
-    for number, indent in reversed(holes.items()):
-        if not indent:
-            lines[number - 2 : number] = [f"{HOLE}, if you need any"]
-        elif number in in_functions:
+    variables = {region: _asked_variables(tree, region, asked) for region in regions}
+    has_task = bool(in_functions & holes.keys()) or any(variables.values())
+    for region, (number, indent) in reversed(list(zip(regions, holes.items()))):
+        is_outside = not any(node.lineno < region.begin <= (node.end_lineno or 0) for node in scopes.values())
+        is_program = asked.is_script and is_outside and (not has_task or _acts(tree, region))
+        if variables[region] and not indent:
+            lines[number - 1 : number] = [f"{name} = ..." for name in variables[region]]
+        elif number in in_functions or is_program:
             lines[number - 1] = f"{indent}raise NotImplementedError"
+        elif not indent:
+            lines[number - 2 : number] = [f"{HOLE}, if you need any"]
     return "\n".join(lines)
+
+
+def holds_no_solution(source: str) -> bool:
+    """Return whether a file has only a docstring, imports and names such as `__all__`, as an __init__.py does."""
+    for node in ast.parse(source).body:
+        match node:
+            case ast.Import() | ast.ImportFrom() | ast.Expr(ast.Constant()):
+                pass
+            case ast.Assign([ast.Name(name)]) if name.startswith("__"):
+                pass
+            case _:
+                return False
+    return True
+
+
+def assigned(statements: list[ast.stmt]) -> list[str]:
+    """Return the variables that these statements set in their own scope, in order."""
+    names: list[str] = []
+    pending: list[ast.AST] = list(reversed(statements))
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.append(node.id)
+        elif not isinstance(node, (_Scope, ast.comprehension)):
+            pending += reversed(list(ast.iter_child_nodes(node)))
+    return list(dict.fromkeys(names))
+
+
+def _asked_variables(tree: ast.Module, region: Region, asked: Asked) -> list[str]:
+    """Return the variables that the checks want of a region, unless earlier code has set them."""
+    kept = assigned([node for node in tree.body if node.lineno < region.begin])
+    inside = assigned([node for node in tree.body if region.begin < node.lineno < region.end])
+    return [name for name in inside if name in asked.names and name not in kept]
+
+
+def _acts(tree: ast.Module, region: Region) -> bool:
+    """Return whether a region outside functions does more than define things."""
+    inside = [node for node in tree.body if region.begin < node.lineno < region.end]
+    return not inside or any(
+        isinstance(node, (ast.Expr, ast.If, ast.For, ast.While, ast.With, ast.Try)) for node in inside
+    )
 
 
 def _parse(source: str) -> ast.Module:

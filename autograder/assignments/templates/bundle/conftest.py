@@ -5,16 +5,27 @@ from pathlib import Path
 
 import pytest
 
-HERE = Path(__file__).resolve().parent
-sys.path.insert(0, str(HERE / "checker.pyz"))
+
+def _load_checker(folder):
+    """Return the checker, or the reason why it cannot run."""
+    if not (folder / "checker.pyz").is_file():
+        return "checker.pyz is missing. Unzip the whole assignment, and run this in its folder."
+    sys.path.insert(0, str(folder / "checker.pyz"))
+    try:
+        from autograder.kit.errors import UserError
+        from autograder.kit.student.laptop import Laptop
+    except ImportError as error:
+        return f"{error}. First run: python -m pip install -r requirements.txt"
+    try:
+        return Laptop(folder)
+    except UserError as error:
+        return str(error)
+
+
+_CHECKER = _load_checker(Path(__file__).resolve().parent)
 
 
 def pytest_configure(config):
-    if not (HERE / "checker.pyz").is_file():
-        pytest.exit("checker.pyz is missing. Unzip the whole assignment, and run this in its folder.", returncode=1)
-    try:
-        from autograder.kit.student.laptop import Laptop
-
-        config.pluginmanager.register(Laptop(HERE))
-    except ImportError as error:
-        pytest.exit(f"{error}. First run: python -m pip install -r requirements.txt", returncode=1)
+    if isinstance(_CHECKER, str):
+        pytest.exit(_CHECKER, returncode=1)
+    config.pluginmanager.register(_CHECKER)
