@@ -1,4 +1,4 @@
-"""Says why an entry of `forbid` would forbid nothing."""
+"""Says why an entry of `forbid` or `require` would have no effect."""
 
 from __future__ import annotations
 
@@ -6,16 +6,32 @@ import builtins
 import importlib.util
 import inspect
 import itertools
-import keyword
 import pkgutil
 from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Any
 
+from autograder.grading.solution import Solution
+from autograder.kit.checks.call_graph import CallGraph
+from autograder.kit.errors import did_you_mean
+from autograder.kit.rules import CONSTRUCTS, Rule
+
 _ALIASES = {"F": "torch.nn.functional", "nn": "torch.nn", "pd": "pandas", "plt": "matplotlib.pyplot", "sp": "scipy"}
 # Where a function that is given without its module is looked for.
 _HOMES = ("math", "statistics", "itertools", "collections", "str", "list", "numpy", "numpy.linalg", "scipy.special")
 _IMMUTABLE_TYPE = 1 << 8
+
+
+def idle_rules(solution: Solution) -> Iterator[str]:
+    """Yield a sentence for each rule that names nothing."""
+    rules = [*solution.assignment.forbid, *solution.assignment.require]
+    graph = CallGraph(solution.work.listing)
+    for entry, rule in zip(rules, map(Rule.parse, rules)):
+        if rule.function and not graph.named(rule.function):
+            suggestion = did_you_mean(rule.function, graph.names())
+            yield f"course.yml has the rule `{entry}`, but the reference has no `{rule.function}`.{suggestion}"
+        if rule.name and rule.name.partition(".")[0] not in graph.modules and (why := why_idle(rule.name)):
+            yield f"course.yml forbids `{rule.name}`, which {why}."
 
 
 def why_idle(name: str) -> str | None:
@@ -35,15 +51,13 @@ def why_idle(name: str) -> str | None:
 
 def _why_no_package(first: str, rest: str) -> str | None:
     """A package that is not installed here is still forbidden on the laptops that have it, so only slips are named."""
-    if keyword.iskeyword(first):
-        return "is a word of the language"
     if rest:
         installed = [module.name for module in pkgutil.iter_modules() if abs(len(module.name) - len(first)) < 2]
         homes = [_ALIASES[first]] if first in _ALIASES else get_close_matches(first, installed, cutoff=0.75)
         meant: Iterator[str] = (f"{home}.{rest}" for home in homes if first in _ALIASES or _resolved(f"{home}.{rest}"))
     else:
         meant = itertools.chain(
-            get_close_matches(first, dir(builtins), cutoff=0.85),
+            get_close_matches(first, [*dir(builtins), *CONSTRUCTS], cutoff=0.85),
             (f"{home}.{first}" for home in _HOMES if callable(_resolved(f"{home}.{first}"))),
         )
     return next((f"does not exist. Perhaps you mean `{name}`" for name in meant), None)

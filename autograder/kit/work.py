@@ -12,6 +12,7 @@ from typing import Callable
 
 from autograder.kit.files import decode_source
 from autograder.kit.programs.limits import Limits
+from autograder.kit.rules import Rules
 
 _BUNDLE_FILE = re.compile(
     r"(test_.*|conftest|handin|explore)\.py|checker\.\w+|(data|figures)(/.*)?|.*\.(zip|md|ipynb|html|png|pdf)"
@@ -68,6 +69,7 @@ class RunConfig:
     libraries: tuple[str, ...] = ()
     data: Path | None = None
     forbid: tuple[str, ...] = ()
+    rules: Rules = Rules()
 
 
 def is_bundle_file(name: str) -> bool:

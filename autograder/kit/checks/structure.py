@@ -1,0 +1,189 @@
+"""Holds the work to the assignment's rules on structure. It reads the source, so the work has no say in it."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import functools
+import graphlib
+import hashlib
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from types import CodeType
+from typing import Any, Callable
+
+from autograder.kit.causes import Cause
+from autograder.kit.checks.call_graph import MAIN, CallGraph, Part, Use, heading
+from autograder.kit.errors import UserError
+from autograder.kit.results import CheckResult, Location, Note, by_location
+from autograder.kit.rules import Rule, Rules
+from autograder.kit.work import Work
+
+
+def watched_names(forbid: Iterable[str]) -> tuple[str, ...]:
+    """Return the entries that are held as the work runs: the names that are forbidden in all functions."""
+    return tuple(entry for entry in forbid if Rule.parse(entry).name == entry)
+
+
+def rules_of(forbid: Sequence[str], require: Sequence[str], starter: Callable[[], Work]) -> Rules:
+    """Return the other entries. `starter` gives the work that students start from."""
+    rules = Rules(tuple(sorted(set(forbid) - set(watched_names(forbid)))), tuple(sorted(set(require))))
+    try:
+        work = starter()
+    except UserError:  # Nothing is given, or `verify` reports what is wrong with the markers.
+        return rules
+    rules = replace(rules, starter=_digest_of_work(work))
+    parts = CallGraph(work.listing).parts if rules else []
+    wholes = [_digest_of_part(part) for part in parts if part.is_function]
+    return replace(rules, given=tuple(sorted([*wholes, *(_digest_of_use(p, use) for p in parts for use in p.uses)])))
+
+
+def is_untouched(work: Work, rules: Rules) -> bool:
+    """Return whether the work is still what students start from, but for its blank lines and comment lines."""
+    return _digest_of_work(work) == rules.starter
+
+
+def with_rules(result: CheckResult, work: Work, rules: Rules, names: Collection[str]) -> CheckResult:
+    """Return the result as lost, if the check reaches code that breaks a rule. It asked the work for `names`."""
+    if rules and result.status in ("passed", "failed"):
+        for note in _structure(tuple(work.listing.items()), rules).breaches(names):
+            return replace(result, status="failed", score=0, cause=note.cause, where=note.where, evidence=None)
+    return result
+
+
+def notes_on(work: Work, rules: Rules) -> list[Note]:
+    """Return the rules that the work's functions break, so that students hear of those that no public check reaches."""
+    return list(_structure(tuple(work.listing.items()), rules).notes) if rules else []
+
+
+def names_in_probe(function: Callable[..., Any], args: Iterable[Any] = ()) -> set[str]:
+    """Return the names that a probe may ask of the work, itself or through the check's other functions."""
+    names: set[str] = set()
+    seen: set[int] = set()
+    queue, scope = [function, *args], getattr(function, "__globals__", {})
+    while queue:
+        if id(value := queue.pop()) in seen:
+            continue
+        seen.add(id(value))
+        if isinstance(value, str):
+            names.add(value)
+        elif isinstance(value, CodeType):
+            names.update(value.co_names)
+            queue += [*value.co_consts, *(scope[name] for name in value.co_names if name in scope)]
+        elif callable(value) and getattr(value, "__globals__", None) is scope:
+            queue.append(value.__code__)
+            with contextlib.suppress(ValueError):  # A cell may be empty.
+                queue += [cell.cell_contents for cell in value.__closure__ or ()]
+    return names
+
+
+class _Structure:
+    def __init__(self, graph: CallGraph, rules: Rules) -> None:
+        self._graph, self._given = graph, Counter(rules.given)
+        self._forbid, self._require = ([Rule.parse(e) for e in entries] for entries in (rules.forbid, rules.require))
+        self._is_given = functools.cache(lambda part: part.is_function and _digest_of_part(part) in self._given)
+
+    @functools.cached_property
+    def notes(self) -> list[Note]:
+        functions = [part for names in self._graph.modules.values() for part in names.values() if part]
+        functions = [function for part in functions for function in _with_methods(part) if function.is_function]
+        started = [part for part in self._graph.reach(functions) if not (self._is_given(part) and part.has_hole)]
+        return by_location(self._breaches(started, []))[:20]
+
+    def breaches(self, names: Collection[str]) -> Iterator[Note]:
+        """Yield what breaks a rule in the code that these names reach."""
+        asked = [part for name in sorted(names) for part in self._graph.named(name)]
+        attributes = {word for name in names for word in name.split(".")}
+        reached = self._graph.reach(asked, attributes)
+        methods = [m for part in reached for name, m in part.methods.items() if name in attributes and name[0] != "_"]
+        each = [[part] for part in [*asked, *methods] if self._is_callable(part)]
+        return self._breaches(reached, [self._graph.named(MAIN)] if MAIN in names else each)
+
+    def _breaches(self, reached: list[Part], asked: list[list[Part]]) -> Iterator[Note]:
+        """A requirement for all functions holds for each group in `asked`."""
+        for rule in self._forbid:
+            parts = self._graph.reach(self._roots(rule, reached)) if rule.function else reached
+            for part, what, line in self._findings(rule.subject, parts, is_sure=True):
+                facts = {"rule": rule.subject, "function": rule.function, "found": what}
+                yield Note(Cause("breaks_rule", facts), Location(part.file, line))
+        for rule in self._require:
+            for roots in [self._roots(rule, reached)] if rule.function else asked:
+                is_written = not all(self._is_given(part) and not part.has_hole for part in roots)
+                if is_written and not any(self._findings(rule.subject, self._graph.reach(roots), is_sure=False)):
+                    cause = Cause("lacks_required", {"rule": rule.subject, "function": rule.function})
+                    yield Note(cause, Location(roots[0].file, roots[0].line))
+
+    def _roots(self, rule: Rule, reached: list[Part]) -> list[Part]:
+        """Return the function that a rule names, or the methods of its class, as far as they are reached."""
+        within = set(reached)
+        return [root for part in self._graph.named(rule.function) for root in _with_methods(part) if root in within]
+
+    def _is_callable(self, part: Part) -> bool:
+        is_alias = isinstance(part.node, ast.Assign) and isinstance(
+            part.node.value, (ast.Lambda, ast.Name, ast.Attribute)
+        )
+        return part.is_function or bool(part.origin) or is_alias or any(p.is_function for p in part.calls[1:2])
+
+    def _findings(self, subject: str, parts: list[Part], is_sure: bool) -> Iterator[tuple[Part, str, int]]:
+        """Yield where the student's own code has the subject. Only `is_sure` findings may cost points."""
+        if subject == "recursion":
+            yield from ((part, subject, part.line) for part in self._recursive(parts, is_sure))
+            return
+        for part in parts:
+            seen: Counter[str] = Counter()
+            for use in (use for use in part.uses if _is_about(subject, use.what)):
+                seen[digest := _digest_of_use(part, use)] += 1
+                if seen[digest] > self._given[digest] or not (is_sure or self._is_given(part)):
+                    yield part, "comprehension" if use.what == "comprehension" else subject, use.line
+
+    def _recursive(self, parts: list[Part], is_sure: bool) -> list[Part]:
+        """Return a function of the student's that leads back to itself, if there is one."""
+        edges = {part: list(part.calls) for part in parts}
+        for part in () if is_sure else parts:  # `self.left.size()` may well be this same method.
+            edges[part] += [m for name in part.attributes if part.owner and (m := part.owner.methods.get(name))]
+        while True:
+            try:
+                graphlib.TopologicalSorter(edges).prepare()
+            except graphlib.CycleError as error:
+                cycle: list[Part] = error.args[1]
+                if own := [part for part in cycle if part.is_function and not self._is_given(part)]:
+                    return own[:1]
+                del edges[cycle[0]]
+            else:
+                return []
+
+
+@functools.lru_cache(maxsize=4)
+def _structure(listing: tuple[tuple[str, str], ...], rules: Rules) -> _Structure:
+    return _Structure(CallGraph(dict(listing)), rules)
+
+
+def _with_methods(part: Part) -> list[Part]:
+    return [part, *part.methods.values()]
+
+
+def _is_about(subject: str, what: str) -> bool:
+    if not (name := Rule(subject, "").name.removeprefix("builtins.")):
+        return what == subject or (subject, what) == ("for", "comprehension")
+    return what.startswith(f"{name}.") or (subject.startswith("import ") and f"{what}.".startswith(f"{subject}."))
+
+
+def _digest_of_work(work: Work) -> str:
+    lines = (line.rstrip() for text in work.listing.values() for line in text.split("\n"))
+    return _digest(*(line for line in lines if line and not line.lstrip().startswith("#")))
+
+
+def _digest_of_part(part: Part) -> str:
+    try:
+        return _digest(part.file, part.name, ast.unparse(part.node))
+    except (RecursionError, ValueError):
+        return ""
+
+
+def _digest_of_use(part: Part, use: Use) -> str:
+    return _digest(part.file, part.name, use.what, heading(use.node))
+
+
+def _digest(*texts: str) -> str:
+    return hashlib.sha256(ascii(texts).encode()).hexdigest()[:12]
