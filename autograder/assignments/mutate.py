@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import ast
 import copy
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autograder.grading.grader import Grader
-from autograder.kit.work import Work
+from autograder.grading.solution import Solution
 from autograder.languages.python.starter import find_regions
 
 
@@ -31,6 +32,7 @@ class Mutant:
     before: str
     after: str
     source: str
+    file: str = ""
 
     @property
     def change(self) -> str:
@@ -40,20 +42,39 @@ class Mutant:
 def mutation_test(grader: Grader) -> tuple[int, list[Mutant]]:
     """How many mutants were tried, and those that kept full marks."""
     tried, survivors = 0, []
-    checks = grader.suite.checks
-    for mutant in mutants(grader.solution.work.source):
-        tried += 1
-        if not grader.runner.run(Work.of(grader.solution.id, mutant.source), checks, until_loss=True).lost:
-            survivors.append(mutant)
+    work = grader.solution.work
+    for file, lines in written_lines(grader.solution).items():
+        for mutant in mutants(work.listing[file], lines):
+            tried += 1
+            changed = replace(work, files={**work.files, file: mutant.source.encode()})
+            if not grader.runner.run(changed, until_loss=True).lost:
+                survivors.append(replace(mutant, file=file))
     return tried, survivors
 
 
-def mutants(source: str) -> Iterator[Mutant]:
-    """Only the solution regions are changed: students are given the rest."""
+def written_lines(solution: Solution) -> dict[str, set[int]]:
+    """Return the lines that students write in each file: the solution regions, or all if the reference has none."""
+    sources = {file: text for file, text in solution.work.listing.items() if file in solution.written}
+    lines = {file: _in_regions(source) for file, source in sources.items()}
+    if not any(lines.values()):
+        runs_script = any(re.search(r"\bscript\b", solution.text(file)) for file in solution.check_files)
+        for file, source in sources.items():
+            for statement in ast.parse(source).body:
+                if runs_script or not (isinstance(statement, ast.If) and "__main__" in ast.unparse(statement.test)):
+                    lines[file].update(range(statement.lineno, (statement.end_lineno or 0) + 1))
+    return lines
+
+
+def _in_regions(source: str) -> set[int]:
+    return {line for region in find_regions(source, "") for line in range(region.begin + 1, region.end)}
+
+
+def mutants(source: str, lines: set[int] | None = None) -> Iterator[Mutant]:
+    """Yield each small change to these lines, or to the solution regions."""
     tree = ast.parse(source)
-    regions = find_regions(source, "")
+    lines = _in_regions(source) if lines is None else lines
     for parent, field, index, node in sorted(_places(tree), key=lambda place: (place[3].lineno, place[3].col_offset)):
-        if any(region.begin < node.lineno < region.end for region in regions):
+        if node.lineno in lines:
             for variant in _variants(node):
                 _put(parent, field, index, variant)
                 yield Mutant(node.lineno, _first_line(node), _first_line(variant), ast.unparse(tree))
@@ -92,8 +113,10 @@ def _variants(node: ast.expr | ast.stmt) -> Iterator[ast.AST]:
         yield from _call_variants(node)
     elif isinstance(node, (ast.If, ast.IfExp)):
         yield _with(node, test=ast.UnaryOp(ast.Not(), node.test))
-    elif isinstance(node, (ast.AugAssign, ast.Raise, ast.Break, ast.Continue)) or (
-        isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
+    elif (
+        isinstance(node, (ast.AugAssign, ast.Raise, ast.Break, ast.Continue))
+        or (isinstance(node, ast.Expr) and isinstance(node.value, (ast.Call, ast.Yield)))
+        or (isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Attribute))
     ):
         yield ast.Pass()
 

@@ -51,7 +51,7 @@ def _report_mutants(course: Course, ids: list[str] | None) -> None:
         all_tried, all_caught = all_tried + tried, all_caught + tried - len(survivors)
         say(f"{assignment.id}: caught {tried - len(survivors)} of {count(tried, 'mutant')}.")
         for mutant in survivors:
-            say(f"  keeps full marks: {assignment.id}.py, line {mutant.line}:  {mutant.change}", "yellow")
+            say(f"  keeps full marks: {mutant.file}, line {mutant.line}:  {mutant.change}", "yellow")
     if all_tried:
         say(f"Caught {all_caught} of {all_tried} ({all_caught / all_tried:.1%}).")
 
