@@ -24,7 +24,8 @@ from autograder.kit.values.encoding import (
     Unsendable,
 )
 
-_DTYPE = re.compile(r"[<>|](b1|[iu][1248]|f(2|4|8|16)|c(8|16|32)|[US][1-9]\d{0,5}|[Mm]8\[\w{1,4}\])")
+_TIME = r"[Mm]8\[([1-9]\d{0,2})?([YMWDhm]|[munpfa]?s)\]"
+_DTYPE = re.compile(rf"[<>|](b1|[iu][1248]|f(2|4|8|16)|c(8|16|32)|[US][1-9]\d{{0,5}}|{_TIME})")
 
 
 class Array(Sequence):
@@ -39,6 +40,8 @@ class Array(Sequence):
             if array.size > MAX_ITEMS or depth >= MAX_DEPTH:
                 raise Unsendable(TOO_LARGE if array.size > MAX_ITEMS else TOO_DEEP)
             return encoder.node(array.tolist(), depth + 1)
+        if array.dtype.str[1:] in ("M8", "m8"):  # NaT needs no unit.
+            array = array.astype(f"{array.dtype.str}[ns]")
         if not (code := _code_of(array.dtype)):
             raise Unsendable(NOT_DATA, f"it is an array of {array.dtype}")
         encoder.reserve(array.nbytes)
@@ -68,6 +71,9 @@ class Array(Sequence):
         if value.size > 60:
             start = ", ".join(printer.show(item, depth) for item in value.flat[:4])
             return printer.cut(f"<array of shape {value.shape} that starts {start}, ...>")
+        if value.size and value.dtype.kind in "mM":  # `tolist` would turn nanoseconds into plain numbers.
+            cells = value.astype(str if value.dtype.kind == "M" else np.int64).tolist()
+            return f"np.array({printer.show(cells, 0)}, dtype={str(value.dtype)!r})"
         return printer.show(value.tolist(), 0) if value.size else f"<empty array of shape {value.shape}>"
 
     def summarise(self, value: Any, summarise: Callable[..., Any]) -> Any:

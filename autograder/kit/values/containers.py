@@ -72,7 +72,7 @@ class Dict(ValueType):
         keys, values = decoder.children(node[1], depth), decoder.children(node[2], depth)
         if len(keys) != len(values):
             raise ValueError("keys without values")
-        return dict(zip(_well_hashed(keys), values))
+        return dict(zip(well_hashed(keys), values))
 
     def compare(self, actual: Any, expected: Any, place: str, between: Between) -> Difference | None:
         return _members("keys", actual, expected, place) or _first_difference(
@@ -96,7 +96,7 @@ class Set(ValueType):
         return encoder.container("set" if isinstance(value, set) else "frozenset", value, depth)
 
     def decode(self, node: list[Any], decoder: Decoder, depth: int) -> Any:
-        return (set if node[0] == "set" else frozenset)(_well_hashed(decoder.children(node, depth)))
+        return (set if node[0] == "set" else frozenset)(well_hashed(decoder.children(node, depth)))
 
     def compare(self, actual: Any, expected: Any, place: str, between: Between) -> Difference | None:
         return _members("items", actual, expected, place)
@@ -111,7 +111,7 @@ class Set(ValueType):
         return copy.copy(value)
 
 
-def _well_hashed(keys: list[Any]) -> list[Any]:
+def well_hashed(keys: list[Any]) -> list[Any]:
     """Refuse keys made to share one hash, which would take quadratic time to put in a dict."""
     if len(keys) > 1000 and Counter(map(hash, keys)).most_common(1)[0][1] > 100:
         raise ValueError("too many keys share a hash")
