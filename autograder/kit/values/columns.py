@@ -125,7 +125,7 @@ def encode_index(index: Any, encoder: Encoder, depth: int, rows: int | None = No
     if not isinstance(index, pd.MultiIndex):
         return ["flat", names, encode_values(index, encoder, depth + 1), _frequency(index, encoder)]
     levels = [
-        [encode_index(_small_labels(level), encoder, depth + 1), _ARRAY.encode(codes, encoder, depth)]
+        [encode_index(small_labels(level), encoder, depth + 1), _ARRAY.encode(codes, encoder, depth)]
         for level, codes in zip(index.levels, index.codes)
     ]
     return ["levels", names, levels]
@@ -152,7 +152,7 @@ def decode_index(node: Any, decoder: Decoder, depth: int, rows: int | None = Non
     elif tag == "levels":
         pairs = [(decode_index(level, decoder, depth + 1), _flat(codes, "i", decoder)) for level, codes in body]
         for level, codes in pairs:
-            if _small_labels(level).nlevels > 1 or len(codes) != len(pairs[0][1]):
+            if small_labels(level).nlevels > 1 or len(codes) != len(pairs[0][1]):
                 raise ValueError("not a level")
             if len(codes) and not -1 <= codes.min() <= codes.max() < len(level):
                 raise ValueError("no such label")
@@ -183,8 +183,8 @@ def _flat(node: Any, kinds: str, decoder: Decoder) -> Any:
 
 
 def _showable_ends(times: Any) -> Any:
-    if len(times):
-        showable((times.min(), times.max()))
+    if len(known := times.dropna()):
+        showable(known.take([known.argmin(), known.argmax()]).tolist())
     return times
 
 
@@ -233,8 +233,8 @@ def _pay_for_frequency(coder: Encoder | Decoder, name: str, length: int) -> bool
     return True
 
 
-def _small_labels(labels: Any) -> Any:
-    """Refuse a large label that many rows can share, as each of them would take long to compare."""
+def small_labels(labels: Any) -> Any:
+    """Return labels, unless one cannot be hashed or is large. Many rows can share it, and each is compared."""
 
     def size(label: Any) -> int:
         parts = sum(map(size, label)) if isinstance(label, (tuple, frozenset)) else 0
@@ -249,7 +249,7 @@ def _small_labels(labels: Any) -> Any:
 
 def _pay_for_categories(coder: Encoder | Decoder, categories: Any) -> None:
     """pandas hashes categories that are out of order, and numbers can be made to collide."""
-    if _small_labels(categories).nlevels > 1:
+    if small_labels(categories).nlevels > 1:
         spend(coder, len(categories) ** 2 // 100)
     elif categories.dtype != object and not isinstance(categories.dtype, pandas().StringDtype):
         keys = getattr(categories, "left", categories)

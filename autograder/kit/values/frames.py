@@ -8,7 +8,14 @@ from typing import Any, Callable
 import numpy as np
 
 from autograder.kit.values.base import Printer, copy_value
-from autograder.kit.values.columns import OBJECT_ITEMS, decode_index, decode_values, encode_index, encode_values
+from autograder.kit.values.columns import (
+    OBJECT_ITEMS,
+    decode_index,
+    decode_values,
+    encode_index,
+    encode_values,
+    small_labels,
+)
 from autograder.kit.values.costs import spend
 from autograder.kit.values.encoding import Decoder, Encoder
 from autograder.kit.values.pandas_scalars import PandasType, pandas
@@ -27,7 +34,7 @@ class Frame(PandasType):
         spend(encoder, 3 * OBJECT_ITEMS)
         columns = [encode_values(column, encoder, depth + 1) for _, column in value.items()]
         index = encode_index(value.index, encoder, depth + 1, len(value) if columns else None)
-        return ["frame", columns, index, encode_index(value.columns, encoder, depth + 1, len(columns))]
+        return ["frame", columns, index, encode_index(small_labels(value.columns), encoder, depth + 1, len(columns))]
 
     def build(self, pd: Any, node: list[Any], decoder: Decoder, depth: int) -> Any:
         spend(decoder, 3 * OBJECT_ITEMS)
@@ -39,7 +46,7 @@ class Frame(PandasType):
         rows = pd.RangeIndex(len(index))
         series = (pd.Series(column, rows, column.dtype, copy=False) for column in columns)
         frame = pd.DataFrame(dict(enumerate(series)), rows)
-        frame.index, frame.columns = index, decode_index(names, decoder, depth + 1, len(columns))
+        frame.index, frame.columns = index, small_labels(decode_index(names, decoder, depth + 1, len(columns)))
         return frame
 
     def show(self, value: Any, printer: Printer, depth: int) -> str:

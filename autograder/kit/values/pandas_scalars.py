@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import re
 import sys
 import warnings
@@ -21,12 +22,11 @@ UNITS = ("s", "ms", "us", "ns")
 def pandas() -> Any:
     """Return the module. That it is not installed is our fault, and not the sender's."""
     try:
-        import pandas
+        return sys.modules.get("pandas") or importlib.import_module("pandas")
     except ImportError:
         from autograder.kit.programs.launcher import SandboxFault
 
         raise SandboxFault("an answer is a pandas object, and pandas is not installed beside the checks") from None
-    return pandas
 
 
 class PandasType(ValueType):
