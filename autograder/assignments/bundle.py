@@ -54,6 +54,7 @@ def build_bundle(grader: Grader, course: Course) -> dict[str, bytes]:
         "limits": dataclasses.asdict(solution.config.limits),
         "libraries": solution.config.libraries,
         "forbid": solution.config.forbid,
+        "rules": dataclasses.asdict(solution.config.rules),
         "mistaken_answers": _mistaken_answers(grader),
         "public_checks": len(public),
     }

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import copy
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -46,7 +45,7 @@ def mutation_test(grader: Grader) -> tuple[int, list[Mutant]]:
     for file, lines in written_lines(grader.solution).items():
         for mutant in mutants(work.listing[file], lines):
             tried += 1
-            changed = replace(work, files={**work.files, file: mutant.source.encode()})
+            changed = work.with_files({file: mutant.source.encode()})
             if not grader.runner.run(changed, until_loss=True).lost:
                 survivors.append(replace(mutant, file=file))
     return tried, survivors
@@ -54,10 +53,10 @@ def mutation_test(grader: Grader) -> tuple[int, list[Mutant]]:
 
 def written_lines(solution: Solution) -> dict[str, set[int]]:
     """Return the lines that students write in each file: the solution regions, or all if the reference has none."""
-    sources = {file: text for file, text in solution.work.listing.items() if file in solution.written}
+    sources = {file: text for file, text in solution.work.listing.items() if file.endswith(".py")}
     lines = {file: _in_regions(source) for file, source in sources.items()}
     if not any(lines.values()):
-        runs_script = any(re.search(r"\bscript\b", solution.text(file)) for file in solution.check_files)
+        runs_script = solution.config.rules.is_script
         for file, source in sources.items():
             for statement in ast.parse(source).body:
                 if runs_script or not (isinstance(statement, ast.If) and "__main__" in ast.unparse(statement.test)):

@@ -16,13 +16,15 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
+from autograder.assignments import cheats
 from autograder.assignments.bundle import build_bundle
-from autograder.assignments.forbidden_names import why_idle
+from autograder.assignments.forbidden_names import idle_rules
 from autograder.assignments.public_checks import functions_in, public_files, secret_imports
 from autograder.course.model import Course
 from autograder.grading.grader import Grader
 from autograder.grading.suite import Outcome
-from autograder.kit.errors import UserError, count, did_you_mean
+from autograder.kit.checks.mistakes import why_no_target
+from autograder.kit.errors import UserError, count
 from autograder.kit.files import write_tree
 from autograder.kit.results import STATUS_WORDS, CheckResult, Evidence
 from autograder.kit.student.folder import CHECKER_FILE
@@ -51,6 +53,8 @@ class Proven:
     mistakes: int
     seeds: int
     bundle: dict[str, bytes]
+    # What is weak in the checks, but no cause to refuse them.
+    remarks: tuple[str, ...] = ()
     remembered: bool = False
 
 
@@ -59,13 +63,14 @@ def prove(grader: Grader, course: Course) -> Proven:
     for file, text in grader.solution.work.listing.items():
         find_regions(text, f"solutions/{grader.solution.id}/{file}")
     points = grader.max_score()
-    _require(grader, _checks_are_well_formed(grader), _markers_take_effect(grader), _forbidden_names_exist(grader))
+    _require(grader, _checks_are_well_formed(grader), _markers_take_effect(grader), idle_rules(grader.solution))
     _require(grader, _reference_earns_all(grader, has_seed="seed" in course.model_fields_set))
     _require(grader, _mistakes_lose_points(grader))
     _require(grader, _stub_earns_nothing(grader))
     bundle = build_bundle(grader, course)
     _require(grader, _bundle_keeps_secrets(grader, bundle), _bundle_works(grader, bundle))
-    return Proven(grader.solution.id, points, len(grader.suite.checks), len(grader.suite.mistakes), SEEDS, bundle)
+    counts = len(grader.suite.checks), len(grader.suite.mistakes), SEEDS
+    return Proven(grader.solution.id, points, *counts, bundle, tuple(cheats.remarks(grader)))
 
 
 def _require(grader: Grader, *findings: Iterator[str]) -> None:
@@ -126,12 +131,6 @@ def _has_points(function: ast.FunctionDef) -> bool:
     return any("mark.points(" in ast.unparse(decorator) for decorator in function.decorator_list)
 
 
-def _forbidden_names_exist(grader: Grader) -> Iterator[str]:
-    for name in grader.solution.config.forbid:
-        if why := why_idle(name):
-            yield f"course.yml forbids `{name}`, which {why}."
-
-
 def _reference_earns_all(grader: Grader, has_seed: bool) -> Iterator[str]:
     solution, runs = grader.solution, []
     for seed in [solution.seed, *(f"{solution.seed}/{other}" for other in range(1, SEEDS)), solution.seed]:
@@ -162,11 +161,9 @@ def _stub_earns_nothing(grader: Grader) -> Iterator[str]:
 
 
 def _mistakes_lose_points(grader: Grader) -> Iterator[str]:
-    known = re.findall(r"^(?:def |class )?(\w+)", "\n".join(grader.solution.work.listing.values()), re.MULTILINE)
     for index, mistake in enumerate(grader.suite.mistakes):
-        if mistake.target not in known:
-            suggestion = did_you_mean(mistake.target, grader.solution.names())
-            yield f"the mistake `{mistake.name}` is for `{mistake.target}`, which the reference lacks.{suggestion}"
+        if why := why_no_target(grader.solution.work, mistake.target):
+            yield f"the mistake `{mistake.name}` is for `{mistake.target}`, which {why}"
             continue
         run = grader.runner.run_mistake(index)
         lost = [run.outcomes[check] for check in run.lost]

@@ -86,6 +86,8 @@ def verified_bundles(
         unchanged = ", and unchanged" if proof.remembered else ""
         found = f"the reference earns {proof.points:g} of {proof.points:g} on {proof.seeds} seeds, the stub 0"
         say(f"{assignment.id}: sound{unchanged}. {count(proof.checks, 'check')}; {found}; {caught}.")
+        for remark in proof.remarks:
+            say(f"  {remark}", "yellow")
     if len(bundles) < len(assignments):
         raise UserError(f"{len(assignments) - len(bundles)} of {len(assignments)} not sound.{consequence}")
     return bundles

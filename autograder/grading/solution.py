@@ -13,6 +13,7 @@ from pathlib import Path
 from autograder.course.model import Assignment, Course
 from autograder.grading.answer_key import AnswerKey
 from autograder.grading.layout import STARTER, Layout
+from autograder.kit.checks.structure import rules_of, watched_names
 from autograder.kit.errors import UserError
 from autograder.kit.files import decode_source, decode_text, digest_of, read_tree
 from autograder.kit.programs.limits import Limits
@@ -60,9 +61,11 @@ class Solution(AnswerKey):
         )
         limits = Limits(assignment.limits.seconds, assignment.limits.memory_mb)
         data = (folder / "data").resolve() if (folder / "data").is_dir() else None
-        config = RunConfig(limits, libraries_for("\n".join(texts.values())), data, tuple(assignment.forbid))
+        config = RunConfig(limits, libraries_for("\n".join(texts.values())), data, watched_names(assignment.forbid))
         others = tuple(other.id for other in course.assignments if other.id != name)
-        return cls(assignment, folder, files, config, work, layout, course.seed, others)
+        solution = cls(assignment, folder, files, config, work, layout, course.seed, others)
+        rules = rules_of(assignment.forbid, assignment.require, lambda: work.with_files(solution.starter().starter))
+        return replace(solution, config=replace(config, rules=replace(rules, is_script=solution._wanted.is_script)))
 
     @property
     def path(self) -> Path:
@@ -163,11 +166,15 @@ class Solution(AnswerKey):
         questions = sorted((q.id, q.points, bool(q.prompt)) for q in self.assignment.questions)
         limits = self.assignment.limits
         settings = [self.seed, float(limits.seconds), limits.memory_mb, sorted(self.config.forbid), questions]
-        return digest_of(files | {"": repr(settings + self._roles()).encode()})
+        return digest_of(files | {"": repr(settings + self._roles() + self._rules()).encode()})
 
     def digest(self) -> str:
         settings = f"{self.seed} {self.config.limits} {self.config.forbid} {self.assignment.questions} {self.others}"
-        return digest_of(self._graded_on() | {"": f"{settings}{self._roles() or ''}".encode()})
+        return digest_of(self._graded_on() | {"": f"{settings}{self._roles() + self._rules() or ''}".encode()})
+
+    def _rules(self) -> list[object]:
+        rules = self.config.rules
+        return [rules.forbid, rules.require, rules.given] if rules else []
 
     def _roles(self) -> list[object]:
         """Return which files have which job, or nothing for the default."""

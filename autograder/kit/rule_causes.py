@@ -22,9 +22,31 @@ def _lacks_required(facts: dict[str, Any]) -> str:
     return f"This assignment asks for {_subject(facts)}, and your code has none there.{meaning}"
 
 
+_HOW_OUTPUT_DIFFERS = {
+    "empty": "it printed nothing",
+    "spaces": "only spaces or line breaks differ",
+    "case": "only capital and small letters differ",
+    "short": "it stops too early",
+    "long": "it goes on after the end",
+    "other": "the text differs",
+}
+_CRASH_ADVICE = {
+    "EOFError": " It asks for more input than it is given.",
+    "SyntaxError": " Python cannot read this line.",
+    "IndentationError": " Look at the spaces at the start of the line.",
+}
+
+
 RULE_CAUSES: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "forbidden": "This assignment does not allow `{rule}`: write that step yourself.",
     "line_forbidden": "This assignment does not allow `{rule}`. A check that reaches this line fails.",
     "breaks_rule": _breaks_rule,
     "lacks_required": _lacks_required,
+    "wrong_output": lambda facts: (
+        f"What your program prints{' to stderr' if facts['stream'] == 'stderr' else ''} is not what is expected: "
+        f"{_HOW_OUTPUT_DIFFERS[facts['how']]}."
+    ),
+    "program_raised": lambda facts: f"Your program ended with {facts['error']}.{_CRASH_ADVICE.get(facts['error'], '')}",
+    "output_limit": "Your program printed more than {mb} MB. Is a loop endless?",
+    "file_missing": "Your program did not write a file that the check looks for.",
 }

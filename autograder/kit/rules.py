@@ -42,6 +42,8 @@ class Rules:
     # Digests of the code that students start with: of its parts, and of the whole.
     given: tuple[str, ...] = ()
     starter: str = ""
+    # Whether a check runs the work as a program.
+    is_script: bool = False
 
     def __bool__(self) -> bool:
         return bool(self.forbid or self.require)

@@ -27,7 +27,9 @@ def autograder_zip(course: Course, solution: Solution, memory_mb: int, minutes: 
     files |= {f"engine/autograder/{name}": content for name, content in read_tree(_ENGINE).items()}
     graded_on = {name: content for name, content in solution.files.items() if not _FOR_READERS.fullmatch(name)}
     files |= {f"course/solutions/{solution.id}/{name}": content for name, content in graded_on.items()}
-    assignment = solution.assignment.model_dump(mode="json", include={"id", "title", "limits", "forbid", "questions"})
+    assignment = solution.assignment.model_dump(
+        mode="json", include={"id", "title", "limits", "forbid", "require", "questions"}
+    )
     texts = {
         "course/course.yml": yaml.safe_dump({"title": course.title, "seed": course.seed, "assignments": [assignment]}),
         "container.json": json.dumps({"memory_mb": memory_mb, "minutes": minutes}),

@@ -14,6 +14,7 @@ from typing import NamedTuple, Optional
 import numpy as np
 
 from autograder.kit.statements import DEFINITIONS, parse, split
+from autograder.kit.work import module_name
 
 MAIN = "__main__"
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
@@ -78,15 +79,15 @@ class CallGraph:
     def __init__(self, listing: Mapping[str, str]) -> None:
         """The first file is the entry."""
         self.parts: list[Part] = []
-        self.entry = _module_of(next(iter(listing)))
-        self.modules: dict[str, dict[str, Part | None]] = {_module_of(file): {} for file in listing}
+        self.entry = module_name(next(iter(listing)))
+        self.modules: dict[str, dict[str, Part | None]] = {module_name(file): {} for file in listing}
         self._packages = {name.rsplit(".", up)[0] for name in self.modules for up in range(name.count(".") + 1)}
         self._stars: dict[str, list[str]] = {name: [] for name in self.modules}
         self._program: list[Part] = []
         self._unread: deque[tuple[Part, Scope]] = deque()
         self._mentions: list[tuple[Part, Part | None, list[str], ast.AST]] = []
         for file, text in listing.items():
-            for statement in split(text):
+            for statement in split(text) if file.endswith(".py") else ():
                 if isinstance(statement, ast.stmt):
                     self._read_statement(file, statement)
         while self._unread:  # A function's body sees the names as they are once its file has run.
@@ -144,9 +145,9 @@ class CallGraph:
         return part
 
     def _read_statement(self, file: str, statement: ast.stmt) -> None:
-        names = self.modules[_module_of(file)]
+        names = self.modules[module_name(file)]
         part, nodes = self._add(file, "", statement), list(_walk([statement]))
-        if _module_of(file) == self.entry:
+        if module_name(file) == self.entry:
             self._program.append(part)
         is_main = isinstance(statement, ast.If) and any(_text(node) == MAIN for node in ast.walk(statement.test))
         has_loop = any(_CONSTRUCTS.get(type(node), "lambda") != "lambda" for node in nodes)
@@ -245,7 +246,7 @@ class CallGraph:
         elif isinstance(node, (ast.Import, ast.ImportFrom)):
             for name, origin, whole in _imported(node, part.file):
                 if name == "*":
-                    self._stars[_module_of(part.file)].append(origin.removesuffix(".*"))
+                    self._stars[module_name(part.file)].append(origin.removesuffix(".*"))
                 else:
                     imported = scope[name] = self._add(part.file, name, node, origin=origin)
                     imported.uses.append(Use(f"{origin}.", node, node.lineno))
@@ -267,7 +268,7 @@ class CallGraph:
         kind.calls += [kind.methods[name] for name in _CONSTRUCTORS if name in kind.methods]
 
     def _link(self, part: Part, target: Part | None, path: list[str], node: ast.AST) -> None:
-        module, line = _module_of(part.file), getattr(node, "lineno", 1)
+        module, line = module_name(part.file), getattr(node, "lineno", 1)
         if target and not target.origin:
             found, rest = [target], path[1:]
         else:
@@ -313,10 +314,6 @@ class CallGraph:
 
     def _method(self, kind: Part, name: str) -> Part | None:
         return next((part.methods[name] for part in self.reach([kind]) if name in part.methods), None)
-
-
-def _module_of(file: str) -> str:
-    return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 
 def _special_methods(kind: Part) -> list[Part]:

@@ -88,6 +88,7 @@ class _Structure:
     def notes(self) -> list[Note]:
         functions = [part for names in self._graph.modules.values() for part in names.values() if part]
         functions = [function for part in functions for function in _with_methods(part) if function.is_function]
+        functions = [part for part in functions if part.file != "_mistakes.py"]  # The course's own wrong answers.
         started = [part for part in self._graph.reach(functions) if not (self._is_given(part) and part.has_hole)]
         return by_location(self._breaches(started, []))[:20]
 

@@ -23,6 +23,7 @@ from autograder.kit.programs.limits import Limits
 from autograder.kit.programs.program import Program
 from autograder.kit.programs.spawner import Spawner
 from autograder.kit.results import STATUS_WORDS, CheckResult
+from autograder.kit.rules import Rules
 from autograder.kit.student.folder import read_settings, read_work, remarks_on_files
 from autograder.kit.student.portability import only_here
 from autograder.kit.work import RunConfig
@@ -40,7 +41,8 @@ class Laptop(CheckPlugin):
         self._settings = settings = read_settings(folder)
         self._work = read_work(folder, settings)
         data = folder / "data" if (folder / "data").is_dir() else None
-        config = RunConfig(Limits(**settings["limits"]), tuple(settings["libraries"]), data, tuple(settings["forbid"]))
+        limits, rules = Limits(**settings["limits"]), Rules.from_json(settings.get("rules", {}))
+        config = RunConfig(limits, tuple(settings["libraries"]), data, tuple(settings["forbid"]), rules)
         self._program = Program(Spawner(), self._work, config)
         self._files = {folder / file for file in settings["checks"]}
         self._folder = folder

@@ -89,7 +89,7 @@ def term_in_commands(demo: Course, grade_options: list[str]) -> Iterator[list[st
 
 
 def _in_the_past(assignment: Assignment, weeks: int) -> dict[str, Any]:
-    kept = {"id", "title", "limits", "forbid", "questions"}
+    kept = {"id", "title", "limits", "forbid", "require", "questions"}
     due = f"{date.today() - timedelta(weeks=weeks + 1)} 23:59"
     return assignment.model_dump(mode="json", include=kept, exclude_defaults=True) | {"due": due}
 
