@@ -22,6 +22,7 @@ from autograder.kit.work import RunConfig, Work, matches, module_name
 from autograder.languages.found import Wanted
 from autograder.languages.python.asked import asked_by
 from autograder.languages.python.libraries import libraries_for
+from autograder.languages.python.percent import with_notebook_as_file
 from autograder.languages.python.pieces import bare_code
 from autograder.languages.python.starter import assigned
 from autograder.languages.release import Release
@@ -48,7 +49,7 @@ class Solution(AnswerKey):
         folder = course.root / "solutions" / name
         if not folder.is_dir():
             raise UserError(f"course.yml lists `{name}`, but there is no folder solutions/{name}.")
-        files = read_tree(folder)
+        files = with_notebook_as_file(read_tree(folder), name)
         layout = Layout.of(assignment, files)
         code = [file for file in (*layout.written, *layout.given, *layout.checks) if file.endswith(".py")]
         texts = {file: _python_text(files, name, file) for file in code}

@@ -16,7 +16,8 @@ HERE = Path(__file__).parent
 SETTINGS = json.loads((HERE / "checker.json").read_bytes())
 NAME = SETTINGS["id"]
 RESULTS = HERE / ".results.json"
-STUB = (HERE / f"{NAME}.py").read_text("utf-8")
+ENTRY = SETTINGS["entry"]
+STUB = (HERE / ENTRY).read_text("utf-8")
 # What a script gets when it imports the work.
 _MODULE = """import sys
 sys.path.insert(0, {checker!r})
@@ -44,20 +45,23 @@ def prepare():
         _run("-m", "pip", "install", "--quiet", *missing)
     if (HERE / "data").is_dir():
         shutil.copytree(HERE / "data", "data", copy_function=_copy_if_absent, dirs_exist_ok=True)
-    get_ipython().user_ns["__file__"] = os.path.abspath(f"{NAME}.py")
+    for name in SETTINGS["given"]:
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        _copy_if_absent(HERE / name, name)
+    get_ipython().user_ns["__file__"] = os.path.abspath(ENTRY)
     print("Ready.")
 
 
 def run_checks(*names):
     """Run these public checks, or all, on the cells that you have run."""
     _write_work()
-    _run("-m", "pytest", "--color=no", *(f"test_{NAME}.py::{name}" for name in names))
+    _run("-m", "pytest", "--color=no", *(test for name in names for test in _tests(name)))
 
 
 def explore(*arguments):
     """See your finished work in action."""
     source = HISTORY.as_file(STUB, with_interrupted=False)
-    (HERE / f"{NAME}.py").write_text(_MODULE.format(checker=str(HERE / "checker.pyz"), source=source), "utf-8")
+    (HERE / ENTRY).write_text(_MODULE.format(checker=str(HERE / "checker.pyz"), source=source), "utf-8")
     for picture in HERE.glob("*.png"):
         picture.unlink()
     # The handout asks for changes to the script, so the one that runs is a copy within the student's reach.
@@ -75,12 +79,13 @@ def score_check(name, points, source=None, recorded=None):
     """For nbgrader: the points that one check earns. A hidden one brings its source and the reference's answers."""
     _write_work()
     RESULTS.unlink(missing_ok=True)
-    kept = {path: path.read_bytes() for path in (HERE / f"test_{NAME}.py", HERE / "checker.json")}
+    file = next(iter(SETTINGS["checks"]))
+    kept = {path: path.read_bytes() for path in (HERE / file, HERE / "checker.json")}
     try:
         if source:
-            (HERE / f"test_{NAME}.py").write_text(source, "utf-8")
+            (HERE / file).write_text(source, "utf-8")
             (HERE / "checker.json").write_text(json.dumps({**SETTINGS, "recorded": recorded}))
-        _run("-m", "pytest", "--color=no", f"test_{NAME}.py::{name}")
+        _run("-m", "pytest", "--color=no", *([f"{file}::{name}"] if source else _tests(name)))
     finally:
         for path, content in kept.items():
             path.write_bytes(content)
@@ -88,6 +93,11 @@ def score_check(name, points, source=None, recorded=None):
     passed, cases = statuses.count("passed"), len(statuses)
     assert passed, "This check did not pass."
     return points if passed == cases else points * passed / cases
+
+
+def _tests(name):
+    """Return what pytest calls the checks of this name, in whichever files they are."""
+    return [f"{file}::{name}" for file, functions in SETTINGS["checks"].items() if name in functions] or [name]
 
 
 def _copy_if_absent(source, target):
@@ -104,4 +114,7 @@ def _run(*arguments, folder=HERE):
 
 
 def _write_work():
-    (HERE / f"{NAME}.py").write_text(HISTORY.as_file(STUB), "utf-8")
+    for path in (path for pattern in SETTINGS["collect"] for path in Path().glob(pattern) if path.is_file()):
+        (HERE / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, HERE / path)
+    (HERE / ENTRY).write_text(HISTORY.as_file(STUB), "utf-8")

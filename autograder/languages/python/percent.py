@@ -18,7 +18,7 @@ from autograder.languages.unusable import Unusable
 _MARKER = re.compile(r"\s*#\s*%%+(\s.*)?")
 _KIND = re.compile(r"\[(markdown|md|raw)\]")
 _HEADER = re.compile(r"\A(#!.*\n)?(#.*coding[:=].*\n)?# ---\n(#.*\n)*?# ---\n")
-_QUOTED = re.compile(r"[rR]?(\"\"\"|''')(.*)\1", re.DOTALL)
+_PROSE = re.compile(r"[rR]?(\"\"\"|''')((?s:.*?))\1|(?:#.*\n?|[ \t]*\n)*")
 _MAGIC = r"(%{1,2}[A-Za-z]|![A-Za-z]|[\w.]+\?{1,2}$)"
 _RUNS_ITS_BODY = ("%%time", "%%prun", "%%capture")
 
@@ -33,19 +33,22 @@ def read_percent(source: str) -> list[Cell]:
     inside = {number for node in ast.parse(source).body for number in range(node.lineno, node.end_lineno or 0)}
     if not (starts := [number for number in starts if number not in inside]):
         return []
-    cells = [_cell("", lines[: starts[0]])]
-    cells += [_cell(lines[start], lines[start + 1 : end]) for start, end in zip(starts, [*starts[1:], len(lines)])]
+    cells = _cells("", lines[: starts[0]])
+    for start, end in zip(starts, [*starts[1:], len(lines)]):
+        cells += _cells(lines[start], lines[start + 1 : end])
     return [cell for cell in cells if cell.text.strip()]
 
 
-def _cell(marker: str, lines: list[str]) -> Cell:
+def _cells(marker: str, lines: list[str]) -> list[Cell]:
     text = "\n".join(lines).strip("\n")
     if not (kind := _KIND.search(marker)):
         # Only sure magics are put back, as a comment can start with `!` or end with `?` too.
-        return Cell("code", re.sub(r"(?m)^# (?=%{1,2}[a-z]+( |$)|!pip )", "", text), {})
-    quoted = _QUOTED.fullmatch(text)
-    text = quoted[2].strip("\n") if quoted else re.sub(r"(?m)^# ?", "", text)
-    return Cell("raw" if kind[1] == "raw" else "markdown", text, {})
+        return [Cell("code", re.sub(r"(?m)^# (?=%{1,2}[a-z_]+( |$)|!pip )", "", text), {})]
+    prose = _PROSE.match(text)
+    assert prose
+    words = prose[2] if prose[1] else re.sub(r"(?m)^# ?", "", prose[0])
+    # Grading runs code that follows the prose with no marker of its own, so students need it as code too.
+    return [Cell("raw" if kind[1] == "raw" else "markdown", words.strip("\n"), {}), *_cells("", [text[prose.end() :]])]
 
 
 def with_notebook_as_file(files: dict[str, bytes], name: str) -> dict[str, bytes]:

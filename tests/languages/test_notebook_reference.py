@@ -1,0 +1,117 @@
+"""A reference that is a notebook, or a file in jupytext's percent format."""
+
+import base64
+import json
+
+import pytest
+
+from autograder.course.loading import load_course
+from autograder.grading.solution import Solution
+from autograder.kit.errors import UserError
+from autograder.languages.python.percent import read_percent, with_notebook_as_file
+
+from ..conftest import Folder
+
+
+def solved(code, indent=""):
+    return "\n".join(indent + line for line in ("### BEGIN SOLUTION", code, "### END SOLUTION"))
+
+
+CELLS = [
+    ("markdown", "# Huffman coding: prices\n\n![chart](attachment:a%20b.png)"),
+    ("code", "%config Completer.use_jedi = False\nimport pandas as pd\nsales = pd.DataFrame({'price': [2, 4, None]})"),
+    ("markdown", "## 1\nDrop the empty rows."),
+    ("code", solved("sales = sales.dropna()")),
+    ("code", "sales['price'] = sales['price'] * 10\nsales.head()"),
+    ("markdown", "## 2\nFind the mean.\n%% is no marker here."),
+    ("code", solved("mean_price = sales.price.mean()")),
+    ("code", "print(round(mean_price, 1))"),
+    ("markdown", "## 3\nDouble a table."),
+    ("code", f"def double(table):\n{solved('return table.mul(2)', '    ')}"),
+    ("markdown", "That is all."),
+]
+CHECKS = """
+import pandas as pd
+import pytest
+from autograder import assert_close
+
+@pytest.mark.public
+@pytest.mark.points(1)
+def test_rows(student):
+    assert len(student.sales) == 2
+
+@pytest.mark.public
+@pytest.mark.points(1)
+def test_mean(student):
+    assert student.mean_price > 10
+
+@pytest.mark.public
+@pytest.mark.points(1)
+def test_double(student):
+    assert_close(student.double(pd.DataFrame({"a": [1]})), pd.DataFrame({"a": [2]}))
+
+@pytest.mark.points(2)
+def test_hidden(student, reference):
+    assert_close(student.mean_price, reference.mean_price)
+    assert_close(student.double(reference.sales), reference.double(reference.sales))
+"""
+COURSE = """
+title: T
+seed: 12345678
+assignments:
+  - {id: lab, title: Lab, questions: [{id: why, title: Why, rubric: {Clear: 1}, prompt: Explain.}]}
+"""
+
+
+def notebook(cells, output="an output of the reference"):
+    shown = [{"output_type": "stream", "name": "stdout", "text": output}]
+    made = [{"cell_type": kind, "source": text, "outputs": shown} for kind, text in cells]
+    made[0]["attachments"] = {"a b.png": {"image/png": base64.b64encode(b"picture").decode()}}
+    return json.dumps({"cells": made, "nbformat": 4}).encode()
+
+
+@pytest.fixture
+def course(tmp_path):
+    folder = Folder(tmp_path)
+    folder.write(
+        {"course.yml": COURSE, "solutions/lab/lab.ipynb": notebook(CELLS), "solutions/lab/test_lab.py": CHECKS}
+    )
+    return folder
+
+
+def test_a_percent_file_is_cut_into_cells():
+    source = (
+        "# ---\n# jupyter:\n#   jupytext: {}\n# ---\n\nimport os\n\n"
+        '# %% Title [markdown] tags=["a"]\n# # One\n#\n# Two\n\n'
+        '#%%\n# %matplotlib inline\ntext = """\n# %%\n"""\n\n'
+        '# %% [md]\n"""\nThree\n"""\n\n'
+        "# %% [raw]\n# Four\nx = 1\n"
+    )
+    assert [(cell.kind, cell.text) for cell in read_percent(source)] == [
+        ("code", "import os"),
+        ("markdown", "# One\n\nTwo"),
+        ("code", '%matplotlib inline\ntext = """\n# %%\n"""'),
+        ("markdown", "Three"),
+        ("raw", "Four"),
+        ("code", "x = 1"),
+    ]
+    assert read_percent("# %%time\nx = 1\n") == []
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [("code", "x = ("), ("code", "### BEGIN SOLUTION"), ("code", "%%bash\nls"), ("markdown", solved("Because."))],
+)
+def test_a_bad_cell_is_named(bad):
+    with pytest.raises(UserError, match=r"lab\.ipynb, cell 2"):
+        with_notebook_as_file({"lab.ipynb": notebook([CELLS[0], bad])}, "lab")
+
+
+def test_only_code_changes_the_hash_of_the_checks(course):
+    def checks_hash(content):
+        course.write({"solutions/lab/lab.ipynb": content})
+        return Solution.read(load_course(course.path), "lab").checks_hash()
+
+    first = checks_hash(notebook(CELLS))
+    assert checks_hash(notebook([("markdown", "New"), *CELLS[:-1]], "another output")) == first
+    assert checks_hash(notebook([*CELLS, ("code", "x = 1")])) != first
