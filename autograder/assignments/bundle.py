@@ -59,8 +59,9 @@ def build_bundle(grader: Grader, course: Course) -> dict[str, bytes]:
         "public_checks": len(public),
     }
     files[SETTINGS_FILE] = json.dumps(settings).encode() + b"\n"
-    # A notebook stands for one module.
-    return files if work.written else files | {f"{solution.id}.ipynb": student_notebook(grader, files)}
+    if solution.assignment.has_notebook:
+        files[f"{solution.id}.ipynb"] = student_notebook(grader, files)
+    return files
 
 
 def _joined(ours: str, theirs: str) -> str:

@@ -47,6 +47,7 @@ def render_handout(course: Course, solution: Solution, checks: list[Check]) -> d
     cutoff = Deadline.of(course, assignment).cutoff
     instructions = environment.from_string((TEMPLATES / "instructions.md").read_text("utf-8")).render(
         heading=INSTRUCTIONS,
+        entry=solution.work.entry,
         steps=_steps(assignment),
         assignment=assignment,
         due=course.format_time(assignment.due) if assignment.due else None,

@@ -56,6 +56,12 @@ def _pattern(text: str) -> str:
     return pattern
 
 
+def _collectable(pattern: str) -> str:
+    if pattern.casefold().endswith(".zip"):
+        raise ValueError(f"`{pattern}` cannot be collected, as every zip in an upload is unpacked. Name its files.")
+    return pattern
+
+
 Patterns = list[Annotated[str, AfterValidator(_pattern)]]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 AttemptRule = Literal["latest", "first", "best"]
@@ -99,7 +105,12 @@ class Assignment(Settings):
     # Students get these, and grading uses our copy.
     given: Patterns = []
     # Handed in beside the code.
-    collect: Patterns = []
+    collect: list[Annotated[str, AfterValidator(_pattern), AfterValidator(_collectable)]] = []
+
+    @property
+    def has_notebook(self) -> bool:
+        """Whether students get a notebook, which can stand only for ID.py."""
+        return self.files in ([], [f"{self.id}.py"])
 
 
 class Course(Settings):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from autograder.grading.answer_key import Examiner, Findings
 from autograder.grading.grader import Grader
@@ -52,7 +53,7 @@ class ChecksExaminer:
     def _is_blank(self, found: Found, writing: Writing, checks: tuple[CheckResult, ...]) -> bool:
         """Another assignment's file can share a function's name with this one, so its name counts too."""
         earns, solution = any(check.score for check in checks), self._solution
-        if any(writing.answers.values()) or is_named_for(found.file, solution.id):
+        if any(writing.answers.values()) or any(is_named_for(found.file, Path(name).stem) for name in solution.written):
             return is_blank(found, writing) and not earns
         is_anothers = any(is_named_for(found.file, other) for other in solution.others)
         lacks_parts = any(check.status == "not_attempted" for check in checks)

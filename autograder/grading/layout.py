@@ -46,6 +46,8 @@ class Layout:
             raise UserError(f"course.yml: `files` of {assignment.id} names no Python file for students to write.")
         given = [name for name in names if _is_free(assignment, name) and matches(name, assignment.given)]
         for name in given:
+            if name not in written and matches(name, assignment.collect):
+                raise UserError(f"course.yml has {folder}/{name} under both `given` and `collect`. Keep one.")
             if matches(name, assignment.files) and (name in assignment.files) == (name in assignment.given):
                 fix = "Name it in full under the one that you mean, and only there."
                 raise UserError(f"course.yml has {folder}/{name} under both `files` and `given`. {fix}")

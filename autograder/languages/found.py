@@ -57,11 +57,15 @@ class Found:
     is_started: bool
     # Whether its code is all for something else.
     is_foreign: bool
+    # The name in the upload of each file of the work that came from there, collected ones included.
+    origins: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def beside(self) -> dict[str, bytes]:
-        """The files of the work other than its entry, however they were saved."""
-        return {name: normalised(data) for name, data in self.work.files.items() if name != self.work.entry}
+        """The student's files other than the entry, however they were saved."""
+        work = self.work
+        own = {name: normalised(data) for name, data in work.files.items() if name not in (work.entry, *work.given)}
+        return own | {f"/{name}": data for name, data in work.collected.items()}
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,10 @@ def released_folder(course: Course, assignment: Assignment) -> Path:
 
 def open_assignments(course: Course) -> list[Assignment]:
     """Return the assignments that have opened, and whose bundle is whole."""
-    return [a for a in course.assignments if course.has_opened(a) and _is_whole(released_folder(course, a))]
+    return [a for a in course.assignments if course.has_opened(a) and _is_whole(released_folder(course, a), a)]
 
 
-def _is_whole(bundle: Path) -> bool:
+def _is_whole(bundle: Path, assignment: Assignment) -> bool:
     """Git keeps only a part of each bundle, so a fresh clone has none that is whole until `release` runs."""
-    return all((bundle / name).is_file() for name in ("README.md", "checker.pyz", f"{bundle.name}.ipynb"))
+    notebook = [f"{bundle.name}.ipynb"] if assignment.has_notebook else []
+    return all((bundle / name).is_file() for name in ("README.md", "checker.pyz", *notebook))

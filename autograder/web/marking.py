@@ -87,6 +87,7 @@ def _show(
         total=len(groups),
         marked=sum(p.is_marked for p in groups),
         checks=[check for check in term.result(mark).checks if not check.by_hand],
+        attempt=mark.attempt,
         code=highlighted(term.listing(mark)),
         comments=[text for text, _ in comments.most_common(_REUSABLE_COMMENTS)],
         blind=blind,

@@ -59,11 +59,12 @@ def _show(
 
 
 @router.get("/files/{number}")
-def files(visit: StaffVisit, name: str, number: int) -> Response:
+def files(visit: StaffVisit, name: str, number: int, blind: bool = False) -> Response:
     if all(attempt.id != number for attempt in visit.gradebook.attempts(visit.assignment(name).id)):
         raise HTTPException(404, "There is no such attempt.")
     submission = visit.gradebook.submission(number)
-    return attachment(zip_bytes(submission.files), f"{name}-{safe_file_name(submission.filed_under)}-{number}.zip")
+    owner = "" if blind else f"-{safe_file_name(submission.filed_under)}"
+    return attachment(zip_bytes(submission.files), f"{name}{owner}-{number}.zip")
 
 
 @router.post("/student")

@@ -24,7 +24,7 @@ from autograder.reports.working import working
 from autograder.web.pages import attachment, go_to
 from autograder.web.refusals import refused_on
 from autograder.web.visit import AnyVisit, Posted, StudentVisit, Visit, limited, too_large
-from autograder.workflows.handing_in import accept, appeal, appeals, visible_result
+from autograder.workflows.handing_in import accept, appeal, appeals, as_one_file, visible_result
 
 router = APIRouter()
 
@@ -82,6 +82,8 @@ def bundle(visit: StudentVisit, name: str) -> Response:
 
 @router.get("/assignments/{name}/notebook")
 def notebook(visit: StudentVisit, name: str) -> Response:
+    if not visit.assignment(name).has_notebook:
+        raise HTTPException(404, "This assignment has no notebook. Download its bundle.")
     return attachment(
         (released_folder(visit.course, visit.assignment(name)) / f"{name}.ipynb").read_bytes(), f"{name}.ipynb"
     )
@@ -94,12 +96,11 @@ async def _now() -> datetime:
 
 @router.post("/assignments/{name}/", dependencies=refused_on(assignment_page, "hand in"))
 def hand_in(visit: StudentVisit, name: str, fields: Posted, arrived: Annotated[datetime, Depends(_now)]) -> Response:
-    assignment, file = visit.assignment(name), fields.file("work")
-    if not file:
+    assignment, files = visit.assignment(name), fields.files("work")
+    if not files:
         raise UserError("Choose the file to hand in.")
-    return go_to(
-        f"/assignments/{name}/attempts/{_store(visit, assignment, file.filename or '', file.file.read(), arrived)}"
-    )
+    file, content = as_one_file(assignment, [(file.filename or "", file.file.read()) for file in files])
+    return go_to(f"/assignments/{name}/attempts/{_store(visit, assignment, file, content, arrived)}")
 
 
 @router.get("/assignments/{name}/attempts/{number}")

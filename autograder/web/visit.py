@@ -173,8 +173,10 @@ class Fields:
         return value.replace("\r\n", "\n").strip() if isinstance(value, str) else ""
 
     def file(self, name: str) -> UploadFile | None:
-        value = self._form.get(name)
-        return value if isinstance(value, UploadFile) and value.filename else None
+        return next(iter(self.files(name)), None)
+
+    def files(self, name: str) -> list[UploadFile]:
+        return [value for value in self._form.getlist(name) if isinstance(value, UploadFile) and value.filename]
 
 
 async def posted(visit: AnyVisit) -> AsyncIterator[Fields]:
@@ -182,7 +184,7 @@ async def posted(visit: AnyVisit) -> AsyncIterator[Fields]:
     require_same_site(visit.request)
     most_mb = MAX_DOWNLOAD_MB if visit.person.is_staff else visit.course.uploads.max_mb
     async with limited(visit.request, most_mb * 2**20 + FORM_BYTES, too_large(most_mb)).form(
-        max_files=2, max_fields=50
+        max_files=100, max_fields=50
     ) as form:
         fields = Fields(form)
         if not hmac.compare_digest(fields["csrf"].encode(errors="replace"), visit.csrf.encode()):

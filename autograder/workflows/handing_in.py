@@ -11,6 +11,7 @@ from autograder.gradebook.attempts import Attempt, Submission
 from autograder.gradebook.decisions import APPEAL, Decision
 from autograder.gradebook.results import Result
 from autograder.kit.errors import UserError, count, printable
+from autograder.kit.files import zip_bytes
 from autograder.marks.term import Term
 from autograder.submissions.arrival import Arrival
 
@@ -35,7 +36,7 @@ def accept(term: Term, assignment: Assignment, student: str, name: str, content:
     course, gradebook, key = term.course, term.gradebook, term.key_of(student)
     if not content:
         raise UserError("That file is empty. Save your work, and choose it again.")
-    name = printable(re.split(r"[/\\]", name)[-1]).lstrip(". ")[-120:] or f"{assignment.id}.py"
+    name = _plain_name(name) or f"{assignment.id}.py"
     with gradebook.transaction():
         times = [a.arrival.submitted_at for a in gradebook.attempts(assignment.id, [key]) if a.arrival.by_student]
         recent = sorted(time for time in times if time and time > arrived - timedelta(hours=1))
@@ -50,6 +51,21 @@ def accept(term: Term, assignment: Assignment, student: str, name: str, content:
             )
         arrival = Arrival(origin=name, submitted_at=arrived, by_student=True)
         return gradebook.add(Submission(assignment.id, key, {name: content}, arrival))
+
+
+def as_one_file(assignment: Assignment, files: list[tuple[str, bytes]]) -> tuple[str, bytes]:
+    """Return the name and content of what a student chose to hand in. Several files become one zip."""
+    if len(files) == 1:
+        return files[0]
+    packed: dict[str, bytes] = {}
+    for number, (name, content) in enumerate(files, 1):
+        name = _plain_name(name) or f"file{number}"
+        packed[f"{number}/{name}" if name in packed else name] = content
+    return f"{assignment.id}-handin.zip", zip_bytes(packed)
+
+
+def _plain_name(name: str) -> str:
+    return printable(re.split(r"[/\\]", name)[-1]).lstrip(". ")[-120:]
 
 
 def visible_result(term: Term, assignment: Assignment, student: str, attempt: Attempt) -> Result | None:

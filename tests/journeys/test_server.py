@@ -182,6 +182,17 @@ def test_nothing_shows_before_it_opens_and_a_broken_course_file_loses_no_upload(
         server.course.write({"course.yml": settings})
 
 
+def test_several_files_in_one_form_are_one_attempt(course):
+    with Server(prepare(course, ["ada"])) as server:
+        ada = server.client(server.links()["ada"])
+        csrf = re.search(r'name="csrf" value="(.*?)"', ada.get("/assignments/interest/").text)[1]
+        files = [("work", ("interest.py", b"from growth import balance\n")), ("work", ("growth.py", HALF))]
+        ada.post("/assignments/interest/", data={"csrf": csrf}, files=files)
+        until(lambda: is_graded(course, 1))
+    (result,) = json.loads(course.run("export", "--format", "json").stdout)["assignments"][0]["results"]
+    assert result["score"] == 5
+
+
 def test_too_large_and_too_often_are_refused(server):
     link = server.link["cy"]
     for body in (bytes(2**20 + 1), iter([bytes(2**19)] * 3)):

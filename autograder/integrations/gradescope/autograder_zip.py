@@ -26,10 +26,10 @@ def autograder_zip(course: Course, solution: Solution, memory_mb: int, minutes: 
     files = {name: script.replace(b"\r\n", b"\n") for name, script in scripts.items()}
     files |= {f"engine/autograder/{name}": content for name, content in read_tree(_ENGINE).items()}
     graded_on = {name: content for name, content in solution.files.items() if not _FOR_READERS.fullmatch(name)}
+    graded_on |= solution.work.collected
     files |= {f"course/solutions/{solution.id}/{name}": content for name, content in graded_on.items()}
-    assignment = solution.assignment.model_dump(
-        mode="json", include={"id", "title", "limits", "forbid", "require", "questions"}
-    )
+    keys = {"id", "title", "limits", "forbid", "require", "questions", "files", "given", "collect"}
+    assignment = solution.assignment.model_dump(mode="json", include=keys)
     texts = {
         "course/course.yml": yaml.safe_dump({"title": course.title, "seed": course.seed, "assignments": [assignment]}),
         "container.json": json.dumps({"memory_mb": memory_mb, "minutes": minutes}),
@@ -41,8 +41,8 @@ def autograder_zip(course: Course, solution: Solution, memory_mb: int, minutes: 
 
 def _requirements(solution: Solution, files: dict[str, bytes]) -> list[str]:
     """What the engine and the assignment need, at the versions with which the checks were just proved."""
-    modules = [name for name in files if name.endswith(".py") and not name.startswith("data/")]
-    ours = {"autograder", *(name.partition("/")[0].removesuffix(".py") for name in files)}
+    modules = [name for name in files if name.endswith(".py") and not name.startswith(("data/", "starter/"))]
+    ours = {"autograder", *(part.removesuffix(".py") for name in files for part in name.split("/"))}
     packages = set().union(*(imported_packages(solution.text(name)) for name in modules))
     distributions = importlib.metadata.packages_distributions()
     lines = [min(distributions.get(package, [package])) for package in packages - ours - sys.stdlib_module_names]

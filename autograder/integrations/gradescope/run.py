@@ -51,7 +51,7 @@ def _prepare(root: Path) -> None:
     try:
         Jail.shared()  # Even if this machine has Landlock: the one that grades may not.
         solution = _solution(root)
-        found = _examine(root, solution, dict(solution.work.files), time.monotonic())
+        found = _examine(root, solution, {**solution.work.files, **solution.work.collected}, time.monotonic())
     except (UserError, Unusable) as error:
         sys.exit(f"Error: {printable(str(error))}")
     checks = [check for check in found.checks if not check.by_hand]

@@ -19,6 +19,8 @@ from autograder.assignments.student_notebook import (
 from autograder.assignments.verify import for_each, with_grader
 from autograder.course.model import Assignment, Course
 from autograder.grading.grader import Grader
+from autograder.grading.layout import STARTER
+from autograder.grading.solution import Solution
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.replay import Recorder
 from autograder.kit.errors import UserError
@@ -36,6 +38,8 @@ def master_notebooks(
 
 def master_notebook(grader: Grader, bundle: dict[str, bytes]) -> bytes:
     solution = grader.solution
+    if problem := _why_not_a_notebook(solution):
+        raise UserError(f"solutions/{solution.id} cannot be a notebook for nbgrader: {problem}.")
     cells = opening_cells(solution, bundle)
     public, hidden = checks_by_task(grader, public=True), checks_by_task(grader, public=False)
     for name, text in blocks(solution.work.source):
@@ -61,10 +65,20 @@ def master_notebook(grader: Grader, bundle: dict[str, bytes]) -> bytes:
     return notebook_bytes(cells)
 
 
+def _why_not_a_notebook(solution: Solution) -> str | None:
+    if not solution.assignment.has_notebook or solution.assignment.collect:
+        return "students hand in other files than one module"
+    if f"{STARTER}{solution.work.entry}" in solution.files:
+        return f"nbgrader makes the starter from `{BEGIN}` markers, and not from starter/"
+    if solution.check_files != [f"test_{solution.id}.py"]:
+        return f"its checks must all be in test_{solution.id}.py"
+    return None
+
+
 def _hidden_cell(grader: Grader, function: str) -> Cell:
     solution, checks = grader.solution, grader.suite.checks
     others = {check.function for check in checks} - {function}
-    source = excerpt(solution.text(solution.checks_path.name), [function], others)
+    source = excerpt(solution.text(solution.check_files[0]), [function], others)
     cases = [check for check in checks if check.function == function]
     recorded = {check.id: {"seed": check.seed(solution.seed), "steps": _record(grader, check)} for check in cases}
     points = points_of(grader, [function])

@@ -1,9 +1,10 @@
-"""Loads a student's file one statement at a time, and keeps whatever loads. Runs on the confined side."""
+"""Loads a student's files one statement at a time, and keeps whatever loads. Runs on the confined side."""
 
 from __future__ import annotations
 import __future__
 
 import ast
+import builtins
 import contextlib
 import importlib
 import inspect
@@ -24,6 +25,7 @@ from autograder.kit.untrusted.denials import DENIALS
 from autograder.kit.untrusted.dependence import essentials
 from autograder.kit.untrusted.forbid import Forbidden, Guard
 from autograder.kit.untrusted.overwritten import Overwritten
+from autograder.kit.work import module_name
 
 Piece = TypeVar("Piece", bound="ast.stmt | Broken")
 _STEPS_IN_A_FILE = 10**7
@@ -46,6 +48,7 @@ class Loader:
         self.guard = Guard(list(start.forbid), start.scratch)
         self.guard.cover_builtins(self.module.__dict__)
         self.guard.cover_libraries()
+        self._written: tuple[str, ...] = getattr(start, "written", ())
         self._forbids = bool(start.forbid)
         # These two are set only while the entry loads.
         self._request: Load | None = None
@@ -57,14 +60,14 @@ class Loader:
             own = pieces if path == self.path else split(_text_of(path))
             uses = self.guard.uses(piece for piece in own if not isinstance(piece, Broken))
             self.problems += [LoadProblem("forbidden", rule, Location(file, line)) for line, rule in sorted(set(uses))]
-        overwritten = Overwritten(self.module.__dict__)
-        for step, piece in self._steps(self.path, pieces):
-            if isinstance(piece, Broken):
-                self.note_broken(piece)
-            else:
-                self.run(step, piece)
-                overwritten.note(piece)
-        self.problems += [LoadProblem("overwrites", name, self.at(line)) for line, name in overwritten.restore()]
+        if "/" in self.entry:
+            self.module = self._import(module_name(self.entry))
+        else:
+            self._run_forgivingly(self.module, pieces)
+        for file in self._written:
+            if file.endswith(".py") and file != self.entry:
+                with contextlib.suppress(ImportError):  # A file of the student's may hide its folder.
+                    self._import(module_name(file))
         # A library imported inside a function should not use up that function's time.
         for step, (line, library) in enumerate(_inner_imports(source), 1):
             is_own = any(file.partition("/")[0] in (library, f"{library}.py") for file in self.sources.values())
@@ -76,15 +79,41 @@ class Loader:
 
     def module_named(self, name: str) -> ModuleType:
         """Return one of the work's modules. The empty name is the entry's."""
-        return self.module if name in ("", self.entry.removesuffix(".py")) else importlib.import_module(name)
+        return self.module if name in ("", module_name(self.entry)) else self._import(name)
+
+    def _import(self, name: str) -> ModuleType:
+        """Import a module as the work's own code does, which finds its own before a library of that name."""
+        importer = {"__name__": "__main__", "__file__": self.path}
+        module: ModuleType = builtins.__import__(name, importer, None, ["__name__"])
+        return module
+
+    def _run_forgivingly(self, module: ModuleType, pieces: list[ast.stmt | Broken]) -> None:
+        """Run each statement of a file that students write, and note those that fail."""
+        overwritten = Overwritten(module.__dict__)
+        for step, piece in self._steps(str(module.__file__), pieces):
+            if isinstance(piece, Broken):
+                self.note_broken(module, piece)
+            else:
+                self.run(module, step, piece)
+                overwritten.note(piece)
+        for line, name in overwritten.restore():
+            self.problems.append(LoadProblem("overwrites", name, self.at(line, module)))
 
     def run_helper(self, module: ModuleType, source: str) -> None:
-        """Run another file of the work as it is imported. It fails as usual, but for a line that is denied or slow."""
+        """Run another file of the work as it is imported.
+
+        In a work of several files, each of the student's loads as the entry does. Any other file fails as usual, but
+        for a line that is denied or slow.
+        """
         path, importing = str(module.__file__), self._step
-        file, statements = self.sources.get(path), ast.parse(source, path).body
+        file = self.sources.get(path)
         if file != "_mistakes.py":  # The course's own wrong answers may use what they like.
             self.guard.cover_builtins(module.__dict__)
         try:
+            if self._written and file and file != "_mistakes.py":
+                self._run_forgivingly(module, split(source))
+                return
+            statements = ast.parse(source, path).body
             for step, statement in self._steps(path, statements):
                 where = Location(file, statement.lineno) if file else None
                 code = _compile(statement, module, is_first=statement is statements[0])
@@ -110,12 +139,12 @@ class Loader:
         return [(step, piece) for step, piece in steps if step not in request.skip]
 
     def _announce(self, step: LoadStep) -> None:
-        if threading.current_thread() is threading.main_thread():
+        if self._request and threading.current_thread() is threading.main_thread():
             self._step = step
             self.announce(step)
 
-    def at(self, line: int) -> Location:
-        return Location(self.entry, line)
+    def at(self, line: int, module: ModuleType | None = None) -> Location:
+        return Location(self.sources.get(str(getattr(module, "__file__", "")), self.entry), line)
 
     def locate(self, error: BaseException) -> Location | None:
         """Return the last line of the work that an error passed through."""
@@ -130,45 +159,45 @@ class Loader:
         file = code and self.sources.get(code.co_filename)
         return Location(file, code.co_firstlineno) if code and file else None
 
-    def run(self, step: int, statement: ast.stmt) -> None:
+    def run(self, module: ModuleType, step: int, statement: ast.stmt) -> None:
         try:
-            code = _compile(statement, self.module, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, is_first=not step)
+            code = _compile(statement, module, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, is_first=not step % _STEPS_IN_A_FILE)
         except (SyntaxError, RecursionError) as error:
             line = getattr(error, "lineno", None) or statement.lineno
             name = statement.name if isinstance(statement, DEFINITIONS) else None
-            self.note_broken(Broken(name, "SyntaxError", getattr(error, "msg", "too deeply nested"), line))
+            self.note_broken(module, Broken(name, "SyntaxError", getattr(error, "msg", "too deeply nested"), line))
             return
         if not _runs_nothing(statement):
-            self._announce(LoadStep(step, _imports(statement), self.at(statement.lineno)))
+            self._announce(LoadStep(step, _imports(statement), self.at(statement.lineno, module)))
         try:
             with DENIALS.statement(statement):
-                result = eval(code, self.module.__dict__)
+                result = eval(code, module.__dict__)
                 if code.co_flags & inspect.CO_COROUTINE:
                     importlib.import_module("asyncio").run(result)
         except MemoryError:
             raise  # What it holds would starve the functions, so the file is loaded anew without this statement.
         except BaseException as error:
-            where = (self.locate(error) if _imports(statement) else None) or self.at(statement.lineno)
+            where = (self.locate(error) if _imports(statement) else None) or self.at(statement.lineno, module)
             kind = "forbidden" if isinstance(error, Forbidden) else "raised"
             self.problems.append(LoadProblem(kind, message_of(error), where, type(error).__name__))
             if isinstance(statement, ast.FunctionDef):
-                self.run_without_annotations(statement)
+                self.run_without_annotations(module, statement)
 
-    def run_without_annotations(self, function: ast.FunctionDef) -> None:
+    def run_without_annotations(self, module: ModuleType, function: ast.FunctionDef) -> None:
         """A type hint that names something unknown should not cost the function."""
         flags = __future__.annotations.compiler_flag
         with contextlib.suppress(Exception):
-            exec(compile(ast.Module([function], []), self.path, "exec", flags, True), self.module.__dict__)
+            exec(compile(ast.Module([function], []), str(module.__file__), "exec", flags, True), module.__dict__)
 
-    def note_broken(self, piece: Broken) -> None:
-        self.problems.append(LoadProblem("raised", piece.message, self.at(piece.line), piece.kind))
+    def note_broken(self, module: ModuleType, piece: Broken) -> None:
+        self.problems.append(LoadProblem("raised", piece.message, self.at(piece.line, module), piece.kind))
 
         def unusable(*args: Any, **kwargs: Any) -> None:
             kind = SyntaxError if piece.kind == "SyntaxError" else IndentationError
-            raise kind(piece.message, (self.path, piece.line, None, None))
+            raise kind(piece.message, (str(module.__file__), piece.line, None, None))
 
         if piece.name:
-            self.module.__dict__.setdefault(piece.name, unusable)
+            module.__dict__.setdefault(piece.name, unusable)
 
 
 def message_of(error: BaseException) -> str:

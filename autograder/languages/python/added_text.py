@@ -28,7 +28,7 @@ def find_writing(files: dict[str, bytes], found: Found, wanted: Wanted) -> Writi
     """Return the answers in their places, and the text that is in no release and no file of the bundle."""
     starters = Starters(wanted)
     sources, texts, attachments = _sort(files, found.file, starters)
-    entry = sources.pop(found.file)
+    entry = sources.pop(found.origins.get(found.work.entry, ""), Source("", {}, []))
     cells = [cell for source in (entry, *sources.values()) for cell in source.cells]
     released = [
         cell.text for cell in cells if cell.is_as_released or (cell.kind == "code" and not cell.is_students_code)
@@ -39,11 +39,11 @@ def find_writing(files: dict[str, bytes], found: Found, wanted: Wanted) -> Writi
     for question, text in filter(None, (piece.answer for piece in entry.pieces)):
         answers[question] = text or answers.get(question, "")
     prose = [text for source in (entry, *sources.values()) for text in _text_cells(source)]
-    folder = posixpath.join(posixpath.dirname(found.file), "")
     remarks = given.new(_remarks(entry))
     for name, text in list(found.work.listing.items())[1:]:
-        texts.pop(folder + name, None)
-        remarks += given.new(_remarks(sources.pop(folder + name, Source(text, {0: text}, []))))
+        origin = found.origins.get(name, "")
+        texts.pop(origin, None)
+        remarks += given.new(_remarks(sources.pop(origin, Source(text, {0: text}, []))))
     # An export repeats its notebook's text cells as comments.
     given.new([*prose, *answers.values()])
     for source in sources.values():

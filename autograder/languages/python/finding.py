@@ -1,4 +1,4 @@
-"""Finds the student's work among the files of an upload."""
+"""Finds a work of one module among the files of an upload."""
 
 from __future__ import annotations
 
@@ -18,34 +18,38 @@ from autograder.languages.unusable import HOLDS_NO_WORK, Unusable
 _IMPORT = re.compile(r"^[ \t]*+(?:from +(\w+)|import +([^#\n]*))", re.MULTILINE)
 
 
-def find_work(files: dict[str, bytes], wanted: Wanted) -> Found:
-    """Return the work among an upload's files. Raises Unusable rather than guess."""
-    upload = _Upload(files, Starters(wanted))
+def find_module(files: dict[str, bytes], wanted: Wanted) -> Found:
+    """Return the work among an upload's files, where students write one module. Raises Unusable rather than guess."""
+    upload = _Upload(files, Starters(wanted), wanted.others)
     name = upload.entry(wanted.entry)
-    source, folder = upload.sources[name], _folder_of(name)
+    source, folder = upload.sources[name], folder_of(name)
     helpers = upload.imported_by(name)
     # A stub or a copy of the work is no part of it, even if a comment happens to hold its name.
     spare = upload.sources.keys() - helpers
     beside = [other.removeprefix(folder) for other in files if other.startswith(folder) and other not in spare]
-    work = Work(gather({wanted.entry: source.text.encode()}, beside, lambda other: files[folder + other]), wanted.entry)
+    gathered = gather(
+        {wanted.entry: source.text.encode()}, beside, lambda other: files[folder + other], wanted.patterns
+    )
+    origins = {other: folder + other for other in gathered} | {wanted.entry: name}
     starters, own = upload.starters, upload.own_pieces([name, *helpers])
-    is_started = any(piece.binds & starters.names or not starters.tasks for piece in own)
+    is_started = any(piece.binds & starters.names or starters.is_open for piece in own)
     is_foreign = bool(own) and not is_started and not defines_any(source.own_code, starters.names)
     release = starters.most_like(source.own_code)
-    return Found(name, work, release, source.own_text, source.own_code, is_started, is_foreign)
+    work = Work(gathered, wanted.entry)
+    return Found(name, work, release, source.own_text, source.own_code, is_started, is_foreign, origins)
 
 
 class _Upload:
-    """The files of an upload that bear the assignment's name or define any of its functions."""
+    """The files of an upload that bear the assignment's name or define any of its functions, or any script."""
 
-    def __init__(self, files: dict[str, bytes], starters: Starters) -> None:
-        self._files, self.starters = files, starters
+    def __init__(self, files: dict[str, bytes], starters: Starters, others: Iterable[str]) -> None:
+        self._files, self.starters, self._others = files, starters, others
         self._named = {name for name in files if any(is_named_for(name, module) for module in starters.modules)}
         self.sources: dict[str, Source] = {}
         self._unreadable: dict[str, Unusable] = {}
         self._modules: dict[str, list[str]] = {}
         self._texts: dict[str, str] = {}
-        self._imports = functools.cache(_imported_words)
+        self._imports = functools.cache(imported_words)
         for name, content in files.items():
             if is_python(name) and not is_document(name, content):
                 self._read(name, content)
@@ -60,19 +64,30 @@ class _Upload:
             parts = name.removesuffix(".py").split("/")
             for depth in range(1, len(parts) + 1):
                 self._modules.setdefault("/".join(parts[:depth]), []).append(name)
-            if not defines_any(self._texts[name], self.starters.names):
+            if not (defines_any(self._texts[name], self.starters.names) or self._may_be_script(name)):
                 return
         try:
             source = read_source(name, content, self.starters)
         except Unusable as problem:
             self._unreadable[name] = problem
             return
-        if (is_named and source.text) or defines_any(source.own_code, self.starters.names):
+        if (source.text and (is_named or self._may_be_script(name))) or defines_any(
+            source.own_code, self.starters.names
+        ):
             self.sources[name] = source
+
+    def _may_be_script(self, name: str) -> bool:
+        return self.starters.is_open and not any(is_named_for(name, other) for other in self._others)
 
     def entry(self, wanted: str) -> str:
         """Return the name of the file to load."""
         holders = [name for name in self.sources if self._holds_work(name)]
+        if self.starters.is_open:
+            # A script beside one that bears the assignment's name is a trial, unless its own name holds that too.
+            scripts = [name for name in self.sources if self.own_pieces([name])]
+            stems = [module.casefold() for module in self.starters.modules]
+            alike = [name for name in scripts if any(stem in posixpath.basename(name).casefold() for stem in stems)]
+            holders = list(dict.fromkeys([*holders, *alike])) or scripts
         doubts = {name: why for name, why in self._unreadable.items() if why.code not in HOLDS_NO_WORK}
         for name, why in doubts.items():
             # What cannot be read may be other work, unless there is work and nothing points to that.
@@ -97,7 +112,7 @@ class _Upload:
 
     def imported_by(self, name: str) -> set[str]:
         """Return the files that this one imports, directly or through another."""
-        folder, found, pending = _folder_of(name), set[str](), [self._imports(self.sources[name].own_code)]
+        folder, found, pending = folder_of(name), set[str](), [self._imports(self.sources[name].own_code)]
         modules: set[str] = set()
         while pending:
             for module in pending.pop() - modules:
@@ -145,9 +160,11 @@ class _Upload:
         return code, self._answers(name), frozenset(self._texts[other] for other in self.imported_by(name))
 
 
-def _imported_words(code: str) -> set[str]:
+def imported_words(code: str) -> set[str]:
+    """Return the words of a file's import statements that may name a module."""
     return set(re.findall(r"\w+", " ".join(map(" ".join, _IMPORT.findall(code)))))
 
 
-def _folder_of(name: str) -> str:
+def folder_of(name: str) -> str:
+    """Return the folder of a file, with its slash."""
     return name[: name.rfind("/") + 1]

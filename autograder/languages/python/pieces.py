@@ -82,6 +82,9 @@ def _piece(node: ast.stmt, lines: list[str]) -> Piece:
     code = "" if isinstance(node, ast.Pass) else _spelt(node)
     if code.startswith("get_ipython()."):  # A magic is neither an answer nor words for a reader.
         return Piece("")
+    match node:
+        case ast.Assign([ast.Name(name)], ast.Constant(value)) if value is ...:
+            return Piece(code, binds=frozenset([name]), has_hole=True, is_unstarted=True)
     strings = [part for part in ast.walk(node) if isinstance(part, ast.Constant)]
     whole = getattr(node, "value", None)
     words = [part.value for part in strings if isinstance(part.value, str) and (" " in part.value or part is whole)]

@@ -6,6 +6,7 @@ import posixpath
 import re
 
 from autograder.kit.files import decode_source
+from autograder.languages.other_files import is_copy_of
 from autograder.languages.python.notebook import MAX_SOURCE_MB, read_students_cells
 from autograder.languages.python.notebook_work import Source, notebook_source
 from autograder.languages.python.pieces import read_pieces
@@ -13,16 +14,13 @@ from autograder.languages.python.starters import Starters, defines_any
 from autograder.languages.unusable import Unusable
 
 _PYTHON = re.compile(r"(?:Copy of )?(.*?)(\.py|\.ipynb){1,5}(\.txt|\.json)?", re.IGNORECASE)
-# What browsers, file managers and LMSs add to a second file of one name.
-# Each mark is atomic: " copy 2" can be read in several ways, and trying them all takes exponential time.
-_COPY_MARK = r"(?>\s*\(\d+\)|[- ]\d+|\s*(?:-\s*)?copy(?:\s*\d+)?)*"
-_STATEMENT = re.compile(r"^[ \t]*+(def|class|import|from|while|raise) ", re.MULTILINE)
+_STATEMENT = re.compile(r"^[ \t]*+((def|class|import|from|while|raise|print) |[A-Za-z_][\w.]*+(\(| *+=))", re.MULTILINE)
 
 
 def is_named_for(file: str, module: str) -> bool:
     """Return whether a Python file or notebook bears this name, or that of a copy of it."""
     found = _PYTHON.fullmatch(posixpath.basename(file))
-    return bool(found and re.fullmatch(re.escape(module) + _COPY_MARK, found[1].strip(), re.IGNORECASE))
+    return bool(found and is_copy_of(found[1].strip(), module))
 
 
 def is_python(file: str) -> bool:

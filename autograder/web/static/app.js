@@ -58,7 +58,8 @@ function acceptDrops(zone) {
   const input = zone.querySelector("input");
   const checkSize = () => {
     const most = input.dataset.mostMb;
-    input.setCustomValidity(most && input.files[0]?.size > most * 2 ** 20 ? `That is larger than ${most} MB.` : "");
+    const size = [...input.files].reduce((sum, file) => sum + file.size, 0);
+    input.setCustomValidity(most && size > most * 2 ** 20 ? `That is larger than ${most} MB.` : "");
   };
   input.addEventListener("change", checkSize);
   zone.addEventListener("dragover", (event) => {
@@ -71,7 +72,7 @@ function acceptDrops(zone) {
     zone.classList.remove("over");
     input.files = event.dataTransfer.files;
     checkSize();
-    if (input.files.length > 1) input.setCustomValidity("Drop one file. To hand in several, zip them.");
+    if (input.files.length > 1 && !input.multiple) input.setCustomValidity("Drop one file. To hand in several, zip them.");
   });
 }
 
