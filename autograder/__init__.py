@@ -1,4 +1,4 @@
-"""What a course's checks import: `assert_close`, `mistake` and `tenths`."""
+"""What a course's checks import: `assert_close`, `credit`, `mistake` and `tenths`."""
 
 from __future__ import annotations
 
@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from autograder.kit.checks.compare import assert_close
+    from autograder.kit.checks.credit import credit
     from autograder.kit.checks.inputs import tenths
     from autograder.kit.checks.mistakes import mistake
 
-__all__ = ["assert_close", "mistake", "tenths"]
+__all__ = ["assert_close", "credit", "mistake", "tenths"]
 
 _HOMES = {
     "assert_close": "autograder.kit.checks.compare",
+    "credit": "autograder.kit.checks.credit",
     "mistake": "autograder.kit.checks.mistakes",
     "tenths": "autograder.kit.checks.inputs",
 }

@@ -13,9 +13,9 @@ _NAME = "autograder-author"
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> None:
-    solutions = file_path.parent.parent
-    plugins = parent.config.pluginmanager
-    if solutions.name == "solutions" and (solutions.parent / "course.yml").is_file() and not plugins.has_plugin(_NAME):
+    plugins, above = parent.config.pluginmanager, file_path.parent.parents
+    solutions = next((f for f in above if f.name == "solutions" and (f.parent / "course.yml").is_file()), None)
+    if solutions and not plugins.has_plugin(_NAME):
         from autograder.assignments.author_plugin import AuthorPlugin
 
         plugins.register(AuthorPlugin(solutions.parent), _NAME)

@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 from autograder.grading.runner import Runner
 from autograder.grading.suite import Outcome
 from autograder.kit.checks.check import Check
-from autograder.kit.checks.check_run import Call, summarise_reply
-from autograder.kit.checks.display import is_shown_whole, show, show_call
+from autograder.kit.checks.check_run import summarise_reply
+from autograder.kit.checks.display import is_shown_whole, show
+from autograder.kit.checks.steps import Shown, Step, shown_value
 from autograder.kit.checks.summaries import same_summary
+from autograder.kit.objects.permits import Unlearnt
 from autograder.kit.programs.program import Program
 from autograder.kit.programs.watch import Stopped
-from autograder.kit.protocol import messages, wire
+from autograder.kit.protocol import messages
 from autograder.kit.protocol.messages import Raised, Reply, Returned
 from autograder.kit.results import Evidence
 from autograder.kit.work import Work
 
 MOST_EXAMPLES = 3
 _SEEDS = 3
+_PARTS_OF_A_RUN = ("stdout", "exit_code", "files")
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class Examples:
         self._runner = runner
         self._seeds = [f"{runner.suite.solution.seed}/example {number}" for number in range(_SEEDS)]
         self._reference_passes: dict[tuple[Check, str], bool] = {}
-        self._right_answers: dict[tuple[str, bytes], Reply | None] = {}
+        self._right_answers: dict[object, Reply | None] = {}
 
     def find(self, work: Work, failed: dict[Check, Outcome], graded_calls: set[int]) -> dict[Check, Evidence]:
         """Return at most one example for each function, from a new process that is sent no graded arguments."""
@@ -52,14 +56,17 @@ class Examples:
         if check.function in shown:
             return None
         for seed in self._seeds:
-            (outcome,) = self._runner.suite.run(program, [check], seed, withheld=graded_calls)
+            try:
+                (outcome,) = self._runner.suite.run(program, [check], seed, withheld=graded_calls or {0})
+            except Unlearnt:
+                return None
             call = outcome.blamed
             if outcome.withheld or outcome.result.status not in ("passed", "failed"):
                 return None
             if outcome.result.status == "failed" and call and self._is_fair(check, seed):
-                if call.is_probe or call.name in shown:
+                if call.operation == "probe" or call.name in shown or not (outcome.code and outcome.code.is_complete):
                     return None
-                if example := self._describe(call):
+                if example := self._describe(call, outcome.code.text, check, seed):
                     shown.update([check.function, call.name])
                     return example
         return None
@@ -69,31 +76,44 @@ class Examples:
             self._reference_passes[check, seed] = not self._runner.run_reference([check], seed).lost
         return self._reference_passes[check, seed]
 
-    def _describe(self, call: Call) -> _Example | None:
+    def _describe(self, call: Step, code: str, check: Check, seed: str) -> _Example | None:
         """The right answer is the reference's. What the check compared, or said, could give its source away."""
-        theirs, right = call.reply, self._right_answer(call)
-        if not (theirs and right) or same_summary(summarise_reply(theirs), summarise_reply(right)):
-            return None
-        args, kwargs = wire.decode(call.arguments)
-        evidence = Evidence(call=show_call(call.name, args, kwargs), got=_in_words(theirs), expected=_in_words(right))
-        values = [*args, *kwargs.values(), right.value if isinstance(right, Returned) else None]
-        return _Example(evidence, all(map(is_shown_whole, values)))
-
-    def _right_answer(self, call: Call) -> Reply | None:
-        key = (call.name, call.arguments)
+        is_plain = call.operation == "function" and not call.has_objects
+        key = (call.name, call.arguments) if is_plain else (check, seed, call.key, code)
         if key not in self._right_answers:
             if len(self._right_answers) > 200:  # Arguments that depend on a student's answers never repeat.
                 self._right_answers.clear()
             with self._runner.program(self._runner.suite.solution.work) as program:
-                program.begin_check(0)
-                try:
-                    self._right_answers[key] = program.ask(messages.Call(call.name, call.arguments))
-                except Stopped:
-                    self._right_answers[key] = None
-        return self._right_answers[key]
+                answer = _ask(program, call) if is_plain else self._same_step(program, call, code, check, seed)
+            self._right_answers[key] = answer
+        theirs, right = call.reply, self._right_answers[key]
+        if not (theirs and right) or same_summary(summarise_reply(theirs), summarise_reply(right)):
+            return None
+        got, expected = (_answer_in(reply) for reply in (theirs, right))
+        if call.operation == "run" and isinstance(got, dict) and isinstance(expected, dict):
+            part = next((name for name in _PARTS_OF_A_RUN if got.get(name) != expected.get(name)), None)
+            if part is None:
+                return None
+            got, expected, code = got[part], expected[part], code if part == "stdout" else f"{code}\n# {part}"
+        args, kwargs = shown_value(call.arguments) if call.arguments else ((), {})
+        is_whole = all(map(is_shown_whole, [*args, *kwargs.values(), expected]))
+        return _Example(Evidence(call=code, got=show(got), expected=show(expected)), is_whole)
+
+    def _same_step(self, program: Program, call: Step, code: str, check: Check, seed: str) -> Reply | None:
+        """Return the reference's answer to the step, if the check leads it there by the same steps."""
+        (own,) = self._runner.suite.run(program, [check], seed, last_key=call.key)
+        return own.blamed.reply if own.withheld and own.blamed and own.code and own.code.text == code else None
 
 
-def _in_words(reply: Reply) -> str:
+def _ask(program: Program, call: Step) -> Reply | None:
+    program.begin_check(0)
+    try:
+        return program.ask(messages.Call(call.name, call.arguments))
+    except (Stopped, Unlearnt):
+        return None
+
+
+def _answer_in(reply: Reply) -> Any:
     if isinstance(reply, Returned):
-        return show(wire.decode(reply.encoded))
-    return f"{reply.error}: {reply.message}" if isinstance(reply, Raised) else "nothing that can be checked"
+        return shown_value(reply.encoded)
+    return Shown(f"{reply.error}: {reply.message}" if isinstance(reply, Raised) else "nothing that can be checked")

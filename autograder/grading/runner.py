@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 from autograder.grading.suite import Outcome, Suite
 from autograder.kit.causes import Cause
 from autograder.kit.checks.check import Check
-from autograder.kit.checks.check_run import Call
 from autograder.kit.checks.mistakes import with_mistake
+from autograder.kit.checks.steps import Step
+from autograder.kit.objects.permits import Permits, Unlearnt
 from autograder.kit.programs.launcher import Launcher, SandboxFault
 from autograder.kit.programs.limits import AMPLE, Budget
 from autograder.kit.programs.program import Program
@@ -46,14 +47,29 @@ class Runner:
     ) -> Run:
         """Run these checks, or all. Raises SandboxFault if our own machinery fails."""
         checks = self.suite.checks if checks is None else checks
-        seed = seed or self.suite.solution.seed
+        try:
+            return self._run(work, checks, seed or self.suite.solution.seed, until_loss)
+        except Unlearnt:
+            self.learn()
+            return self._run(work, checks, seed or self.suite.solution.seed, until_loss)
+
+    def learn(self) -> None:
+        """Find out what the checks do with the reference's objects. Most assignments never need to."""
+        unknown, self.suite.permits = self.suite.permits, (learning := Permits(is_learning=True))
+        try:
+            self.run_reference(self.suite.checks)
+        finally:
+            self.suite.permits = unknown
+        self.suite.permits = Permits(learning.by_check)
+
+    def _run(self, work: Work, checks: list[Check], seed: int | str, until_loss: bool) -> Run:
         outcomes = {}
         with self.program(work) as program, closing(self.suite.run(program, checks, seed)) as run:
             for check, outcome in zip(checks, run):
                 if outcome.result.cause == Cause("our_fault") and outcome.result.evidence:
                     raise SandboxFault(outcome.result.evidence.message)
                 # The name alone, since an answer can be tens of megabytes.
-                blamed = outcome.blamed and Call(outcome.blamed.name, (), {}, outcome.blamed.is_probe)
+                blamed = outcome.blamed and Step(outcome.blamed.operation, outcome.blamed.name)
                 outcomes[check] = replace(outcome, blamed=blamed)
                 if until_loss and outcome.result.status != "passed":
                     break

@@ -17,15 +17,17 @@ import pytest
 from _pytest.outcomes import Failed
 from _pytest.runner import runtestprotocol
 
+from autograder.grading.interface import interface_of, reference_of, run_reference
 from autograder.grading.solution import Solution
 from autograder.kit.checks.check import Check, describe
-from autograder.kit.checks.check_run import Call, CheckRun, Withheld
-from autograder.kit.checks.fixtures import CheckPlugin, import_file
+from autograder.kit.checks.check_run import CheckRun, Withheld
+from autograder.kit.checks.fixtures import CheckPlugin
 from autograder.kit.checks.mistakes import Mistake, declared
+from autograder.kit.checks.steps import Code, Step
 from autograder.kit.checks.verdict import blamed_call, conclude
 from autograder.kit.errors import UserError
+from autograder.kit.objects.permits import Permits, Unlearnt
 from autograder.kit.programs.program import Program
-from autograder.kit.protocol import wire
 from autograder.kit.results import CheckResult
 
 # Each adds work to every check and has no use here.
@@ -41,11 +43,13 @@ class Outcome:
     result: CheckResult
     # Only for a failed check: see `CheckRun.answers`.
     answers: list[Any]
-    blamed: Call | None
+    blamed: Step | None
     # Of the arguments of each call made.
     fingerprints: set[int]
     withheld: bool
-    # Whether the check wanted an object or a variable to cross the line.
+    # The code that repeats the blamed step.
+    code: Code | None = None
+    # For proof.py, until it lets go.
     needs_probe: bool = False
 
 
@@ -53,19 +57,19 @@ def open_suite(solution: Solution, use: Callable[[Suite], None]) -> None:
     """Call `use` inside a pytest session. This takes over the process: its folder, its path and its imports."""
     os.chdir(solution.folder)
     os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTEST_ADDOPTS="", PYTEST_PLUGINS="")
-    sys.path.append(str(solution.folder))
+    sys.path += dict.fromkeys([str(solution.folder), *(str((solution.folder / f).parent) for f in solution.check_files)])
     sys.dont_write_bytecode = True
     gc.disable()  # Until the libraries have loaded.
-    if b"hypothesis" in solution.files[solution.checks_path.name]:
+    if any(b"hypothesis" in solution.files[file] for file in solution.check_files):
         _make_hypothesis_repeat()
     suite = Suite(solution, use)
     options = ["-s", "-c", os.devnull, f"--rootdir={solution.folder}", f"--confcutdir={solution.folder}"]
     options += [f"-pno:{name}" for name in _UNUSED_PLUGINS.split()]
-    status = pytest.main([solution.checks_path.name, "--import-mode=importlib", *options], plugins=[suite])
+    status = pytest.main([*solution.check_files, "--import-mode=importlib", *options], plugins=[suite])
     if suite.failure:
         raise suite.failure
     if not suite.checks:
-        raise UserError(f"pytest found no checks in solutions/{solution.id}/{solution.checks_path.name} ({status!r}).")
+        raise UserError(f"pytest found no checks in solutions/{solution.id}/{solution.check_files[0]} ({status!r}).")
 
 
 def _make_hypothesis_repeat() -> None:
@@ -79,42 +83,61 @@ def _make_hypothesis_repeat() -> None:
 
 def load_error(solution: Solution, error: BaseException) -> UserError:
     """Names the last line of the course's own files that the error passed through."""
+    folder = os.path.join(solution.folder, "")
     frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError):
         frames.append((error.filename or "", error.lineno))
-    ours = [f"{os.path.basename(file)}, line {line}" for file, line in frames if file.startswith(str(solution.folder))]
-    place = ours[-1] if ours else solution.checks_path.name
+    ours = [f"{file.removeprefix(folder)}, line {line}" for file, line in frames if file.startswith(folder)]
+    place = ours[-1] if ours else solution.check_files[0]
     return UserError(f"solutions/{solution.id}/{place}: {type(error).__name__}: {error}")
 
 
 class Suite(CheckPlugin):
     def __init__(self, solution: Solution, use: Callable[[Suite], None]) -> None:
         self.solution, self._use = solution, use
-        self.reference_path = solution.path
+        self.use_interface(interface_of(solution), solution.folder)
+        # Until `Runner` has learnt them.
+        self.permits = Permits()
+        self._reference = reference_of(solution)
+        self.import_reference = self._reference.module
+        self.run_reference = lambda arguments: run_reference(self.check_run.program, solution.work, arguments)
         self.checks: list[Check] = []
         self.mistakes: list[Mistake] = []
         self.failure: BaseException | None = None
         self._error: BaseException | None = None
 
     def run(
-        self, program: Program, checks: list[Check], seed: int | str, withheld: Container[int] = ()
+        self, program: Program, checks: list[Check], seed: int | str, withheld: Container[int] = (), last_key: object = None
     ) -> Generator[Outcome]:
-        """Run the checks in order. Every fixture is torn down after the last, so nothing reaches the next work."""
+        """Run the checks in order. Every fixture is torn down after the last, so nothing reaches the next work.
+
+        Raises Unlearnt if an object has to cross before `permits` is known.
+        """
         items = [self._items[check] for check in checks]
         try:
             for place, (check, item) in enumerate(zip(checks, items)):
-                self.check_run = CheckRun(check, program, check.seed(seed), withheld, len(checks) - place - 1)
-                self._error = None
-                with _cpu_alarm(30 + 3 * program.config.limits.seconds):
+                with _cpu_alarm(30 + 3 * max(program.config.limits.seconds, check.seconds or 0)):
+                    self.begin_check(item, check, program, check.seed(seed), withheld, len(checks) - place - 1)
+                    self.check_run.last_key, self._error = last_key, None
                     if item in self._plain:
                         self._call_directly(item)
                     else:
                         following = next((other for other in items[place + 1 :] if other not in self._plain), None)
                         runtestprotocol(item, log=False, nextitem=following)
+                if isinstance(self.check_run.fatal, Unlearnt):
+                    raise Unlearnt
                 yield _outcome(self.check_run, self._error)
         finally:
             if items:
-                items[0].session._setupstate.teardown_exact(None)
+                with contextlib.suppress(Exception, Failed):
+                    items[0].session._setupstate.teardown_exact(None)
+
+    def interface(self) -> dict[str, Any]:
+        """Return what a laptop needs to run the public checks as grading does. `Runner.learn` must have run."""
+        assert self.permits
+        public = sorted({check.function for check in self.checks if check.public})
+        permits = {function: sorted(self.permits.by_check.get(function, ())) for function in public}
+        return interface_of(self.solution) | {"permits": permits}
 
     def _call_directly(self, item: Any) -> None:
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
@@ -141,8 +164,10 @@ class Suite(CheckPlugin):
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         if not self.failure and session.items:
-            self._items = {check: item for item, check in describe(session.items).items()}
-            self._plain = set() if "conftest.py" in self.solution.files else set(filter(_is_plain, session.items))
+            self._items = {check: item for item, check in describe(session.items, self.solution.folder).items()}
+            self._plain = set(filter(_is_plain, session.items))
+            if any(file.endswith("conftest.py") for file in self.solution.files):
+                self._plain.clear()
             # Public first: what a student is shown must come from a process that has seen no hidden call.
             self.checks = sorted(self._items, key=lambda check: not check.public)
             try:
@@ -156,9 +181,10 @@ class Suite(CheckPlugin):
 
     def _import_solution(self) -> None:
         try:
-            import_file(self.solution.path)
+            if any(check.uses_reference for check in self.checks):
+                self._reference.module(self.solution.work.module)
             if "mistakes.py" in self.solution.files:
-                import_file(self.solution.folder / "mistakes.py")
+                self._reference.module("mistakes")
         except (Exception, SystemExit) as error:
             raise load_error(self.solution, error) from None
         self.mistakes = list(declared)
@@ -169,7 +195,7 @@ def _is_plain(item: pytest.Item) -> bool:
     if not isinstance(item, pytest.Function) or item.cls or inspect.iscoroutinefunction(item.obj):
         return False
     if any(
-        marker.name not in ("public", "points", "parametrize") or "indirect" in marker.kwargs
+        marker.name not in ("public", "points", "seconds", "parametrize") or "indirect" in marker.kwargs
         for marker in item.iter_markers()
     ):
         return False
@@ -188,12 +214,9 @@ def _outcome(run: CheckRun, error: BaseException | None) -> Outcome:
     if result.status != "failed":
         return Outcome(result, [], None, run.fingerprints, withheld=False)
     blamed = blamed_call(run, error) if error else None
-    takes_variable = bool(run.uncalled) and not any(call.error for call in run.calls)
-    is_not_data = isinstance(run.fatal, wire.Unsendable) or (
-        result.cause is not None and result.cause.code == "not_data"
-    )
     withheld = isinstance(run.fatal, Withheld)
-    return Outcome(result, run.answers(), blamed, run.fingerprints, withheld, takes_variable or is_not_data)
+    code = run.code_for(blamed) if blamed and run.looks_for_example else None
+    return Outcome(result, run.answers(), blamed, run.fingerprints, withheld, code)
 
 
 @contextlib.contextmanager

@@ -60,6 +60,8 @@ _WORDING: dict[str, str | Callable[[dict[str, Any]], str]] = {
     # There is nothing to check.
     "not_started": "Replace `raise NotImplementedError` with your code.",
     "no_function": "Your file has no function called `{name}`.",
+    "no_class": "Your file has no class called `{name}`.",
+    "no_value": "Give `{name}` a value.",
     "no_answer": "There is no answer.",
     "answer_elsewhere": "There is no answer here, but attempt {number} holds other files, which may have one.",
     "notebook_missing": "{name} was not handed in.",
@@ -69,6 +71,7 @@ _WORDING: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "unusable_answer": "The check could not use your answer. Is it of the type and shape that the docstring asks for?",
     "did_not_raise": "Your code should have raised an error, but did not.",
     "raised": _raised,
+    "credit": lambda facts: f"This earns {facts['share']:.0%} of the check's points. {facts['why']}".strip(),
     **{code: f"Your answer cannot be checked: {reason}." for code, reason in WHY_UNSENDABLE.items()},
     **DIFFERENCES,
     # The process was stopped, or died.
@@ -79,6 +82,8 @@ _WORDING: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "thread_limit": "Your code started more than {threads} threads.",
     "process_limit": "Your code started more than {processes} processes.",
     "disk_limit": "Your code wrote more than {mb} MB or {files} files to disk.",
+    "callback_limit": "Your code passed more than {mb} MB to the check's functions.",
+    "object_gone": "The check needs an object of yours that was lost when your code crashed.",
     "garbled": "Your code interfered with the connection to the checker.",
     "segfault": "Python crashed with a segmentation fault while it ran your code.",
     "signal": "Python was ended by a signal while it ran your code.",

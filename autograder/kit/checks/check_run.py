@@ -1,13 +1,12 @@
-"""One run of one check on one piece of work: passes its calls over the line, and keeps the last few."""
+"""One run of one check on one piece of work: passes its steps over the line, and keeps the last few."""
 
 from __future__ import annotations
 
 import contextlib
 import hashlib
 import sys
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Container
-from dataclasses import dataclass
 from typing import Any, Callable
 
 import cloudpickle
@@ -17,125 +16,283 @@ from _pytest.outcomes import Failed
 from autograder.kit.causes import Cause
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.seeding import seed_globals
+from autograder.kit.checks.steps import Code, Step, code_for, shown_value
 from autograder.kit.checks.summaries import summarise
+from autograder.kit.objects.handles import Running, address_of
+from autograder.kit.objects.link import Gone, plain_exception
+from autograder.kit.objects.patches import Patches
+from autograder.kit.objects.permits import Permits, Unlearnt
 from autograder.kit.programs.launcher import SandboxFault
 from autograder.kit.programs.program import Program
 from autograder.kit.programs.watch import Stopped
 from autograder.kit.protocol import messages, wire
-from autograder.kit.protocol.messages import Raised, Reply, Returned
+from autograder.kit.protocol.messages import Missing, Raised, Reply, Returned
 from autograder.kit.protocol.replies import builtin_exception
+from autograder.kit.values.encoding import Encoder
 
 _KEPT_CALLS = 8
+# The steps with objects are kept to be shown, up to this many and this size.
+_KEPT_STEPS = 200
+_KEPT_BYTES = 100_000
+_WITHOUT_DATA = frozenset({"get", "getattr", "delattr", "exit", "format"})
 
 
 class NoAnswer(Failed):
-    """A call gave nothing to check. `pytest.raises(Exception)` lets it through, and fixtures unwind cleanly."""
+    """A step gave nothing to check. `pytest.raises(Exception)` lets it through, and fixtures unwind cleanly."""
 
 
 class Withheld(Exception):
-    """The check was about to repeat a graded call."""
-
-
-@dataclass
-class Call:
-    name: str
-    args: tuple[Any, ...]
-    kwargs: dict[str, Any]
-    is_probe: bool
-    arguments: bytes = b""
-    reply: Reply | None = None
-    error: BaseException | None = None
+    """The check was about to repeat a graded step, or has made the one that was wanted."""
 
 
 class CheckRun:
     def __init__(
-        self, check: Check, program: Program, seed: int, withheld: Container[int] = (), checks_to_come: int = 0
+        self,
+        check: Check,
+        program: Program,
+        seed: int,
+        withheld: Container[int] = (),
+        checks_to_come: int = 0,
+        permits: Permits | None = None,
     ) -> None:
-        """The run ends before any call whose arguments' fingerprint is `withheld`."""
+        """The run ends before any step whose fingerprint is `withheld`. Without `permits`, all is permitted."""
         self.check, self.program, self.seed, self._withheld = check, program, seed, withheld
-        # The names that the check has taken from `student`, and not called since.
-        self.uncalled: set[str] = set()
+        self.permits, self.patches = permits or Permits(is_learning=True), Patches()
+        self.permits.check = check.function
+        # The run also ends after the step with this key.
+        self.last_key: object = None
+        self.run_reference: Callable[[tuple[Any, ...]], Any] | None = None
         self.fingerprints: set[int] = set()
-        self.calls: deque[Call] = deque(maxlen=_KEPT_CALLS)
+        self.calls: deque[Step] = deque(maxlen=_KEPT_CALLS)
         # Remembered, so that a check with a bare `except` cannot turn it into a pass.
         self.fatal: BaseException | None = None
-        self.unfinished: Call | None = None
+        self.unfinished: Step | None = None
+        # The names that the check has asked of the work and its objects.
+        self.reached: set[str] = set()
+        self._steps: list[Step] = []
+        self._is_cut = False
+        self._repeats: Counter[tuple[str, str, int | None]] = Counter()
+        # Above 0 while a step is under way, or while we ask something for our own sake.
+        self._depth = 0
+        Running.run = self
         seed_globals(seed)
-        program.begin_check(int.from_bytes(hashlib.sha256(b"%d" % seed).digest()[:4], "big"), checks_to_come)
+        own_seed = int.from_bytes(hashlib.sha256(b"%d" % seed).digest()[:4], "big")
+        program.begin_check(own_seed, checks_to_come, check.seconds, load=not check.runs_only_scripts)
+        self._link = program.link
 
-    def call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], *, shares: bool = False) -> Any:
         __tracebackhide__ = True
-        self.uncalled.discard(name)
-        return self._cross(Call(name, args, kwargs, is_probe=False))
+        step = Step("function", name, args, kwargs)
+        return self._cross(step, lambda sent: messages.Call(name, sent, shares=shares), f"{_own(name)}()", shares)
+
+    def get(self, name: str, *, shares: bool, is_needed: bool) -> Any:
+        """Return a variable. If it is missing, that ends the check if it `is_needed`, and is an AttributeError if not."""
+        __tracebackhide__ = True
+        if is_needed or self.fatal:
+            return self._cross(Step("get", name), lambda sent: messages.Get(name), _own(name), shares)
+        if (value := self.if_there(lambda: self.get(name, shares=shares, is_needed=True), self)) is self:
+            raise AttributeError(_own(name))
+        return value
+
+    def set(self, name: str, value: Any) -> None:
+        __tracebackhide__ = True
+        self._cross(Step("set", name, (value,)), lambda sent: messages.Set(name, sent), "")
+        self.program.link.replaced.add(name)
+
+    def apply(self, target: Any, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """Do an operation on the object of a handle."""
+        __tracebackhide__ = True
+        address = target._address
+        if address.name and operation == "call":
+            return self.call(address.name, args, kwargs, shares=address.shares)
+        origins = {"call": f"{address.origin}()"[-80:], "iter": address.origin, "next": address.origin}
+        origin = f".{args[0]}" if operation == "getattr" else origins.get(operation, operation.removeprefix("i"))
+        step, shares = Step(operation, origin, (target, *args), kwargs), address.shares
+        return self._cross(step, lambda sent: messages.Apply(operation, sent, shares=shares), origin, shares)
 
     def probe(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         __tracebackhide__ = True
         # By value: the other side cannot import the file of checks.
         with contextlib.suppress(KeyError, AttributeError):
             cloudpickle.register_pickle_by_value(sys.modules[function.__globals__["__name__"]])
-        name = getattr(function, "__name__", "probe")
-        return self._cross(Call(name, args, kwargs, is_probe=True), function)
+        step = Step("probe", getattr(function, "__name__", "probe"), args, kwargs)
+        return self._cross(step, lambda sent: messages.Probe(cloudpickle.dumps(function), sent), f"{step.name}()")
+
+    def run_script(self, text: str, arguments: tuple[Any, ...], *, of_reference: bool = False) -> Any:
+        """Run the work as a program, in a new process. `text` is how feedback shows that."""
+        __tracebackhide__ = True
+        if not of_reference:
+            return self._cross(Step("run", text, arguments, {}), messages.Run, "")
+        if self.run_reference is None:
+            raise RuntimeError("a public check may not use the reference")
+        return self.run_reference(arguments)
+
+    def if_there(self, ask: Callable[[], Any], default: Any) -> Any:
+        """Return what `ask` gets from the work, or `default` if it gets nothing. That is no step of the check's."""
+        fatal, unfinished, self._depth = self.fatal, self.unfinished, self._depth + 1
+        try:
+            return ask()
+        except (NoAnswer, Exception):
+            if not isinstance(self.fatal, (Stopped, SandboxFault, Unlearnt)):
+                self.fatal, self.unfinished = fatal, unfinished
+            return default
+        finally:
+            self._depth -= 1
+
+    def describe(self, target: Any) -> str | None:
+        """Return a handle's `repr` for a message, if the process can still give one."""
+        if self.fatal or not self.program.link.has(target._address):
+            return None
+        text = self.if_there(lambda: self.apply(target, "repr", (), {}), None)
+        self.fatal = None if isinstance(self.fatal, Stopped) else self.fatal
+        return text[:300] if type(text) is str and " at 0x" not in text else None
+
+    @property
+    def looks_for_example(self) -> bool:
+        return self._withheld != () or self.last_key is not None
 
     def answers(self) -> list[Any]:
-        """Return the name and a summary of the answer of each call that is kept."""
-        return [[call.name, *summarise_reply(call.reply)] for call in self.calls if call.reply]
+        """Return the name and a summary of the answer of each step that is kept."""
+        return [[_own(step.name), *summarise_reply(step.reply)] for step in self.calls if step.reply]
 
-    def _cross(self, call: Call, function: Callable[..., Any] | None = None) -> Any:
+    def code_for(self, step: Step) -> Code:
+        code = code_for(step, self._steps if step.has_objects else (), self._link)
+        return Code(f"# Some steps are left out.\n{code.text}", False) if self._is_cut and step.has_objects else code
+
+    def _cross(self, step: Step, question: Callable[[bytes], Any], origin: str, shares: bool = False) -> Any:
         __tracebackhide__ = True
-        generators: list[np.random.Generator] = []
+        link = self.program.link
+        self.reached.add(_name_reached(step))
+        before, crossings = link.expect(origin, shares, (step.args, step.kwargs)), link.crossings
+        is_own = not self._depth
+        self._depth += 1
         try:
-            call.arguments = wire.encode((call.args, call.kwargs), generators, keep_grad=True)
-            probe = cloudpickle.dumps(function) if function else b""
-        except Exception as error:
-            # It must not pass for the student's own error in `pytest.raises(TypeError)`.
-            self.fatal = self.fatal or error
-            raise NoAnswer(str(error)) from None
-        fingerprint = hash(_without_generators(call) if generators else call.arguments)
-        self.fingerprints.add(fingerprint)
-        if fingerprint in self._withheld:
-            self.fatal = Withheld()
-        if not self.fatal:
-            self.calls.append(call)
-            question = messages.Probe(probe, call.arguments) if probe else messages.Call(call.name, call.arguments)
-            try:
-                reply = call.reply = self.program.ask(question, generators)
-            except (Stopped, SandboxFault) as error:
-                call.error = error
-            else:
-                if isinstance(reply, Returned):
-                    return reply.value
-                call.error = _students_exception(reply) if isinstance(reply, Raised) else NoAnswer(repr(reply))
-            if isinstance(call.error, NotImplementedError):
-                self.unfinished = call
-            if isinstance(call.error, Exception):
-                raise call.error
-            self.fatal = call.error
+            if not self.fatal:
+                self._ask(step, question, is_own)
+        finally:
+            self._depth -= 1
+            link.expect(*before)
+            step.has_objects |= link.crossings != crossings
+        if is_own and step.has_objects:
+            self._keep(step, link)
+        if is_own and step.key == self.last_key:
+            self.fatal = self.fatal or Withheld()
+        if isinstance(step.reply, Returned) and not self.fatal:
+            return step.reply.value
+        if isinstance(step.error, NotImplementedError):
+            self.unfinished = step
+        if isinstance(step.error, (Exception, SystemExit)) and not self.fatal:
+            raise step.error
+        self.fatal = self.fatal or step.error
         raise NoAnswer(str(self.fatal))
+
+    def _ask(self, step: Step, question: Callable[[bytes], Any], is_own: bool) -> None:
+        generators: list[np.random.Generator] = []
+        patched = self.patches.current()
+        with self.patches.lifted(patched) if patched else _NOTHING:
+            try:
+                asked = question(self._encode(step, generators))
+            except (Exception, Unlearnt) as error:
+                # It must not pass for the student's own error in `pytest.raises(TypeError)`.
+                self.fatal = self.fatal or (Stopped("crashed", Cause("object_gone")) if type(error) is Gone else error)
+                return
+            if step.fingerprint is not None:
+                self.fingerprints.add(step.fingerprint)
+                if step.fingerprint in self._withheld:
+                    self.fatal = Withheld()
+                    return
+            if is_own:
+                step.repeat = self._repeats[step.key[:3]]
+                self._repeats[step.key[:3]] += 1
+                self.calls.append(step)
+            try:
+                if step.operation == "run":
+                    step.reply = self.program.run_once(asked)
+                else:
+                    self._repeat_patches(patched)
+                    step.reply = self.program.ask(asked, generators)
+                if not isinstance(step.reply, Returned):
+                    step.error = self._error_in(step, step.reply)
+            except (Stopped, SandboxFault, Unlearnt, wire.Unsendable) as error:
+                step.error, self.fatal = error, self.fatal or error
+
+    def _encode(self, step: Step, generators: list[np.random.Generator]) -> bytes:
+        link, crossings = self.program.link, self.program.link.crossings
+        if step.operation == "get":
+            return b""
+        value = step.args[0] if step.operation == "set" else (step.args, step.kwargs)
+        step.arguments = wire.encode(value, generators, keep_grad=True, objects=link)
+        step.has_objects = link.crossings != crossings
+        if not (generators or step.has_objects):
+            step.fingerprint = hash(step.arguments)
+        elif step.operation not in _WITHOUT_DATA:
+            # Steps that differ only in a Generator's state look the same to a student.
+            values = (*step.args, *(step.kwargs or {}).values())
+            data = [v for v in values if type(v) is not np.random.Generator and not address_of(v)]
+            step.fingerprint = hash(wire.encode(data, objects=_Blank)) if data or generators else None
+        return step.arguments
+
+    def _repeat_patches(self, patched: list[tuple[Any, str, Any]]) -> None:
+        link, seedings = self.program.link, self.patches.seedings
+        if seedings or ((patched or link.patched) and [*map(_ids, patched)] != [*map(_ids, link.patched)]):
+            places = [(owner if isinstance(owner, type) else owner.__name__, *rest) for owner, *rest in patched]
+            sent = wire.encode(((places, seedings), {}), objects=link)
+            link.patched, self.patches.seedings = patched, []
+            self.program.ask(messages.Apply("patch", sent))
+
+    def _error_in(self, step: Step, reply: Reply) -> BaseException:
+        if not isinstance(reply, Raised):
+            return NoAnswer(reply.suggestion if isinstance(reply, Missing) else repr(reply))
+        kind = builtin_exception(reply.error)
+        error = reply.value if isinstance(reply.value, kind) else plain_exception(kind, (), reply.message)
+        if not isinstance(error, (Exception, SystemExit)):
+            return Stopped("crashed", Cause("raised_exit", {"error": reply.error}), reply.where)
+        # It would end the check's own loop, as in `all(map(student.f, cases))`.
+        if isinstance(error, StopIteration) and step.operation != "next" and not self.permits.here(f"stop {step.name}"):
+            return plain_exception(RuntimeError, ("StopIteration",), "StopIteration")
+        return error
+
+    def _keep(self, step: Step, link: Any) -> None:
+        size = len(step.arguments) + (len(step.reply.encoded) if isinstance(step.reply, Returned) else 0)
+        self._link = link
+        if size <= _KEPT_BYTES:
+            if len(self._steps) >= _KEPT_STEPS:
+                del self._steps[_KEPT_STEPS // 2]
+                self._is_cut = True
+            self._steps.append(step)
+
+
+_NOTHING = contextlib.nullcontext()
+
+
+class _Blank:
+    """Encodes every object alike, since the numbers of objects differ from run to run."""
+
+    @staticmethod
+    def encode(value: Any, encoder: Encoder, depth: int, *, is_data: bool) -> Any:
+        return encoder.data(value, depth) if is_data else None
+
+
+def _name_reached(step: Step) -> str:
+    if step.operation in ("function", "get", "set"):
+        return step.name.replace(":", ".")
+    return step.args[1] if step.operation == "getattr" else "__main__" if step.operation == "run" else f"__{step.operation}__"
+
+
+def _ids(patch: tuple[Any, str, Any]) -> tuple[int, str, int]:
+    return id(patch[0]), patch[1], id(patch[2])
+
+
+def _own(name: str) -> str:
+    """Return a name without its module."""
+    return name.rpartition(":")[2]
 
 
 def summarise_reply(reply: Reply) -> list[Any]:
     """Summarise the bytes that came back, since the check may have changed the value since."""
-    answer = wire.decode(reply.encoded) if isinstance(reply, Returned) else _said_in(reply)
+    answer = shown_value(reply.encoded) if isinstance(reply, Returned) else _said_in(reply)
     return [type(reply).__name__.lower(), summarise(answer)]
 
 
 def _said_in(reply: Reply) -> list[str]:
-    return [text for text in vars(reply).values() if isinstance(text, str)]
-
-
-def _without_generators(call: Call) -> bytes:
-    """Calls that differ only in a Generator's state look the same to a student."""
-    return wire.encode([v for v in (*call.args, *call.kwargs.values()) if not isinstance(v, np.random.Generator)])
-
-
-def _students_exception(reply: Raised) -> BaseException:
-    name, message = reply.error, reply.message
-    kind = builtin_exception(name)
-    if not issubclass(kind, Exception):
-        return Stopped("crashed", Cause("raised_exit", {"error": name}), reply.where)
-    try:
-        error = kind(message)
-    except TypeError:  # A few, such as UnicodeDecodeError, want more than a message.
-        error = Exception(message) if "Group" in name else kind.__new__(kind, message)
-    error.from_student = True  # type: ignore[attr-defined]
-    return error
+    return [text for text in vars(reply).values() if type(text) is str]

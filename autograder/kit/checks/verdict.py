@@ -7,10 +7,13 @@ from dataclasses import replace
 import pytest
 
 from autograder.kit.causes import Cause
-from autograder.kit.checks.check_run import Call, CheckRun
+from autograder.kit.checks.check_run import CheckRun
 from autograder.kit.checks.compare import Mismatch
-from autograder.kit.checks.display import show, show_call
+from autograder.kit.checks.credit import Credit
+from autograder.kit.checks.display import show
+from autograder.kit.checks.steps import Step
 from autograder.kit.errors import printable, shorten
+from autograder.kit.objects.handles import Refused
 from autograder.kit.programs.launcher import SandboxFault
 from autograder.kit.programs.watch import Stopped, out_of_memory
 from autograder.kit.protocol.messages import Denied, Forbidden, Missing, Raised, Returned, Unsendable
@@ -22,18 +25,21 @@ def conclude(run: CheckRun, error: BaseException | None) -> CheckResult:
     """Return the result of a check that ended with `error`, or with None."""
     check = run.check
     error = run.fatal or error
-    if error is None:
+    if error is None or (isinstance(error, Credit) and error.share == 1):
         return CheckResult(check.id, check.title, check.public, "passed", check.points, check.points)
     failed = CheckResult(check.id, check.title, check.public, "failed", 0, check.points)
     if isinstance(error, SandboxFault):
         return as_our_fault(failed, str(error))
+    if isinstance(error, Credit):
+        cause = Cause("credit", {"share": error.share, "why": shorten(printable(error.why), 300)})
+        return as_denied(replace(failed, score=check.points * error.share, cause=cause), run.program.denial)
     call = blamed_call(run, error)
     status, cause, evidence = _explain(run, error, call)
     where = error.where if isinstance(error, Stopped) else None
     if call:
         where = where or (call.reply.where if call.reply else None)
         if status != "not_attempted":
-            evidence = replace(evidence, call=_show_call(call))
+            evidence = replace(evidence, call=run.code_for(call).text)
     if status == "failed":
         traces = run.program.post_mortem()
         evidence = replace(evidence, printed=traces.printed)
@@ -73,7 +79,7 @@ def as_our_fault(result: CheckResult, detail: str) -> CheckResult:
     )
 
 
-def blamed_call(run: CheckRun, error: BaseException) -> Call | None:
+def blamed_call(run: CheckRun, error: BaseException) -> Step | None:
     if run.unfinished and not run.fatal:
         return run.unfinished
     for call in reversed(run.calls):
@@ -82,23 +88,26 @@ def blamed_call(run: CheckRun, error: BaseException) -> Call | None:
     return run.calls[-1] if run.calls else None
 
 
-def _returned(call: Call | None, value: object) -> bool:
+def _returned(call: Step | None, value: object) -> bool:
     return call is not None and isinstance(call.reply, Returned) and call.reply.value is value
 
 
-def _show_call(call: Call) -> str:
-    text = show_call(call.name, call.args, call.kwargs)
-    return f"{text}  # the check's own function, which uses yours" if call.is_probe else text
-
-
-def _explain(run: CheckRun, error: BaseException, call: Call | None) -> tuple[CheckStatus, Cause, Evidence]:
+def _explain(run: CheckRun, error: BaseException, call: Step | None) -> tuple[CheckStatus, Cause, Evidence]:
     if isinstance(error, Stopped):
         return error.status, error.cause, Evidence()
     reply = call.reply if call else None
     if (call and call is run.unfinished) or (isinstance(error, NotImplementedError) and not call):
         return "not_attempted", Cause("not_started"), Evidence()
+    name = call.name.rpartition(":")[2] if call else ""
     if call and isinstance(reply, Missing):
-        return "not_attempted", Cause("no_function", {"name": call.name}), Evidence(reply.suggestion)
+        code = "no_function" if call.operation == "function" else "no_class" if name[:1].isupper() and not name.isupper() else "no_value"
+        return "not_attempted", Cause(code, {"name": name}), Evidence(reply.suggestion)
+    if call and call.operation == "get" and _returned(call, None):
+        return "not_attempted", Cause("no_value", {"name": name}), Evidence()
+    if isinstance(error, SystemExit):
+        return "crashed", Cause("raised_exit", {"error": "SystemExit"}), Evidence()
+    if isinstance(error, Refused):
+        return "failed", UNSENDABLE["not_data"], Evidence(printable(str(error)))
     if isinstance(reply, Forbidden):
         return "failed", Cause("forbidden", {"rule": reply.rule}), Evidence()
     if isinstance(reply, Unsendable):
@@ -107,12 +116,15 @@ def _explain(run: CheckRun, error: BaseException, call: Call | None) -> tuple[Ch
         cause = Cause("raised", {"error": reply.error})
         if reply.error == "MemoryError":
             cause = cause.because(out_of_memory(run.program.config.limits))
-        return "failed", cause, Evidence(f"{reply.error}: {reply.message}" if reply.message else "")
+        kind = printable(type(error).__name__)
+        return "failed", cause, Evidence(f"{kind}: {reply.message}" if reply.message or kind != reply.error else "")
     cause, evidence = _explain_objection(error, call)
-    return "failed", cause, replace(evidence, got=show(reply.value) if isinstance(reply, Returned) else "")
+    if not isinstance(reply, Returned) or (call and call.operation == "run"):
+        return "failed", cause, evidence
+    return "failed", cause, replace(evidence, got=show(reply.value))
 
 
-def _explain_objection(error: BaseException, call: Call | None) -> tuple[Cause, Evidence]:
+def _explain_objection(error: BaseException, call: Step | None) -> tuple[Cause, Evidence]:
     """Explain an error that the check's own code raised."""
     if isinstance(error, Mismatch):
         took = "" if _returned(call, error.actual) else f"From your answer the check took {show(error.actual)}."
@@ -126,7 +138,8 @@ def _explain_objection(error: BaseException, call: Call | None) -> tuple[Cause, 
         code, message = "wrong_answer", message.partition("\n +")[0]
     else:
         code, message = "unusable_answer", f"{type(error).__name__}: {message}"
-    return Cause("no_return" if _returned(call, None) else code), Evidence(message)
+    is_call = call is not None and call.operation in ("function", "call", "probe")
+    return Cause("no_return" if is_call and _returned(call, None) else code), Evidence(message)
 
 
 def _text_of(error: BaseException) -> str:

@@ -39,9 +39,8 @@ class Connection:
         self.pid = self._process.pid
         readable = (str(config.data),) if config.data else ()
         memory_mb = config.limits.memory_mb
-        self._start(
-            messages.Start(str(self.scratch.path), work.entry, tuple(sources), memory_mb, config.forbid, readable)
-        )
+        start = str(self.scratch.path), work.entry, tuple(sources), memory_mb, config.forbid, readable, work.written
+        self._start(messages.Start(*start))
         self.watch = Watch(self.pid, self.scratch, config.limits, deadline)
 
     def send(self, request: object) -> None:

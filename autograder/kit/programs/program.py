@@ -13,12 +13,14 @@ from typing import Any, Callable
 import numpy as np
 
 from autograder.kit.causes import DENIED, Cause
+from autograder.kit.objects.link import Link
 from autograder.kit.programs.connection import Connection, our_fault
 from autograder.kit.programs.launcher import Launcher, SandboxFault
 from autograder.kit.programs.limits import AMPLE, WALL_FACTOR, Budget
 from autograder.kit.programs.watch import Stopped, Watch, out_of_memory
 from autograder.kit.protocol import messages, wire
 from autograder.kit.protocol.messages import Denied, LoadProblem, LoadStep, Question, Raised, Reply, Returned, Traces
+from autograder.kit.protocol.operations import room_to_nest
 from autograder.kit.protocol.replies import check_reply
 from autograder.kit.results import Note, by_location
 from autograder.kit.work import RunConfig, Work
@@ -28,6 +30,10 @@ IMPORT_SECONDS = 30
 _PATIENT_LOADS = 4
 _MAX_LOADS = 10
 _MAX_PROBLEMS = 20
+# Of the calls that the work makes to what one check lends.
+_MAX_CALLBACK_BYTES = 256 * 2**20
+_MAX_NESTING = 300
+_BEFORE_AN_ANSWER = (*messages.ANSWERS, messages.Class, messages.Changed, messages.Apply)
 _SLOW_IMPORT = re.compile(r"^[ \t]*(?:import|from) +(torch|autograder\.kit\.untrusted\.shell)\b", re.MULTILINE)
 
 
@@ -49,7 +55,11 @@ class Program:
         self._fault: SandboxFault | None = None
         self._seed: int | None = None
         self._seconds = config.limits.seconds
-        self._received = 0
+        self._check_seed = 0
+        self._own_limit: float | None = None
+        self._received = self._called_back = self._depth = 0
+        # The objects that have crossed. Each process has a new one.
+        self.link = Link()
         self._first_load = True
         # Filled by the first load alone, which comes before any hidden call.
         self.notes: list[Note] = []
@@ -62,20 +72,23 @@ class Program:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def begin_check(self, seed: int, checks_to_come: int = 0) -> None:
+    def begin_check(self, seed: int, checks_to_come: int = 0, seconds: float | None = None, *, load: bool = True) -> None:
         """Load the work, which a check that times its calls must not pay for. Only `ask` raises if that fails.
 
-        The next question starts a new allowance of time, with the global random generators reseeded.
+        The next question starts a new allowance of time, with the global random generators reseeded. That is
+        `seconds`, if the check has a limit of its own.
         """
         self._seed, self._seconds = seed, self._budget.seconds(self.config.limits, checks_to_come)
-        self.denial = None
+        self._check_seed = seed
+        own = seconds and self._budget.seconds(replace(self.config.limits, seconds=seconds), checks_to_come)
+        self.denial, self._own_limit, self._called_back = None, own, 0
         if self._received > 2**20 and self._budget.is_short_of_memory:
             gc.collect()  # A failed check's answers are held by its traceback, which refers to itself.
             self._received = 0
         # Limits are sampled. What the last check got away with must not be blamed on this one.
         if self._connection and self._connection.scratch.is_overfull():
             self.close()
-        if not self._connection:
+        if load and not self._connection:
             try:
                 with contextlib.suppress(Stopped):
                     self._load()
@@ -88,19 +101,26 @@ class Program:
         if fault:
             raise fault
         connection = self._connection or self._load()
+        self._depth += 1
         try:
             question.seed, self._seed = self._seed, None
+            if self._depth == 1 and (unused := self.link.released(now=question.seed is not None)):
+                connection.send(messages.Release(unused))
             if question.seed is not None:
-                connection.watch.allow(self._seconds)
+                connection.watch.allow(self._own_limit or self._seconds)
             connection.send(question)
-            reply: Reply = self._receive(connection, messages.ANSWERS)
+            reply = self._await_answer(connection)
             if isinstance(reply, Returned):
                 self._received += len(reply.encoded)
                 if not self._budget.has_room_for(len(reply.encoded)):
                     reply = messages.Unsendable(reply.where, reply.states, "too_large")
-            check_reply(reply, self.config.forbid, generators)
+            if self._own_limit:
+                connection.watch.look()
+            check_reply(reply, self.config.forbid, generators, self.link)
         except BaseException as error:
             raise self._end(error) from None
+        finally:
+            self._depth -= 1
         if isinstance(reply, Raised) and reply.error == "MemoryError":
             self.close()  # What it still holds would starve the next check.
         elif isinstance(reply, Raised) and reply.error == "OSError":
@@ -111,6 +131,17 @@ class Program:
             if self._essentials_from is not None:  # We may have left out the line that sets it.
                 raise Stopped("timeout", Cause("unloadable").because(self._last_stop), reply.where)
         return reply
+
+    def run_once(self, question: messages.Run, work: Work | None = None) -> Reply:
+        """Return the answer of a new process that has loaded nothing, on this work or another."""
+        work, sources = (work, list(work.listing)) if work else (self.work, self._sources)
+        with Program(self._launcher, work, self.config, self._budget, sources) as fresh:
+            fresh._seed, fresh._seconds, fresh._own_limit = self._check_seed, self._seconds, self._own_limit
+            fresh._connection = Connection(self._launcher, work, fresh.config, sources, self._budget.deadline)
+            try:
+                return fresh.ask(question)
+            finally:
+                self.denial = self.denial or (fresh.denial if work is self.work else None)
 
     def post_mortem(self) -> Traces:
         """Return what the calls of a failed check left behind, if their process is still there to say."""
@@ -128,7 +159,26 @@ class Program:
     def close(self) -> None:
         connection, self._connection = self._connection, None
         if connection:
+            self.link = Link()
             connection.close()
+
+    def _await_answer(self, connection: Connection) -> Reply:
+        while not isinstance(message := self._receive(connection, _BEFORE_AN_ANSWER), Reply):
+            if isinstance(message, messages.Apply):
+                self._called_back += len(message.arguments)
+                if self._called_back > _MAX_CALLBACK_BYTES or not self._budget.has_room_for(len(message.arguments)):
+                    raise Stopped("crashed", Cause("callback_limit", {"mb": _MAX_CALLBACK_BYTES >> 20}))
+                if self._depth > _MAX_NESTING:
+                    raise Stopped("crashed", Cause("raised", {"error": "RecursionError"}))
+                with room_to_nest():
+                    answer = self.link.lender.answer(message)
+                if self._connection is not connection:  # It ended in a question that the check asked meanwhile.
+                    raise Stopped("crashed", Cause("object_gone"))
+                connection.send(answer)
+            else:
+                self.link.note(message)
+            connection.watch.tick()
+        return message
 
     def _receive(self, connection: Connection, kinds: tuple[type, ...], tick: Callable[[], None] | None = None) -> Any:
         while isinstance(message := connection.receive((*kinds, Denied), tick), Denied):
@@ -140,6 +190,8 @@ class Program:
 
     def _end(self, error: BaseException) -> BaseException:
         connection, self._connection = self._connection, None
+        if connection:
+            self.link = Link()
         return connection.end(error) if connection else error
 
     def _load(self) -> Connection:
@@ -150,7 +202,7 @@ class Program:
             if time.monotonic() > self._budget.deadline:
                 raise Stopped("timeout", Cause("deadline"))
             self._connection = Connection(self._launcher, self.work, self.config, self._sources, self._budget.deadline)
-            self._step, denial = None, self.denial
+            self._step, denial, link = None, self.denial, self.link
             try:
                 self._load_once(self._connection)
             except BaseException as error:
@@ -158,6 +210,7 @@ class Program:
                     raise
                 self._skip_step(ending)
             finally:
+                self.link = link  # Nothing has crossed yet.
                 self.denial = denial  # The program says again which questions depend on a line that was denied.
         return self._connection
 

@@ -5,10 +5,12 @@ with the message's `type` and its fields, where a `bytes` field is given by its 
 
     Start                    ->  Started or NotStarted
     Load                     ->  any number of LoadStep and LoadProblem, then Loaded or OutOfMemory
-    Call, Get, Set or Probe  ->  Returned, Raised, Missing, Forbidden or Unsendable
+    a Question               ->  Returned, Raised, Missing, Forbidden or Unsendable
     PostMortem               ->  Traces
+    Release                  ->  nothing
 
-A Denied may come before any of these answers.
+A Denied may come before any of these answers, and a Class or Changed before that of a Question. So may an Apply from the
+program, about something that a check has lent it. The trusted side may ask Questions before it answers that.
 """
 
 from __future__ import annotations
@@ -34,6 +36,8 @@ class Start:
     memory_mb: int
     forbid: tuple[str, ...]
     readable: tuple[str, ...]
+    # See `Work.written`.
+    written: tuple[str, ...] = ()
 
 
 @dataclass
@@ -95,9 +99,29 @@ class Question:
 
 @dataclass
 class Call(Question):
-    """Call one of the entry's functions. `arguments` is the value (args, kwargs)."""
+    """Call a function of the entry, or `module:name`. `arguments` is the value (args, kwargs)."""
 
     name: str
+    arguments: bytes
+    seed: int | None = None
+    # Whether changes to the arguments come back.
+    shares: bool = False
+
+
+@dataclass
+class Apply(Question):
+    """Do one of `operations.OPERATIONS`. `arguments` is the value (args, kwargs), and the first is the object."""
+
+    operation: str
+    arguments: bytes
+    seed: int | None = None
+    shares: bool = False
+
+
+@dataclass
+class Run(Question):
+    """Run the entry as a program, in a process that has loaded nothing."""
+
     arguments: bytes
     seed: int | None = None
 
@@ -129,6 +153,36 @@ class Probe(Question):
 
 
 @dataclass
+class Release:
+    """The checks no longer have handles of these objects."""
+
+    numbers: tuple[int, ...]
+
+
+@dataclass
+class Class:
+    """Describes a class before the first of its objects crosses."""
+
+    number: int
+    name: str
+    is_own: bool
+    # The built-in exception or unchangeable kind of data that it derives from, if any.
+    base: str
+    # The numbers of its bases in the work, and `module:name` of all the classes that it derives from.
+    bases: tuple[int, ...]
+    ancestors: tuple[str, ...]
+    # The operations for which it has a method.
+    specials: tuple[str, ...]
+
+
+@dataclass
+class Changed:
+    """The value is a list of the path and the new contents of each part of the arguments that the call changed."""
+
+    encoded: bytes
+
+
+@dataclass
 class Reply:
     """What every answer holds. `states` lists those of the Generators among the arguments, or is empty."""
 
@@ -142,16 +196,20 @@ class Returned(Reply):
 
     encoded: bytes
 
-    def decode(self) -> None:
-        self.value: Any = wire.decode(self.encoded)
+    def decode(self, objects: Any = None) -> None:
+        self.value: Any = wire.decode(self.encoded, objects=objects)
 
 
 @dataclass
 class Raised(Reply):
-    """`error` names the nearest of Python's built-in exceptions."""
+    """`error` names the nearest of Python's built-in exceptions, and `value` is the exception itself, if it came."""
 
     error: str
     message: str
+    encoded: bytes = b""
+
+    def decode(self, objects: Any = None) -> None:
+        self.value: Any = wire.decode(self.encoded, objects=objects) if self.encoded else None
 
 
 @dataclass
@@ -194,11 +252,11 @@ class Traces:
     printed: str = ""
 
 
-REQUESTS = (Start, Load, Call, Get, Set, Probe, PostMortem)
+REQUESTS = (Start, Load, Call, Get, Set, Apply, Probe, Run, Release, PostMortem)
 ANSWERS = (Returned, Raised, Missing, Forbidden, Unsendable)
 LOADING = (LoadStep, LoadProblem, Loaded, OutOfMemory)
 
-_OTHERS = (Started, NotStarted, Denied, Traces)
+_OTHERS = (Started, NotStarted, Denied, Traces, Class, Changed)
 _TYPES: dict[str, Any] = {kind.__name__: kind for kind in (*REQUESTS, *ANSWERS, *LOADING, *_OTHERS)}
 _FIELDS = {kind: {field.name: str(field.type) for field in fields(kind)} for kind in _TYPES.values()}
 

@@ -22,12 +22,13 @@ def make_printable(message: object) -> None:
             setattr(message, name, shorten(printable(value[:3000]), _LONGEST.get(name, 100)))
 
 
-def check_reply(reply: Reply, forbid: tuple[str, ...], generators: Sequence[np.random.Generator]) -> None:
+def check_reply(reply: Reply, forbid: tuple[str, ...], generators: Sequence[np.random.Generator], objects: Any = None) -> None:
     """Raise Malformed unless honest code could give this reply. Advance the Generators that the call was given."""
     if isinstance(reply, Returned):
-        reply.decode()
+        reply.decode(objects)
     elif isinstance(reply, Raised):
         builtin_exception(reply.error)
+        reply.decode(objects)
     elif isinstance(reply, Forbidden) and reply.rule not in forbid:
         raise wire.Malformed("no such rule")
     elif isinstance(reply, Unsendable) and reply.reason not in wire.UNSENDABLE:

@@ -1,7 +1,7 @@
 """The format of data that crosses the line: a JSON tree, then the raw bytes of its arrays in order.
 
 JSON's own scalars stand for themselves. Anything else is a list that starts with a tag, which a file in
-`kit/values` defines. `decode` treats its input as hostile.
+`kit/values` defines, or with "object" for what an `objects` argument encodes. `decode` treats its input as hostile.
 """
 
 from __future__ import annotations
@@ -34,21 +34,21 @@ __all__ = ["LENGTH", "MAX_BYTES", "MAX_DEPTH", "MAX_ITEMS", "Malformed", "decode
 __all__ += ["NOT_DATA", "TOO_DEEP", "TOO_LARGE", "Unsendable", "UNSENDABLE"]
 
 
-def encode(value: Any, generators: list[np.random.Generator] | None = None, *, keep_grad: bool = False) -> bytes:
+def encode(value: Any, generators: list[np.random.Generator] | None = None, *, keep_grad: bool = False, objects: Any = None) -> bytes:
     """Return the bytes of a value. Each numpy Generator in it is added to `generators`.
 
     Arguments keep `requires_grad`. Answers lose it, so that a check can hand them to numpy.
     """
-    return Encoder([] if generators is None else generators, keep_grad).message(value)
+    return Encoder([] if generators is None else generators, keep_grad, objects).message(value)
 
 
-def decode(message: bytes, generators: list[np.random.Generator] | None = None) -> Any:
+def decode(message: bytes, generators: list[np.random.Generator] | None = None, *, objects: Any = None) -> Any:
     """Return a new value from bytes. Each numpy Generator in it is added to `generators`."""
     try:
         end = LENGTH.size + LENGTH.unpack_from(message)[0]
         if len(message) > MAX_BYTES or end > min(len(message), MAX_TREE_BYTES + LENGTH.size):
             raise ValueError("wrong length")
-        decoder = Decoder(memoryview(message)[end:], [] if generators is None else generators)
+        decoder = Decoder(memoryview(message)[end:], [] if generators is None else generators, objects)
         value = decoder.value(_tree_of(message[LENGTH.size : end]), 0)
         if decoder.rest:
             raise ValueError("bytes left over")

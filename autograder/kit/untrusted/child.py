@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import builtins
 import contextlib
 import faulthandler
+import functools
 import gc
 import importlib
 import inspect
@@ -15,7 +15,9 @@ import pickle
 import signal
 import sys
 import tempfile
+import threading
 from collections import deque
+from collections.abc import Iterator
 from typing import Any, BinaryIO, Callable
 
 import numpy as np
@@ -25,6 +27,8 @@ from autograder.kit.programs.launcher import take_streams
 from autograder.kit.programs.limits import apply_limits
 from autograder.kit.programs.scratch import TRACE_FILE
 from autograder.kit.protocol import messages, wire
+from autograder.kit.protocol.in_place import Snapshot
+from autograder.kit.protocol.operations import OPERATIONS, room_to_nest
 from autograder.kit.results import Location
 from autograder.kit.untrusted import processes
 from autograder.kit.untrusted.denials import DENIALS
@@ -32,9 +36,13 @@ from autograder.kit.untrusted.dependence import names_in
 from autograder.kit.untrusted.forbid import Forbidden
 from autograder.kit.untrusted.imports import OwnModules
 from autograder.kit.untrusted.loader import Loader, message_of
+from autograder.kit.untrusted.objects import Objects, nearest_builtin_name
 from autograder.kit.untrusted.randomness import Randomness
 
 _KEPT_OUTPUT = 2000
+_ABSENT = object()
+_NOTHING = contextlib.nullcontext()
+_WHILE_WAITING = (*messages.REQUESTS, messages.Returned, messages.Raised)
 
 
 def preload(libraries: list[str]) -> None:
@@ -58,7 +66,8 @@ def warm_up() -> None:
     for _ in range(10):
         child.loader.load("import numpy as np\ndef same(x):\n    return x\n", messages.Load())
         for value in values:
-            child.answer(messages.encode(messages.Call("same", wire.encode(((value,), {})), seed=1)))
+            call = messages.encode(messages.Call("same", wire.encode(((value,), {})), seed=1))
+            child.answer(messages.decode(call, messages.REQUESTS))
     del sys.modules["_warm_up"]
 
 
@@ -72,7 +81,7 @@ def serve(reader: BinaryIO, writer: BinaryIO, confine: Callable[[str, list[str]]
         return
     child.send(messages.Started())
     while request := child.receive():
-        child.answer(request)
+        child.answer(messages.decode(request, messages.REQUESTS))
 
 
 def main() -> None:
@@ -82,9 +91,9 @@ def main() -> None:
     os._exit(0)
 
 
-def _returned(where: Location | None, states: bytes, value: Any) -> messages.Reply:
+def _returned(where: Location | None, states: bytes, value: Any, objects: Objects) -> messages.Reply:
     try:
-        encoded = wire.encode(value)
+        encoded = wire.encode(value, objects=objects)
         if len(states) + len(encoded) > wire.MAX_BYTES - 1000:  # The header needs room too.
             raise wire.Unsendable(wire.TOO_LARGE)
     except wire.Unsendable as error:
@@ -125,6 +134,12 @@ class Child:
         self.output = _Output()
         self.randomness = Randomness()
         self.recent: deque[tuple[bytes, Any, Any, Any]] = deque(maxlen=8)
+        self.objects = Objects(self.send, self.call_back, self.named)
+        # What the names that a check has set held before, and what it has patched in libraries.
+        self.replaced: dict[str, Any] = {}
+        self.patches: list[tuple[Any, str, Any]] = []
+        # Any of the work's threads may call what a check lends, but only while a question is open.
+        self.line, self.open_questions, self.pid = threading.RLock(), 0, os.getpid()
 
     def receive(self) -> bytes:
         header = self.reader.read(wire.LENGTH.size)
@@ -137,6 +152,7 @@ class Child:
 
     def prepare(self, start: messages.Start, confine: Callable[[str, list[str]], None] | None) -> None:
         scratch = start.scratch
+        self.objects.folder = scratch
         os.chdir(scratch)
         os.environ.update(TMPDIR=scratch, MPLCONFIGDIR=scratch)
         tempfile.tempdir = scratch
@@ -164,14 +180,18 @@ class Child:
             DENIALS.watch(scratch, start.readable)
         processes.prepare(self.reader, self.writer, confined=confine is not None)
 
-    def answer(self, content: bytes) -> None:
-        request = messages.decode(content, messages.REQUESTS)
-        if isinstance(request, (messages.Call, messages.Get, messages.Set, messages.Probe)):
+    def answer(self, request: Any) -> None:
+        if isinstance(request, messages.Question):
             if request.seed is not None:
                 self.begin_check(request.seed)
+            self.open_questions += 1
             reply = self.reply_to(request)
-            DENIALS.end_question()
-            self.send(reply)
+            with self.line:
+                self.open_questions -= 1
+                DENIALS.end_question()
+                self.send(reply)
+        elif isinstance(request, messages.Release):
+            self.objects.release(request.numbers)
         elif isinstance(request, messages.Load):
             self.load(request)
         elif isinstance(request, messages.PostMortem):
@@ -200,41 +220,109 @@ class Child:
             for message in [*self.loader.problems[:20], messages.Loaded()]:
                 self.send(message)
 
-    def reply_to(self, question: messages.Call | messages.Get | messages.Set | messages.Probe) -> messages.Reply:
-        module, where, value = self.loader.module, None, None
-        generators: list[np.random.Generator] = []
+    def call_back(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """Ask the trusted side to do something with what it has lent, and answer what it asks meanwhile."""
+        if os.getpid() != self.pid:
+            DENIALS.needs("another process, with a function or object of the check's")
+            raise RuntimeError("what a check lends works in one process only")
+        with self.line, room_to_nest():
+            if not self.open_questions:
+                raise RuntimeError("the call that lent this has ended")
+            self.send(messages.Apply(operation, wire.encode((args, kwargs), objects=self.objects)))
+            while not isinstance(message := messages.decode(self.receive(), _WHILE_WAITING), messages.Reply):
+                self.answer(message)
+            value = wire.decode(message.encoded, objects=self.objects)  # type: ignore[attr-defined]
+        if isinstance(message, messages.Raised):
+            raise value
+        return value
+
+    def named(self, path: str, default: Any = None) -> Any:
+        """Return what `module:name` held before any check set it, or the module if there is no name."""
+        module, _, name = path.rpartition(":")
+        if path in self.replaced and self.replaced[path] is not _ABSENT:
+            return self.replaced[path]
+        return getattr(self.loader.module_named(module), name, default) if name else self.loader.module_named(module)
+
+    def reply_to(self, question: Any) -> messages.Reply:
+        where, snapshot, generators = None, None, list[np.random.Generator]()
 
         def states() -> bytes:
+            self.objects.settle(forget=self.open_questions == 1)
+            if snapshot and (changes := snapshot.changes()):
+                with contextlib.suppress(wire.Unsendable):
+                    self.send(messages.Changed(wire.encode(changes, objects=self.objects)))
             return wire.encode([generator.bit_generator.state for generator in generators]) if generators else b""
 
         try:
             if isinstance(question, (messages.Call, messages.Get)):
-                DENIALS.uses([question.name])
-            if isinstance(question, messages.Probe):
-                args, kwargs = wire.decode(question.arguments, generators)
-                function = pickle.loads(question.function)
-                if hasattr(function, "__code__") and not str(function.__module__).startswith("autograder."):
-                    DENIALS.uses(itertools.chain(names_in(function.__code__), (a for a in args if type(a) is str)))
-                value = function(module, *args, **kwargs)
+                module, _, name = question.name.rpartition(":")
+                DENIALS.uses([name])
+                found = getattr(self.loader.module_named(module), name, _ABSENT)
+                found = self.named(question.name, _ABSENT) if isinstance(question, messages.Call) else found
+                if found is _ABSENT or found is ...:
+                    others = vars(self.loader.module_named(module)).keys() - {name}
+                    return messages.Missing(None, b"", did_you_mean(name, others).strip() if found is _ABSENT else "")
+            if isinstance(question, messages.Get):
+                value = found
             elif isinstance(question, messages.Set):
-                setattr(module, question.name, wire.decode(question.value))
-            elif not hasattr(module, question.name):
-                return messages.Missing(None, b"", did_you_mean(question.name, vars(module)).strip())
-            elif isinstance(question, messages.Get):
-                value = getattr(module, question.name)
+                value = self.set(question)
             else:
-                function = getattr(module, question.name)
-                where = self.loader.first_line(function)
-                args, kwargs = wire.decode(question.arguments, generators)
-                self.recent.append((question.arguments, function, args, kwargs))
-                value = function(*args, **kwargs)
+                args, kwargs = wire.decode(question.arguments, generators, objects=self.objects)
+                function = found if isinstance(question, messages.Call) else self.function_for(question, args)
+                where = self.loader.first_line(args[0] if isinstance(question, messages.Apply) else function)
+                if getattr(question, "shares", False):
+                    snapshot = Snapshot((args, kwargs))
+                elif isinstance(question, messages.Call):
+                    self.recent.append((question.arguments, function, args, kwargs))
+                with self.patched() if self.patches else _NOTHING:
+                    value = function(*args, **kwargs)
+                value = snapshot.marked(value) if snapshot else value
+                if isinstance(question, messages.Run) and type(value) is dict and value.get("where"):
+                    where = Location(*value["where"])
         except Forbidden as error:
             return messages.Forbidden(self.loader.locate(error), states(), error.args[0])
         except BaseException as error:
             DENIALS.raised(error)
-            builtin = next(cls for cls in type(error).__mro__ if getattr(builtins, cls.__name__, None) is cls)
-            return messages.Raised(self.loader.locate(error) or where, states(), builtin.__name__, message_of(error))
-        return _returned(where, states(), value)
+            encoded = b""
+            with contextlib.suppress(Exception):
+                encoded = wire.encode(error, objects=self.objects)
+            where = self.loader.locate(error) or where
+            return messages.Raised(where, states(), nearest_builtin_name(error), message_of(error), encoded)
+        return _returned(where, states(), value, self.objects)
+
+    def function_for(self, question: Any, args: tuple[Any, ...]) -> Callable[..., Any]:
+        if isinstance(question, messages.Run):
+            return functools.partial(importlib.import_module("autograder.kit.untrusted.script").run, self.loader)
+        if isinstance(question, messages.Probe):
+            function = pickle.loads(question.function)
+            if hasattr(function, "__code__") and not str(function.__module__).startswith("autograder."):
+                DENIALS.uses(itertools.chain(names_in(function.__code__), (a for a in args if type(a) is str)))
+            return functools.partial(function, self.loader.module)
+        if question.operation == "call":
+            DENIALS.uses(str(getattr(args[0], "__qualname__", "")).split("."))
+        return self.patch if question.operation == "patch" else OPERATIONS[question.operation]
+
+    def set(self, question: messages.Set) -> None:
+        module, _, name = question.name.rpartition(":")
+        value = wire.decode(question.value, objects=self.objects)
+        self.replaced.setdefault(question.name, self.named(question.name, _ABSENT))
+        setattr(self.loader.module_named(module), name, value)
+
+    def patch(self, places: list[tuple[Any, str, Any]], seedings: list[tuple[str, str, tuple[Any, ...]]]) -> None:
+        self.patches = [(importlib.import_module(o) if type(o) is str else o, name, new) for o, name, new in places]
+        for module, name, args in seedings:
+            getattr(importlib.import_module(module), name)(*args)
+
+    @contextlib.contextmanager
+    def patched(self) -> Iterator[None]:
+        before = [(owner, name, inspect.getattr_static(owner, name)) for owner, name, _ in self.patches]
+        try:
+            for patch in self.patches:
+                setattr(*patch)
+            yield
+        finally:
+            for patch in before:
+                setattr(*patch)
 
     def changed_argument(self) -> str:
         """Return the name of an argument that a recent call left different from how it arrived."""

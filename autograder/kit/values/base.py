@@ -37,7 +37,7 @@ class ValueType:
 
     def encode(self, value: Any, encoder: Any, depth: int) -> Any:
         """Return the value's node in the JSON tree."""
-        return encoder.refuse(value)
+        return encoder.object(value, depth)
 
     def decode(self, node: list[Any], decoder: Any, depth: int) -> Any:
         """Return the value of a node that has one of `tags`. The rest of the node may be hostile."""

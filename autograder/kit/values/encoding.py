@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import json
 import struct
-from typing import Any, NoReturn
+from typing import Any, Callable, NoReturn
 
 from autograder.kit.causes import Cause
 from autograder.kit.differences import WHY_UNSENDABLE
-from autograder.kit.values.base import TYPES
+from autograder.kit.values.base import TYPES, ValueType
 
 MAX_BYTES = 64 * 2**20
 MAX_TREE_BYTES = 16 * 2**20
 MAX_ITEMS = 1_000_000
 MAX_DEPTH = 60
+MAX_HANDLES = 100_000
 LENGTH = struct.Struct("<I")
 
 TOO_LARGE, TOO_DEEP, NOT_DATA = "too_large", "too_deep", "not_data"
@@ -38,11 +39,36 @@ class Malformed(ValueError):
     """These bytes are not something that an Encoder writes."""
 
 
+# What these packages derive from a kind of data is nothing more than that data.
+_PLAIN_PACKAGES = frozenset("builtins numpy pandas torch datetime fractions decimal".split())
+
+
+class _Encoders(dict[type, Callable[[Any, "Encoder", int], Any]]):
+    """Maps a class to the function that returns the node of one of its values."""
+
+    def __missing__(self, cls: type) -> Any:
+        if len(self) > 1000:
+            self.clear()
+        value_type = TYPES[cls]
+        is_rich = type(value_type) is not ValueType and str(cls.__module__).partition(".")[0] not in _PLAIN_PACKAGES
+        found = self[cls] = _rich if is_rich else value_type.encode
+        return found
+
+
+def _rich(value: Any, encoder: Encoder, depth: int) -> Any:
+    return encoder.objects.encode(value, encoder, depth, is_data=True) if encoder.objects else encoder.data(value, depth)
+
+
+_ENCODERS = _Encoders()
+
+
 class Encoder:
-    def __init__(self, generators: list[Any], keep_grad: bool = False) -> None:
-        self.generators, self.keep_grad = generators, keep_grad
+    """`objects` encodes what is not plain data. Without it, that is refused or made plain."""
+
+    def __init__(self, generators: list[Any], keep_grad: bool = False, objects: Any = None) -> None:
+        self.generators, self.keep_grad, self.objects = generators, keep_grad, objects
         self.buffers: list[bytes] = []
-        self.size = self.text = self.items = 0
+        self.size = self.text = self.items = self.objects_seen = 0
 
     def message(self, value: Any) -> bytes:
         tree = _dump(self.node(value, 0)).encode()
@@ -51,7 +77,16 @@ class Encoder:
         return b"".join([LENGTH.pack(len(tree)), tree, *self.buffers])
 
     def node(self, value: Any, depth: int) -> Any:
+        return _ENCODERS[type(value)](value, self, depth)
+
+    def data(self, value: Any, depth: int) -> Any:
+        """Return the node of a value as its plain type."""
         return TYPES[type(value)].encode(value, self, depth)
+
+    def object(self, value: Any, depth: int) -> Any:
+        if depth >= MAX_DEPTH:
+            raise Unsendable(TOO_DEEP)
+        return self.objects.encode(value, self, depth, is_data=False) if self.objects else self.refuse(value)
 
     def container(self, tag: str, items: Any, depth: int) -> list[Any]:
         if depth >= MAX_DEPTH:
@@ -61,7 +96,7 @@ class Encoder:
             raise Unsendable(TOO_LARGE)
         return [
             tag,
-            *[item if type(item) is float else TYPES[type(item)].encode(item, self, depth + 1) for item in items],
+            *[item if type(item) is float else _ENCODERS[type(item)](item, self, depth + 1) for item in items],
         ]
 
     def reserve(self, size: int) -> None:
@@ -75,12 +110,14 @@ class Encoder:
 
 
 class Decoder:
-    def __init__(self, rest: memoryview, generators: list[Any]) -> None:
-        self.rest, self.generators = rest, generators
-        self.items = self.cells = 0
+    def __init__(self, rest: memoryview, generators: list[Any], objects: Any = None) -> None:
+        self.rest, self.generators, self.objects = rest, generators, objects
+        self.items = self.cells = self.objects_seen = 0
 
     def value(self, node: Any, depth: int) -> Any:
         if type(node) is list:
+            if node[0] == "object" and self.objects:
+                return self.objects.decode(node, self, depth)
             return TYPES.by_tag[node[0]].decode(node, self, depth)
         if type(node) is dict:
             raise ValueError("untagged object")

@@ -1,0 +1,40 @@
+"""Connects one of our pytest plugins to an assignment's reference."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from autograder.grading.reference import Reference
+from autograder.grading.solution import Solution
+from autograder.kit.objects.imports import names_in
+from autograder.kit.programs.program import Program
+from autograder.kit.programs.watch import Stopped
+from autograder.kit.protocol import messages, wire
+from autograder.kit.work import Work
+
+
+def interface_of(solution: Solution) -> dict[str, Any]:
+    """Return what the checks need to know of the work before there is any, as JSON's types."""
+    return {"entry": solution.work.module, "names": names_in(_modules(solution)), "given": list(solution.work.given)}
+
+
+def reference_of(solution: Solution) -> Reference:
+    mistakes = {"mistakes.py": solution.files["mistakes.py"]} if "mistakes.py" in solution.files else {}
+    return Reference(solution.folder, _modules(solution) | mistakes)
+
+
+def run_reference(beside: Program, work: Work, arguments: tuple[Any, ...]) -> Any:
+    """Return what the reference gives as a script. Its failure is the check's, and so is blamed on us."""
+    try:
+        reply = beside.run_once(messages.Run(wire.encode((arguments, {}))), work)
+    except Stopped as stopped:
+        raise RuntimeError(f"the reference did not finish as a script: {stopped.cause}") from None
+    if not isinstance(reply, messages.Returned):
+        raise RuntimeError(f"the reference did not finish as a script: {reply}")
+    return reply.value
+
+
+def _modules(solution: Solution) -> dict[str, bytes]:
+    """Return the modules that students write, and any given ones in the same packages."""
+    tops = {file.partition("/")[0] for file in solution.written}
+    return {f: code for f, code in solution.work.files.items() if f.endswith(".py") and f.partition("/")[0] in tops}
