@@ -56,6 +56,7 @@ def build_bundle(grader: Grader, course: Course) -> dict[str, bytes]:
         "forbid": solution.config.forbid,
         "rules": dataclasses.asdict(solution.config.rules),
         "mistaken_answers": _mistaken_answers(grader),
+        "interface": grader.suite.interface(),
         "public_checks": len(public),
     }
     files[SETTINGS_FILE] = json.dumps(settings).encode() + b"\n"

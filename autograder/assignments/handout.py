@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import traceback
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,10 @@ import numpy as np
 
 from autograder.course.lateness import Deadline
 from autograder.course.model import Assignment, Course
+from autograder.grading.interface import reference_of
 from autograder.grading.solution import Solution
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.display import without_torch
-from autograder.kit.checks.fixtures import import_file
 from autograder.kit.errors import UserError
 from autograder.kit.results import format_points, total
 
@@ -29,7 +30,6 @@ def render_handout(course: Course, solution: Solution, checks: list[Check]) -> d
     assignment = solution.assignment
     # Not the whole course: its seed is a secret.
     names = {
-        "reference": import_file(solution.path),
         "np": np,
         "assignment": assignment,
         "course": {"title": course.title},
@@ -37,6 +37,8 @@ def render_handout(course: Course, solution: Solution, checks: list[Check]) -> d
 
     def render(name: str) -> str:
         try:
+            if re.search(r"\{[{%][^}]*\breference\b", solution.text(name)):  # Importing a script would run it.
+                names["reference"] = reference_of(solution).module(solution.work.module)
             return environment.from_string(solution.text(name)).render(names)
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)

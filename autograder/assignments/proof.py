@@ -156,7 +156,7 @@ def _stub_earns_nothing(grader: Grader) -> Iterator[str]:
     solution = grader.solution
     run = grader.runner.run(replace(solution.work.with_files(solution.starter().starter), collected={}))
     for check, outcome in run.outcomes.items():
-        if outcome.result.status == "passed":
+        if outcome.result.score:
             yield f"the untouched stub passes `{check.id}`. Make the check need the student's work."
 
 
@@ -233,7 +233,4 @@ def _why(outcome: Outcome) -> str:
     values = f"Got {evidence.got}, expected {evidence.expected}." if evidence.expected else ""
     # That cause asks a student about their answer, but here the check is the likelier culprit.
     cause = str(result.cause) if result.cause and result.cause.code != "unusable_answer" else ""
-    why = " ".join(filter(None, [f"Status: {STATUS_WORDS[result.status]}.", cause, evidence.message, values]))
-    if outcome.needs_probe:
-        return f"{why.rstrip('.')}. Only calls and data cross: use `probe` for objects and variables."
-    return why
+    return " ".join(filter(None, [f"Status: {STATUS_WORDS[result.status]}.", cause, evidence.message, values]))

@@ -49,15 +49,15 @@ class Outcome:
     withheld: bool
     # The code that repeats the blamed step.
     code: Code | None = None
-    # For proof.py, until it lets go.
-    needs_probe: bool = False
 
 
 def open_suite(solution: Solution, use: Callable[[Suite], None]) -> None:
     """Call `use` inside a pytest session. This takes over the process: its folder, its path and its imports."""
     os.chdir(solution.folder)
     os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTEST_ADDOPTS="", PYTEST_PLUGINS="")
-    sys.path += dict.fromkeys([str(solution.folder), *(str((solution.folder / f).parent) for f in solution.check_files)])
+    sys.path += dict.fromkeys(
+        [str(solution.folder), *(str((solution.folder / f).parent) for f in solution.check_files)]
+    )
     sys.dont_write_bytecode = True
     gc.disable()  # Until the libraries have loaded.
     if any(b"hypothesis" in solution.files[file] for file in solution.check_files):
@@ -107,7 +107,12 @@ class Suite(CheckPlugin):
         self._error: BaseException | None = None
 
     def run(
-        self, program: Program, checks: list[Check], seed: int | str, withheld: Container[int] = (), last_key: object = None
+        self,
+        program: Program,
+        checks: list[Check],
+        seed: int | str,
+        withheld: Container[int] = (),
+        last_key: object = None,
     ) -> Generator[Outcome]:
         """Run the checks in order. Every fixture is torn down after the last, so nothing reaches the next work.
 
@@ -133,7 +138,7 @@ class Suite(CheckPlugin):
                     items[0].session._setupstate.teardown_exact(None)
 
     def interface(self) -> dict[str, Any]:
-        """Return what a laptop needs to run the public checks as grading does. `Runner.learn` must have run."""
+        """Return what a laptop needs to run the public checks as grading does."""
         assert self.permits
         public = sorted({check.function for check in self.checks if check.public})
         permits = {function: sorted(self.permits.by_check.get(function, ())) for function in public}

@@ -117,7 +117,7 @@ def test_a_failure_shows_the_call_both_answers_and_the_line(bundle):
 
 def test_an_answer_that_is_no_data_is_named_by_its_class(bundle):
     bundle.solve("return deposit * (1 + rate) ** years", "return type('Account', (), {})()")
-    assert "It is or holds a `Account`" in bundle.run()[1]
+    assert "<Account object>" in bundle.run()[1]
 
 
 def test_packages_and_paths_that_grading_may_lack_are_named(bundle, tmp_path):

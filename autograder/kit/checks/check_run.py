@@ -86,7 +86,7 @@ class CheckRun:
         return self._cross(step, lambda sent: messages.Call(name, sent, shares=shares), f"{_own(name)}()", shares)
 
     def get(self, name: str, *, shares: bool, is_needed: bool) -> Any:
-        """Return a variable. If it is missing, that ends the check if it `is_needed`, and is an AttributeError if not."""
+        """Return a variable. A missing one ends the check if it `is_needed`, and is otherwise an AttributeError."""
         __tracebackhide__ = True
         if is_needed or self.fatal:
             return self._cross(Step("get", name), lambda sent: messages.Get(name), _own(name), shares)
@@ -276,7 +276,13 @@ class _Blank:
 def _name_reached(step: Step) -> str:
     if step.operation in ("function", "get", "set"):
         return step.name.replace(":", ".")
-    return step.args[1] if step.operation == "getattr" else "__main__" if step.operation == "run" else f"__{step.operation}__"
+    return (
+        step.args[1]
+        if step.operation == "getattr"
+        else "__main__"
+        if step.operation == "run"
+        else f"__{step.operation}__"
+    )
 
 
 def _ids(patch: tuple[Any, str, Any]) -> tuple[int, str, int]:

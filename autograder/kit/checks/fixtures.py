@@ -31,7 +31,7 @@ _SCRIPT = "__main__"
 
 
 class CheckPlugin:
-    """The base of our pytest plugins. Each calls `use_interface` before it collects, and `begin_check` for each check."""
+    """The base of our pytest plugins. Each calls `use_interface` before it collects, and then `begin_check`."""
 
     check_run: CheckRun
     # Imports one of the reference's modules, and runs the reference as a script. A laptop has neither.

@@ -24,17 +24,24 @@ _FORMS = {
     **{name: f"{{0}} {symbol} {{1}}" for name, symbol in {**SYMBOLS, **COMPARISONS}.items()},
     **{f"r{name}": f"{{1}} {symbol} {{0}}" for name, symbol in SYMBOLS.items()},
     **{f"i{name}": f"{{0}} {symbol}= {{1}}" for name, symbol in SYMBOLS.items()},
-    **{"neg": "-{0}", "pos": "+{0}", "invert": "~{0}", "contains": "{1} in {0}"},
-    **{"getitem": "{0}[{1}]", "setitem": "{0}[{1}] = {2}", "delitem": "del {0}[{1}]"},
-    **{"enter": "{0}.__enter__()", "exit": "{0}.__exit__(None, None, None)"},
-    **{"copy": "copy.copy({0})", "deepcopy": "copy.deepcopy({0})"},
+    "neg": "-{0}",
+    "pos": "+{0}",
+    "invert": "~{0}",
+    "contains": "{1} in {0}",
+    "getitem": "{0}[{1}]",
+    "setitem": "{0}[{1}] = {2}",
+    "delitem": "del {0}[{1}]",
+    "enter": "{0}.__enter__()",
+    "exit": "{0}.__exit__(None, None, None)",
+    "copy": "copy.copy({0})",
+    "deepcopy": "copy.deepcopy({0})",
 }
 _MOST_LINES = 30
 
 
 @dataclass
 class Step:
-    """`operation` is "function", "get", "set", "probe" or "run" with a `name`, or an operation on the first argument."""
+    """`operation` is "function", "get", "set", "probe" or "run" with a `name`, or acts on the first argument."""
 
     operation: str
     name: str
@@ -131,7 +138,9 @@ def code_for(last: Step, earlier: Sequence[Step], link: Any) -> Code:
         elif line := _naming(step, text, names, link):
             lines.append(line)
     repeats = [(line, len(list(same))) for line, same in itertools.groupby(lines[:-1])]
-    lines[:-1] = [f"for _ in range({n}): {line}" if n > 1 and "\n" not in line else "\n".join([line] * n) for line, n in repeats]
+    lines[:-1] = [
+        f"for _ in range({n}): {line}" if n > 1 and "\n" not in line else "\n".join([line] * n) for line, n in repeats
+    ]
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES // 2 : -_MOST_LINES // 2], is_complete = ["# ... more steps"], False
     return Code("\n".join(lines), is_complete and any(step.fingerprint is not None for step in steps))
@@ -189,7 +198,9 @@ def _naming(step: Step, text: str, names: dict[int, str], link: Any) -> str:
         return text
     stem = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", value.text[1:-8]).lower() if isinstance(value, Shown) else "result"
     stem = stem if stem.isidentifier() and not keyword.iskeyword(stem) and f"{stem}(" not in text else "result"
-    name = next(n for n in (f"{stem}{count if count > 1 else ''}" for count in itertools.count(1)) if n not in names.values())
+    name = next(
+        n for n in (f"{stem}{count if count > 1 else ''}" for count in itertools.count(1)) if n not in names.values()
+    )
     names.update({shown.number: name + path for path, shown in new if shown.number is not None})
     return f"{name} = {text}"
 
@@ -204,7 +215,11 @@ def _places(value: Any, path: str) -> Iterator[tuple[str, Shown]]:
 
 def _source_of(function: Any) -> str:
     """Return the text of a check's lambda, with the data that it uses written in, or else nothing."""
-    if not inspect.isfunction(function) or function.__name__ != "<lambda>" or function.__module__.startswith("_course_"):
+    if (
+        not inspect.isfunction(function)
+        or function.__name__ != "<lambda>"
+        or function.__module__.startswith("_course_")
+    ):
         return ""
     code = function.__code__
     tree = ast.parse("".join(linecache.getlines(code.co_filename)))

@@ -100,7 +100,13 @@ def _explain(run: CheckRun, error: BaseException, call: Step | None) -> tuple[Ch
         return "not_attempted", Cause("not_started"), Evidence()
     name = call.name.rpartition(":")[2] if call else ""
     if call and isinstance(reply, Missing):
-        code = "no_function" if call.operation == "function" else "no_class" if name[:1].isupper() and not name.isupper() else "no_value"
+        code = (
+            "no_function"
+            if call.operation == "function"
+            else "no_class"
+            if name[:1].isupper() and not name.isupper()
+            else "no_value"
+        )
         return "not_attempted", Cause(code, {"name": name}), Evidence(reply.suggestion)
     if call and call.operation == "get" and _returned(call, None):
         return "not_attempted", Cause("no_value", {"name": name}), Evidence()

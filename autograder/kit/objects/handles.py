@@ -95,7 +95,8 @@ def _is_permitted(run: Run, target: Any, operation: str, args: tuple[Any, ...]) 
         return True
     operation = operation[1:] if operation[0] == "i" and operation[1:] in SYMBOLS else operation
     operation = "compare" if operation in COMPARISONS else operation
-    return any([run.permits.here(f"{operation} {origin}") for origin in address.origins])
+    # Not `any`, since each origin is learnt as it is asked for.
+    return sum(run.permits.here(f"{operation} {origin}") for origin in address.origins) > 0
 
 
 def _callers() -> list[str]:
@@ -214,7 +215,9 @@ def _seen_as(name: str, classes: tuple[type, ...]) -> type:
     return classes[0]
 
 
-_FUNCTION = new_mirror("function", (Handle,), {**methods_for(["call", "repr"]), "__doc__": property(lambda f: _get(f, "__doc__"))})
+_FUNCTION = new_mirror(
+    "function", (Handle,), {**methods_for(["call", "repr"]), "__doc__": property(lambda f: _get(f, "__doc__"))}
+)
 
 
 def function_named(name: str, *, shares: bool) -> Any:

@@ -1,7 +1,7 @@
 """Makes the assignment's modules the student's, for the files of checks that import them.
 
-Those files are imported once, before there is any student. So an imported name starts as a `Deferred`, and gets its value
-for each process that runs a student's work.
+Those files are imported once, before there is any student. So an imported name starts as a `Deferred`, and gets its
+value for each process that runs a student's work.
 """
 
 from __future__ import annotations
@@ -23,7 +23,23 @@ from autograder.kit.protocol.operations import OPERATIONS, SPECIALS, special_met
 # For each module that students write, whether each of its names is a function's.
 Names = Mapping[str, Mapping[str, bool]]
 _SHARED = (types.ModuleType, types.FunctionType, type, staticmethod, classmethod, property)
-_NEEDS_A_VALUE = frozenset("iter next reversed len bool int float complex index contains enter exit format".split())
+_NEEDS_A_VALUE = frozenset(
+    [
+        "iter",
+        "next",
+        "reversed",
+        "len",
+        "bool",
+        "int",
+        "float",
+        "complex",
+        "index",
+        "contains",
+        "enter",
+        "exit",
+        "format",
+    ]
+)
 _EAGER = "eager"
 
 
@@ -178,7 +194,7 @@ class Imports:
         """There is nothing to run here."""
 
     def renew(self) -> None:
-        """Give the globals and class attributes of the checks copies of their first values, with the student's in them."""
+        """Reset the checks' globals and class attributes, and fill in the student's values."""
         if self._originals is None:
             self._originals = [(owner, _state_of(owner)) for owner in _namespaces()]
         self._memo = {}
@@ -196,17 +212,17 @@ class Imports:
 
 def _namespaces() -> Iterable[Any]:
     for name, module in list(sys.modules.items()):
-        if type(module) is types.ModuleType and not name.startswith("_course_"):
-            if vars(module).get("__file__") and is_own(types.SimpleNamespace(__module__=name)):
-                yield module
-                yield from (c for c in vars(module).values() if type(c) is type and c.__module__ == name)
+        has_file = type(module) is types.ModuleType and vars(module).get("__file__")
+        if has_file and not name.startswith("_course_") and is_own(types.SimpleNamespace(__module__=name)):
+            yield module
+            yield from (c for c in vars(module).values() if type(c) is type and c.__module__ == name)
 
 
 def _state_of(owner: Any) -> dict[str, Any]:
     return {
         name: value
         for name, value in vars(owner).items()
-        if not name.startswith(("__", "@", "_class", "_tuplegetter")) and name != "pytestmark"
+        if not name.startswith(("__", "@", "_class")) and name != "pytestmark"
         if not issubclass(type(value), _SHARED) and not address_of(value) and not hasattr(type(value), "__get__")
         if not type(value).__module__.startswith(("_pytest", "autograder.kit.checks"))
     }

@@ -29,7 +29,7 @@ from autograder.kit.values.encoding import MAX_HANDLES, Encoder
 _FUNCTIONS = (types.FunctionType, types.MethodType, types.BuiltinMethodType, types.MethodWrapperType, functools.partial)
 _GENERATOR_METHODS = ("send", "throw", "close")
 # What these classes offer would let the student's code change a mock's record, run the test or read any file.
-_CLOSED = {"unittest.mock": "Mock", "unittest": "TestCase", "pathlib": "Path"}
+_CLOSED = {"unittest.mock": "NonCallableMock", "unittest": "TestCase", "pathlib": "Path"}
 _MOCKS_OWN = ("method_calls", "return_value", "side_effect", "await_args", "await_args_list", "await_count")
 
 
@@ -153,9 +153,9 @@ def _is_public(target: Any, name: str) -> bool:
     if _is_mock(target) and (name in _MOCKS_OWN or name.startswith("assert")):
         return False
     for module, closed in _CLOSED.items():
-        if (cls := getattr(sys.modules.get(module), closed, None)) and hasattr(cls, name):
-            if isinstance(target, cls) or (closed == "Mock" and _is_mock(target)):
-                return False
+        cls: Any = getattr(sys.modules.get(module), closed, None)
+        if cls and isinstance(target, cls) and hasattr(cls, name):
+            return False
     is_iterator = isinstance(target, Iterator) and not isinstance(target, io.IOBase) and not _is_mock(target)
     return name in _GENERATOR_METHODS if is_iterator and not is_own(type(target)) else True
 
@@ -183,7 +183,12 @@ def is_own(definition: Any) -> bool:
         return True
     file = str(vars(module).get("__file__") or "")
     inside = file[len(Lender.folder) :].replace(os.sep, "/")
-    return bool(Lender.folder) and file.startswith(Lender.folder) and "-packages" not in inside and inside not in Lender.given
+    return (
+        bool(Lender.folder)
+        and file.startswith(Lender.folder)
+        and "-packages" not in inside
+        and inside not in Lender.given
+    )
 
 
 def _is_plain(value: Any) -> bool:

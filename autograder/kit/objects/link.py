@@ -191,9 +191,9 @@ class Link:
                 return self._handle(number, of_class)
         elif described.is_own and type(data) is _FIXED.get(described.base):
             return self._handle(number, of_class, data)
-        if type(data) not in (*_FIXED.values(), *_CHANGEABLE):
+        if type(data) not in _WITH_ATTRIBUTES:
             return data
-        return new_handle(_with_attributes(type(data)), self._address(number), data)
+        return new_handle(_WITH_ATTRIBUTES[type(data)], self._address(number), data)
 
     def _error(self, number: int, of_class: int, arguments: Any, text: Any) -> BaseException:
         kind = builtin_exception(self._classes[of_class].base)
@@ -269,7 +269,7 @@ class _Absent:
         raise AttributeError
 
 
-@functools.cache
-def _with_attributes(base: type) -> Any:
-    """Return the mirror of data that has more attributes than its plain type, as a Counter does."""
-    return new_mirror(base.__name__, (Handle, base), _as_data(base))
+# The mirrors of data that has more attributes than its plain type, as a Counter does.
+_WITH_ATTRIBUTES = {
+    base: new_mirror(base.__name__, (Handle, base), _as_data(base)) for base in (*_FIXED.values(), *_CHANGEABLE)
+}

@@ -72,7 +72,9 @@ class Program:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def begin_check(self, seed: int, checks_to_come: int = 0, seconds: float | None = None, *, load: bool = True) -> None:
+    def begin_check(
+        self, seed: int, checks_to_come: int = 0, seconds: float | None = None, *, load: bool = True
+    ) -> None:
         """Load the work, which a check that times its calls must not pay for. Only `ask` raises if that fails.
 
         The next question starts a new allowance of time, with the global random generators reseeded. That is

@@ -9,8 +9,8 @@ with the message's `type` and its fields, where a `bytes` field is given by its 
     PostMortem               ->  Traces
     Release                  ->  nothing
 
-A Denied may come before any of these answers, and a Class or Changed before that of a Question. So may an Apply from the
-program, about something that a check has lent it. The trusted side may ask Questions before it answers that.
+A Denied may come before any of these answers, and a Class or Changed before that of a Question. So may an Apply from
+the program, about something that a check has lent it. The trusted side may ask Questions before it answers that.
 """
 
 from __future__ import annotations

@@ -11,8 +11,19 @@ from collections.abc import Iterator
 from typing import Any, Callable
 
 SYMBOLS = {
-    **{"add": "+", "sub": "-", "mul": "*", "matmul": "@", "truediv": "/", "floordiv": "//", "mod": "%", "pow": "**"},
-    **{"and": "&", "or": "|", "xor": "^", "lshift": "<<", "rshift": ">>"},
+    "add": "+",
+    "sub": "-",
+    "mul": "*",
+    "matmul": "@",
+    "truediv": "/",
+    "floordiv": "//",
+    "mod": "%",
+    "pow": "**",
+    "and": "&",
+    "or": "|",
+    "xor": "^",
+    "lshift": "<<",
+    "rshift": ">>",
 }
 _FRAMES_OF_A_CROSSING = 20
 COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
@@ -31,7 +42,10 @@ def _exit(target: Any, error: BaseException | None) -> Any:
 OPERATIONS: dict[str, Callable[..., Any]] = {
     **{function.__name__: function for function in _BUILT_IN},
     **{name: getattr(operator, f"__{name}__") for name in (*SYMBOLS, *COMPARISONS, *(f"i{s}" for s in SYMBOLS))},
-    **{name: getattr(operator, name) for name in "neg pos invert index contains getitem setitem delitem".split()},
+    **{
+        name: getattr(operator, name)
+        for name in ["neg", "pos", "invert", "index", "contains", "getitem", "setitem", "delitem"]
+    },
     **{f"r{name}": _reflected(getattr(operator, f"__{name}__")) for name in SYMBOLS},
     "call": lambda target, /, *args, **kwargs: target(*args, **kwargs),
     "enter": lambda target: type(target).__enter__(target),
@@ -60,7 +74,9 @@ def special_method(operation: str, send: Callable[..., Any]) -> Callable[..., An
     def method(target: Any, /, *args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
         # Neither a traceback nor deepcopy's memo can cross.
-        return send(target, operation, args[1:2] if operation == "exit" else () if "copy" in operation else args, kwargs)
+        return send(
+            target, operation, args[1:2] if operation == "exit" else () if "copy" in operation else args, kwargs
+        )
 
     return method
 

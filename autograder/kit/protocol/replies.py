@@ -22,7 +22,9 @@ def make_printable(message: object) -> None:
             setattr(message, name, shorten(printable(value[:3000]), _LONGEST.get(name, 100)))
 
 
-def check_reply(reply: Reply, forbid: tuple[str, ...], generators: Sequence[np.random.Generator], objects: Any = None) -> None:
+def check_reply(
+    reply: Reply, forbid: tuple[str, ...], generators: Sequence[np.random.Generator], objects: Any = None
+) -> None:
     """Raise Malformed unless honest code could give this reply. Advance the Generators that the call was given."""
     if isinstance(reply, Returned):
         reply.decode(objects)

@@ -34,7 +34,9 @@ __all__ = ["LENGTH", "MAX_BYTES", "MAX_DEPTH", "MAX_ITEMS", "Malformed", "decode
 __all__ += ["NOT_DATA", "TOO_DEEP", "TOO_LARGE", "Unsendable", "UNSENDABLE"]
 
 
-def encode(value: Any, generators: list[np.random.Generator] | None = None, *, keep_grad: bool = False, objects: Any = None) -> bytes:
+def encode(
+    value: Any, generators: list[np.random.Generator] | None = None, *, keep_grad: bool = False, objects: Any = None
+) -> bytes:
     """Return the bytes of a value. Each numpy Generator in it is added to `generators`.
 
     Arguments keep `requires_grad`. Answers lose it, so that a check can hand them to numpy.

@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 
 from autograder.kit.checks.check import Check, describe
-from autograder.kit.checks.check_run import CheckRun
 from autograder.kit.checks.fixtures import CheckPlugin
 from autograder.kit.checks.mistakes import best_hints
 from autograder.kit.checks.plain_text import check_lines, note_lines
@@ -46,6 +45,7 @@ class Laptop(CheckPlugin):
         self._program = Program(Spawner(), self._work, config)
         self._files = {folder / file for file in settings["checks"]}
         self._folder = folder
+        self.use_interface(settings["interface"], folder)
         self._checks: dict[pytest.Item, Check] = {}
         self._results: list[CheckResult] = []
         self._shown = 0
@@ -72,7 +72,7 @@ class Laptop(CheckPlugin):
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        self._checks = describe([item for item in items if item.path.resolve() in self._files])
+        self._checks = describe([item for item in items if item.path.resolve() in self._files], self._folder)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
@@ -81,7 +81,7 @@ class Laptop(CheckPlugin):
             # Only a hidden check in a course that was written for nbgrader has a recording.
             recorded = self._settings.get("recorded", {}).get(check.id)
             self.stand_in = Replayer(recorded["steps"]) if recorded else None
-            self.check_run = CheckRun(check, self._program, recorded["seed"] if recorded else check.seed(""))
+            self.begin_check(item, check, self._program, recorded["seed"] if recorded else check.seed(""))
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(

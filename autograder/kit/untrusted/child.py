@@ -244,7 +244,8 @@ class Child:
         return getattr(self.loader.module_named(module), name, default) if name else self.loader.module_named(module)
 
     def reply_to(self, question: Any) -> messages.Reply:
-        where, snapshot, generators = None, None, list[np.random.Generator]()
+        where, snapshot, value, generators = None, None, None, list[np.random.Generator]()
+        found: Any = None
 
         def states() -> bytes:
             self.objects.settle(forget=self.open_questions == 1)
@@ -265,7 +266,7 @@ class Child:
             if isinstance(question, messages.Get):
                 value = found
             elif isinstance(question, messages.Set):
-                value = self.set(question)
+                self.set(question)
             else:
                 args, kwargs = wire.decode(question.arguments, generators, objects=self.objects)
                 function = found if isinstance(question, messages.Call) else self.function_for(question, args)

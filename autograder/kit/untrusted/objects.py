@@ -86,7 +86,7 @@ class Objects:
             return _Unpickler(decoder.value(key, depth), decoder.value(rest[0], depth)).load()
         if kind == "lent":
             name, operations, is_function, doc = rest
-            made = object.__new__(self._stand_in_class("function" if is_function else name, tuple(operations)))
+            made: Any = object.__new__(self._stand_in_class("function" if is_function else name, tuple(operations)))
             vars(made).update({"__name__": name, "__qualname__": name, "__doc__": doc} if is_function else {})
         elif kind == "errors":
             made = type(rest[0], (decoder.value(rest[1], depth),), {})
@@ -120,7 +120,11 @@ class Objects:
         bases = tuple(self._describe(base) for base in cls.__bases__ if base in own)
         names = [f"{a.__module__}:{a.__qualname__}" for a in cls.__mro__ if a.__module__ != "builtins"]
         names += ["types:GeneratorType"] if cls is types.GeneratorType else []
-        base = _nearest_builtin(cls) if issubclass(cls, BaseException) else next((b for b in _FIXED if b in cls.__mro__), None)
+        base = (
+            _nearest_builtin(cls)
+            if issubclass(cls, BaseException)
+            else next((b for b in _FIXED if b in cls.__mro__), None)
+        )
         specials = specials_in(cls.__mro__)
         if base in _FIXED:  # The trusted side has the data, and needs to know only what the class changes.
             changed = tuple(ancestor for ancestor in cls.__mro__ if ancestor is not base)
@@ -168,7 +172,9 @@ class Objects:
         if "instancecheck" in operations:  # A class has public attributes, such as the members of an Enum.
             name = "class"
         elif name == "function":
-            members["__get__"] = lambda target, owner, _=None: target if owner is None else types.MethodType(target, owner)
+            members["__get__"] = lambda target, owner, _=None: (
+                target if owner is None else types.MethodType(target, owner)
+            )
         return type(name, (), members)
 
 
@@ -182,11 +188,13 @@ class _Unpickler(pickle.Unpickler):
 
 
 def nearest_builtin_name(error: BaseException) -> str:
-    return _nearest_builtin(type(error)).__name__
+    return str(_nearest_builtin(type(error)).__name__)
 
 
-def _nearest_builtin(kind: type) -> type:
-    return next(cls for cls in kind.__mro__ if getattr(builtins, cls.__name__, None) is cls and issubclass(cls, BaseException))
+def _nearest_builtin(kind: type) -> Any:
+    return next(
+        cls for cls in kind.__mro__ if getattr(builtins, cls.__name__, None) is cls and issubclass(cls, BaseException)
+    )
 
 
 def _arguments_of(error: BaseException) -> tuple[Any, ...]:

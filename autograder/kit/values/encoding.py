@@ -40,7 +40,7 @@ class Malformed(ValueError):
 
 
 # What these packages derive from a kind of data is nothing more than that data.
-_PLAIN_PACKAGES = frozenset("builtins numpy pandas torch datetime fractions decimal".split())
+_PLAIN_PACKAGES = frozenset(["builtins", "numpy", "pandas", "torch", "datetime", "fractions", "decimal"])
 
 
 class _Encoders(dict[type, Callable[[Any, "Encoder", int], Any]]):
@@ -56,7 +56,9 @@ class _Encoders(dict[type, Callable[[Any, "Encoder", int], Any]]):
 
 
 def _rich(value: Any, encoder: Encoder, depth: int) -> Any:
-    return encoder.objects.encode(value, encoder, depth, is_data=True) if encoder.objects else encoder.data(value, depth)
+    return (
+        encoder.objects.encode(value, encoder, depth, is_data=True) if encoder.objects else encoder.data(value, depth)
+    )
 
 
 _ENCODERS = _Encoders()
