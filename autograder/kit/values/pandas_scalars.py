@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import datetime as dt
+import functools
 import importlib
 import re
 import sys
@@ -83,7 +85,9 @@ class Timestamp(PandasType, Timelike):
         spend(decoder, 4)
         _, count, unit, zone = node
         moment = pd.Timestamp(_numpy_time(np.datetime64, count, unit))
-        return showable(moment if zone is None else moment.tz_localize("UTC").tz_convert(decode_zone(zone)))
+        if zone is not None:
+            moment = moment.tz_localize(dt.timezone.utc).tz_convert(decode_zone(zone))
+        return moment if 1700 < moment.year < 2200 else showable(moment)
 
     def reading(self, value: Any) -> tuple[Any, Any]:
         return nanoseconds(value.tz_localize(None).asm8), value.utcoffset()
@@ -162,10 +166,16 @@ def period(pd: Any, ordinal: Any, frequency: Any) -> Any:
     """Return a Period from hostile parts. pandas' calendar does not check its arithmetic for overflow."""
     if type(ordinal) is not int or not FREQUENCY.fullmatch(frequency):
         raise ValueError("not a period")
-    value = pd.Period(ordinal=ordinal, freq=frequency)
-    if abs(ordinal) > 2**62 or abs(ordinal) > 200 * abs(pd.Period("2200-01-01", freq=frequency).ordinal):
+    late = _late_period(frequency)
+    if abs(ordinal) > min(2**62, 200 * late.ordinal):
         raise ValueError("period out of range")
-    return showable(value)
+    value = pd.Period(ordinal=ordinal, freq=late.freq)
+    return value if abs(ordinal) < late.ordinal else showable(value)
+
+
+@functools.lru_cache(maxsize=64)
+def _late_period(frequency: str) -> Any:
+    return showable(pandas().Period("2200-01-01", freq=frequency))
 
 
 def showable(value: Any) -> Any:
