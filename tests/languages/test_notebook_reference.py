@@ -8,7 +8,12 @@ import pytest
 from autograder.course.loading import load_course
 from autograder.grading.solution import Solution
 from autograder.kit.errors import UserError
+from autograder.languages.found import Wanted
+from autograder.languages.python.notebook import Cell
+from autograder.languages.python.notebook_work import notebook_source
 from autograder.languages.python.percent import read_percent, with_notebook_as_file
+from autograder.languages.python.starters import Starters
+from autograder.languages.release import Release
 
 from ..conftest import Folder
 
@@ -115,3 +120,13 @@ def test_only_code_changes_the_hash_of_the_checks(course):
     first = checks_hash(notebook(CELLS))
     assert checks_hash(notebook([("markdown", "New"), *CELLS[:-1]], "another output")) == first
     assert checks_hash(notebook([*CELLS, ("code", "x = 1")])) != first
+
+
+def test_given_code_that_needs_an_answer_stays_below_it():
+    given = ["RATE = 2", "first = double(RATE)", "print(first, best)"]
+    stub = "\n".join(["def double(x):\n    raise NotImplementedError", "best = ...", *given])
+    starters = Starters(Wanted("lab.py", [Release({"lab.py": stub.encode()}, "lab.py")], ("double", "best")))
+    cells = [Cell("code", text, {}) for text in ("def double(x):\n    return x * RATE", "best = 1", *given[1:])]
+    namespace = {}
+    exec(notebook_source(cells, starters).text, namespace)
+    assert (namespace["first"], namespace["best"]) == (4, 1)

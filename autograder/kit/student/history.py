@@ -44,7 +44,7 @@ class History:
 
 def _in_order(parts: dict[int, str]) -> list[int]:
     """Return the cells' numbers, with each cell before those that need its names. A cell that is run again is last."""
-    names = {number: _names(text) for number, text in parts.items()}
+    names = {number: bound_and_needed(text) for number, text in parts.items()}
     pending, order, known = list(parts), [], set()
 
     def take(number: int) -> None:
@@ -64,7 +64,7 @@ def _in_order(parts: dict[int, str]) -> list[int]:
     return order
 
 
-def _names(code: str) -> tuple[set[str], list[str]]:
+def bound_and_needed(code: str) -> tuple[set[str], list[str]]:
     """Return the names that some code sets as it runs, and those that it needs before it has set them."""
     binds: set[str] = set()
     reads: list[str] = []

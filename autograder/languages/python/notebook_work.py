@@ -9,11 +9,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from autograder.kit.cells import as_file, as_parts, numbered
+from autograder.kit.student.history import bound_and_needed
 from autograder.languages.python.notebook import Cell
 from autograder.languages.python.pieces import Piece, read_pieces
 from autograder.languages.python.starters import Starters
 
 _MAY_BE_CODE = re.compile(r"^(def |class |\w+ = r?['\"])", re.MULTILINE)
+_names = functools.lru_cache(maxsize=1024)(bound_and_needed)
 
 
 @dataclass(frozen=True)
@@ -71,8 +73,19 @@ def notebook_source(cells: list[Cell], starters: Starters) -> Source:
     present = {piece.code for text in leading for piece in pieces(text)}
     release = starters.most_like("\n".join(code.values()))
     given = [piece.code for piece in starters.given(release) if piece.name not in done and piece.code not in present]
-    whole = as_file(text_by_cell, typed, given)
+    whole = as_file(text_by_cell, typed, _able_to_lead(given, release.starter[release.entry].decode()))
     return Source(whole, code, [piece for text in code.values() for piece in pieces(text)], tuple(cells))
+
+
+def _able_to_lead(given: list[str], starter: str) -> list[str]:
+    """Return the given statements that can run first. The rest need an answer, or code that runs in a cell."""
+    absent, able = set(_names(starter)[0]), []
+    for code in given:
+        binds, needs = _names(code)
+        if absent.isdisjoint(needs) and not code.endswith(" = ..."):
+            able.append(code)
+            absent -= binds
+    return able
 
 
 def _subject(piece: Piece) -> str:
