@@ -128,6 +128,7 @@ class Solution(AnswerKey):
             patterns=tuple(self.assignment.files),
             given={file: self.work.files[file] for file in self.work.given},
             collect=tuple(self.assignment.collect),
+            checks=self.layout.checks,
             others=self.others,
         )
 

@@ -36,6 +36,8 @@ class Wanted:
     patterns: tuple[str, ...] = ()
     given: Mapping[str, bytes] = field(default_factory=dict)
     collect: tuple[str, ...] = ()
+    # The files of checks, which students may hand back.
+    checks: tuple[str, ...] = ()
     # The ids of the course's other assignments.
     others: tuple[str, ...] = ()
 

@@ -34,14 +34,21 @@ def shared_folders(file: str, name: str) -> int:
 
 
 def without_given(files: dict[str, bytes], wanted: Wanted) -> dict[str, bytes]:
-    """Return an upload without its copies of the given files, for which ours stand in."""
+    """Return an upload without its copies of the given files and of the checks, for which ours stand in."""
+    written, ours = [*wanted.written, wanted.entry], [*wanted.given, *wanted.checks]
+    homes = {posixpath.dirname(file) for file in files for name in written if bears_name(file, name)}
 
     def fit(file: str, names: Iterable[str]) -> tuple[int, int]:
         fits = ((shared_folders(file, name), -name.count("/")) for name in names if bears_name(file, name))
         return max(fits, default=(-1, 0))
 
-    written = [*wanted.written, wanted.entry]
-    return {file: data for file, data in files.items() if fit(file, wanted.given) <= fit(file, written)}
+    def is_ours(file: str) -> bool:
+        folder, best = posixpath.dirname(file), fit(file, ours)
+        # A folder that the student made inside the work may have an __init__.py or a helpers.py of its own.
+        is_in_own_folder = posixpath.dirname(folder) in homes and folder not in homes and not best[0]
+        return best > fit(file, written) and not is_in_own_folder
+
+    return {file: content for file, content in files.items() if not is_ours(file)}
 
 
 def find_collected(files: dict[str, bytes], wanted: Wanted, root: str) -> dict[str, str]:

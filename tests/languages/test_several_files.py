@@ -146,6 +146,11 @@ def test_a_missing_file_is_the_starters_and_own_helpers_come_along(package):
     assert "geo/tools.py" in work.listing
 
 
+def test_a_students_own_file_may_have_the_name_of_a_given_one(package):
+    upload = {"geo/flat.py": b"from .mine.helpers import area\n", "geo/mine/helpers.py": FLAT}
+    assert find(package, upload).work.files["geo/mine/helpers.py"] == FLAT
+
+
 def test_an_untouched_starter_is_blank(package):
     files = package.release().starter | {"helpers.py": b"# Given.\nUNIT = 1\n"}
     found = find(package, files)
@@ -171,11 +176,11 @@ def test_a_doubtful_upload_is_not_graded(package, upload, code):
 
 
 def test_a_script_is_found_under_any_name(read):
-    solution = read({"lab.py": marked("print(input().lower())", ""), "test_lab.py": "def test_it(script): ...\n"})
+    solution = read({"lab.py": marked("print(input().lower())", ""), "lab_test.py": "def test_it(script): ...\n"})
     stub, mine = solution.stub().encode(), b"print(input().lower())\n"
     assert stub == b"# YOUR CODE HERE\nraise NotImplementedError\n"
     for upload in [
-        {"lab.py": mine},
+        {"lab.py": mine, "lab_test.py": b"import pytest\n"},
         {"indoor.py": mine},
         {"lab.py": stub, "indoor.py": mine, "other.py": b"print(2)\n"},
         {"lab.py": mine, "scratch.py": b"print(1)\n"},
