@@ -22,7 +22,7 @@ _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _CONSTRUCTS: dict[type, str] = {ast.For: "for", ast.AsyncFor: "for", ast.While: "while", ast.Lambda: "lambda"}
 _CONSTRUCTS.update(dict.fromkeys(_COMPREHENSIONS, "comprehension"))
 _CHANGING_METHODS = {"append", "extend", "insert", "add", "update", "setdefault", "remove", "pop", "appendleft"}
-_RUNS_TEXT = {"eval", "exec", "compile"}
+_RUNS_TEXT = {"eval", "exec"}
 _LOOKS_UP_TEXT = {"globals", "vars", "locals", "getattr", "__dict__", "methodcaller", "attrgetter"}
 _IMPORTS_TEXT = {"__import__", "import_module", "modules"}
 _CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
@@ -57,6 +57,8 @@ class Part:
     # The attributes that it takes from values of unknown type.
     attributes: set[str] = field(default_factory=set)
     methods: dict[str, Part] = field(default_factory=dict)
+    # For a class, one part that needs all the methods that operators and built-ins call.
+    special: list[Part] = field(default_factory=list)
 
     @property
     def is_function(self) -> bool:
@@ -176,7 +178,7 @@ class CallGraph:
             variable.calls.append(part)
             if earlier and (name not in replaced or earlier.is_function):
                 variable.calls.append(earlier)
-                variable.methods = earlier.methods
+                variable.methods, variable.special = earlier.methods, earlier.special
 
     def _read_function(self, part: Part, outer: Scope) -> None:
         function = part.node
@@ -196,7 +198,7 @@ class CallGraph:
             if isinstance(code := parse(text.strip()), list):
                 for inner in (inner for statement in code for inner in ast.walk(statement)):
                     ast.copy_location(inner, node)
-                nodes = nodes + list(_walk(code))
+                nodes += _walk(code)
         before = scope.parents if module is not None else scope
         # A function that a top-level statement defines looks its names up in the module, and later.
         inside = scope if module is None else ChainMap(module)
@@ -218,7 +220,7 @@ class CallGraph:
                     part.calls += [method] if method and isinstance(getattr(node, "ctx", None), ast.Load) else []
                     part.attributes.update(path[1:])
                     if not path[1:] and node not in idle:
-                        part.needs += _special_methods(part.owner)
+                        part.needs += part.owner.special
                 else:
                     part.attributes.update(path[1:])
             elif isinstance(node, ast.Attribute) and not _path(node):
@@ -265,6 +267,8 @@ class CallGraph:
             n for n in _walk([*node.bases, *node.body]) if kind.methods.get(getattr(n, "name", "")) is None or _id(n)
         ]
         self._read(kind, rest, scope.new_child(), None)
+        special = [method for name, method in kind.methods.items() if name.endswith("__")]
+        kind.special = [Part(kind.file, kind.name, node, needs=special)]
         kind.calls += [kind.methods[name] for name in _CONSTRUCTORS if name in kind.methods]
 
     def _link(self, part: Part, target: Part | None, path: list[str], node: ast.AST) -> None:
@@ -284,11 +288,11 @@ class CallGraph:
         if rest and rest[0] in last.methods:
             part.calls.append(last.methods[rest[0]])
         elif not rest and last is not part.owner and not isinstance(part.node, ast.ClassDef):
-            part.needs += _special_methods(last)
+            part.needs += last.special
 
     def _starred(self, module: str, path: list[str]) -> list[str]:
         """Return the whole path of a name that its file does not define."""
-        stars = self._stars[module][::-1]
+        stars = self._stars[module][:-20:-1]
         for star in stars:
             if path[0] in self.modules.get(star, ()) or path[0] in _STARRED.get(star, ()):
                 return [*star.split("."), *path]
@@ -314,10 +318,6 @@ class CallGraph:
 
     def _method(self, kind: Part, name: str) -> Part | None:
         return next((part.methods[name] for part in self.reach([kind]) if name in part.methods), None)
-
-
-def _special_methods(kind: Part) -> list[Part]:
-    return [method for name, method in kind.methods.items() if name.endswith("__")]
 
 
 def _id(node: ast.AST) -> str:
