@@ -22,7 +22,7 @@ from autograder.kit.work import Work
 
 MOST_EXAMPLES = 3
 _SEEDS = 3
-_PARTS_OF_A_RUN = ("stdout", "exit_code", "files")
+_PARTS_OF_A_RUN = ("stdout", "exit_code", "files", "stderr")
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,8 @@ class Examples:
             part = next((name for name in _PARTS_OF_A_RUN if got.get(name) != expected.get(name)), None)
             if part is None:
                 return None
-            got, expected, code = got[part], expected[part], code if part == "stdout" else f"{code}\n# {part}"
+            code = code if part == "stdout" else f"{code}\n# {part}"
+            got, expected = (_as_text(run.get(part)) for run in (got, expected))
         args, kwargs = shown_value(call.arguments) if call.arguments else ((), {})
         is_whole = all(map(is_shown_whole, [*args, *kwargs.values(), expected]))
         return _Example(Evidence(call=code, got=show(got), expected=show(expected)), is_whole)
@@ -111,6 +112,10 @@ def _ask(program: Program, call: Step) -> Reply | None:
         return program.ask(messages.Call(call.name, call.arguments))
     except (Stopped, Unlearnt):
         return None
+
+
+def _as_text(value: Any) -> Any:
+    return value.decode(errors="replace") if isinstance(value, bytes) else value
 
 
 def _answer_in(reply: Reply) -> Any:

@@ -41,7 +41,12 @@ FAULTS = {
         f"DRAWN = set()\n{HIDDEN}def test_new(student, rng):\n    DRAWN.add(rng.random())\n    assert len(DRAWN) < 3",
         "does not pass `test_new` on another seed",
     ),
-    "reads_a_variable": (CHECKS, None, f"{HIDDEN}def test_new(student): assert student.RATE == 1", "Give `RATE` a value"),
+    "reads_a_variable": (
+        CHECKS,
+        None,
+        f"{HIDDEN}def test_new(student): assert student.RATE == 1",
+        "Give `RATE` a value",
+    ),
     "free_points": (CHECKS, None, f"{HIDDEN}def test_new(): pass", "the untouched stub passes `test_new`"),
     "uncaught_mistake": (MISTAKES, "(1 + rate * years)", "(1 + rate) ** years", "`simple_interest` keeps full marks"),
     "misaimed_mistake": (MISTAKES, '"balance"', '"ballance"', "Did you mean `balance`?"),

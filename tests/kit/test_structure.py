@@ -103,6 +103,14 @@ def test_a_rule_follows_imports(source):
     assert lost_at("", ["for in geo.util.h"], names=["geo.util.h"], geo_util=LOOP) == 2
 
 
+def test_a_function_may_share_the_name_of_its_module():
+    assert lost_at(LOOP.replace("h(", "w("), ["for in w"], names=["w.w"]) == 2
+
+
+def test_a_method_of_an_object_from_an_earlier_check_is_reached():
+    assert lost_at(ACCOUNT, ["while"], names=["pop"]) == 4
+
+
 def test_a_script_is_reached_whole():
     source = LOOP + "if __name__ == '__main__':\n    while input(): pass"
     assert [lost_at(source, [rule], names=["__main__"]) for rule in ("for", "while")] == [None, 4]

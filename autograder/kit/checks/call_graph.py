@@ -101,15 +101,13 @@ class CallGraph:
         """Return what a name such as `total`, `Account.take` or `geo.shapes.area` stands for."""
         if name == MAIN:
             return self._program
-        first = name.partition(".")[0]
-        found, rest = self._follow(
-            (name if first not in self.modules[self.entry] else f"{self.entry}.{name}").split(".")
-        )
-        if not found and first == self.entry:
-            found, rest = self._follow(name.split("."))
-        for attribute in () if found and found[-1].origin else rest:
-            found = [method for kind in found[-1:] if (method := self._method(kind, attribute))]
-        return found[-1:]
+        for whole in (name, f"{self.entry}.{name}"):
+            found, rest = self._follow(whole.split("."))
+            for attribute in () if found and found[-1].origin else rest:
+                found = [method for kind in found[-1:] if (method := self._method(kind, attribute))]
+            if found:
+                return found[-1:]
+        return []
 
     def names(self) -> list[str]:
         """Return the names of what the work defines, as `named` takes them."""

@@ -17,6 +17,7 @@ from autograder.kit.causes import Cause
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.seeding import seed_globals
 from autograder.kit.checks.steps import Code, Step, code_for, shown_value
+from autograder.kit.checks.structure import names_in_probe
 from autograder.kit.checks.summaries import summarise
 from autograder.kit.objects.handles import Running, address_of
 from autograder.kit.objects.link import Gone, plain_exception
@@ -115,6 +116,8 @@ class CheckRun:
         # By value: the other side cannot import the file of checks.
         with contextlib.suppress(KeyError, AttributeError):
             cloudpickle.register_pickle_by_value(sys.modules[function.__globals__["__name__"]])
+        if self.program.config.rules:
+            self.reached |= names_in_probe(function, [*args, *kwargs.values()])
         step = Step("probe", getattr(function, "__name__", "probe"), args, kwargs)
         return self._cross(step, lambda sent: messages.Probe(cloudpickle.dumps(function), sent), f"{step.name}()")
 

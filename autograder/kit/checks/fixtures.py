@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import importlib
 import inspect
 import os
 import sys
@@ -17,6 +16,7 @@ import pytest
 
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.check_run import CheckRun
+from autograder.kit.checks.script import Script
 from autograder.kit.checks.seeding import seed_globals
 from autograder.kit.objects.handles import Running
 from autograder.kit.objects.imports import Imports, StudentModule, module_at
@@ -83,7 +83,7 @@ class CheckPlugin:
         if name == "probe":
             return lambda function, /, *args, **kwargs: self.check_run.probe(function, args, kwargs)
         if name == "script":
-            return importlib.import_module("autograder.kit.checks.script").Script(self)
+            return Script(self)
         if name == "submitted":
             return dict(self.check_run.program.work.collected)
         if name == "student":

@@ -95,8 +95,11 @@ class _Structure:
     def breaches(self, names: Collection[str]) -> Iterator[Note]:
         """Yield what breaks a rule in the code that these names reach."""
         asked = [part for name in sorted(names) for part in self._graph.named(name)]
-        attributes = {word for name in names for word in name.split(".")}
+        attributes = {name for name in names if "." not in name}
         reached = self._graph.reach(asked, attributes)
+        if not any(part.methods for part in reached):  # The object may come from a fixture that an earlier check ran.
+            asked += [part for part in self._graph.parts if part.owner and part.name.split(".")[-1] in attributes]
+            reached = self._graph.reach(asked, attributes)
         methods = [m for part in reached for name, m in part.methods.items() if name in attributes and name[0] != "_"]
         each = [[part] for part in [*asked, *methods] if self._is_callable(part)]
         return self._breaches(reached, [self._graph.named(MAIN)] if MAIN in names else each)

@@ -11,7 +11,9 @@ from autograder.kit.checks.check_run import CheckRun
 from autograder.kit.checks.compare import Mismatch
 from autograder.kit.checks.credit import Credit
 from autograder.kit.checks.display import show
+from autograder.kit.checks.script import with_script
 from autograder.kit.checks.steps import Step
+from autograder.kit.checks.structure import with_rules
 from autograder.kit.errors import printable, shorten
 from autograder.kit.objects.handles import Refused
 from autograder.kit.programs.launcher import SandboxFault
@@ -23,6 +25,10 @@ from autograder.kit.results import CheckResult, CheckStatus, Evidence
 
 def conclude(run: CheckRun, error: BaseException | None) -> CheckResult:
     """Return the result of a check that ended with `error`, or with None."""
+    return with_rules(_judge(run, error), run.program.work, run.program.config.rules, run.reached)
+
+
+def _judge(run: CheckRun, error: BaseException | None) -> CheckResult:
     check = run.check
     error = run.fatal or error
     if error is None or (isinstance(error, Credit) and error.share == 1):
@@ -46,7 +52,7 @@ def conclude(run: CheckRun, error: BaseException | None) -> CheckResult:
         if changed := traces.changed_argument:
             cause = Cause(cause.code, {**cause.facts, "changes_argument": True})
             evidence = replace(evidence, message=f"{evidence.message} The changed argument is `{changed}`.".strip())
-    lost = replace(failed, status=status, cause=cause, where=where, evidence=evidence)
+    lost = with_script(replace(failed, status=status, cause=cause, where=where, evidence=evidence), run, error)
     if cause.code == "unloadable":  # We gave up on the file, so nothing is known of its answers.
         return replace(lost, status="grader_error", score=None, evidence=Evidence(str(cause)))
     return lost if cause.code == "forbidden" else as_denied(lost, run.program.denial)

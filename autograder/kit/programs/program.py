@@ -13,6 +13,7 @@ from typing import Any, Callable
 import numpy as np
 
 from autograder.kit.causes import DENIED, Cause
+from autograder.kit.checks.structure import notes_on
 from autograder.kit.objects.link import Link
 from autograder.kit.programs.connection import Connection, our_fault
 from autograder.kit.programs.launcher import Launcher, SandboxFault
@@ -62,7 +63,7 @@ class Program:
         self.link = Link()
         self._first_load = True
         # Filled by the first load alone, which comes before any hidden call.
-        self.notes: list[Note] = []
+        self.notes = notes_on(work, config.rules)
         # What the work has needed and been denied since the check began. See `verdict.as_denied`.
         self.denial: Denied | None = None
 
@@ -244,7 +245,8 @@ class Program:
         connection.watch.look()
         if self._first_load:
             self._first_load = False
-            self.notes = by_location([*self.notes, *notes])
+            notes = by_location([*self.notes, *notes])
+            self.notes = [n for n in notes if not (self.config.rules.is_script and _comes_of_no_input(n.cause))]
 
     def _skip_step(self, stopped: Stopped) -> None:
         step, self._last_stop = self._step, stopped.cause
@@ -262,6 +264,13 @@ class Program:
                 if self._first_load and self._essentials_from is None:
                     self.notes.append(Note(Cause("rest_skipped"), step.where))
                 self._essentials_from = min(earlier, step.step)
+
+
+def _comes_of_no_input(cause: Cause) -> bool:
+    """Return whether a right script may get this note, as it is loaded for its functions with nothing to read."""
+    if cause.code == "line_raised":
+        return cause.facts["error"] not in ("SyntaxError", "IndentationError", "TabError", "ModuleNotFoundError")
+    return cause.code in ("line_reads_input", "line_exits", "line_skipped", "rest_skipped")
 
 
 def _lacks_a_name(question: Question, reply: Reply) -> bool:

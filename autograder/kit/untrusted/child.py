@@ -30,7 +30,7 @@ from autograder.kit.protocol import messages, wire
 from autograder.kit.protocol.in_place import Snapshot
 from autograder.kit.protocol.operations import OPERATIONS, room_to_nest
 from autograder.kit.results import Location
-from autograder.kit.untrusted import processes
+from autograder.kit.untrusted import processes, script
 from autograder.kit.untrusted.denials import DENIALS
 from autograder.kit.untrusted.dependence import names_in
 from autograder.kit.untrusted.forbid import Forbidden
@@ -293,7 +293,7 @@ class Child:
 
     def function_for(self, question: Any, args: tuple[Any, ...]) -> Callable[..., Any]:
         if isinstance(question, messages.Run):
-            return functools.partial(importlib.import_module("autograder.kit.untrusted.script").run, self.loader)
+            return functools.partial(script.run, self.loader)
         if isinstance(question, messages.Probe):
             function = pickle.loads(question.function)
             if hasattr(function, "__code__") and not str(function.__module__).startswith("autograder."):
