@@ -180,7 +180,7 @@ class Suite(CheckPlugin):
                 gc.freeze()
                 gc.enable()
                 self._use(self)
-            except Exception as error:
+            except (Exception, Failed) as error:
                 self.failure = error
         return True
 

@@ -19,7 +19,7 @@ from autograder.kit.checks.seeding import seed_globals
 from autograder.kit.checks.steps import Code, Step, code_for, shown_value
 from autograder.kit.checks.structure import names_in_probe
 from autograder.kit.checks.summaries import summarise
-from autograder.kit.objects.handles import Running, address_of
+from autograder.kit.objects.handles import Handle, Running, address_of, new_handle
 from autograder.kit.objects.link import Gone, plain_exception
 from autograder.kit.objects.patches import Patches
 from autograder.kit.objects.permits import Permits, Unlearnt
@@ -35,7 +35,7 @@ _KEPT_CALLS = 8
 # The steps with objects are kept to be shown, up to this many and this size.
 _KEPT_STEPS = 200
 _KEPT_BYTES = 100_000
-_WITHOUT_DATA = frozenset({"get", "getattr", "delattr", "exit", "format"})
+_WITHOUT_DATA = frozenset({"get", "unset", "getattr", "delattr", "exit", "format"})
 
 
 class NoAnswer(Failed):
@@ -100,6 +100,11 @@ class CheckRun:
         self._cross(Step("set", name, (value,)), lambda sent: messages.Set(name, sent), "")
         self.program.link.replaced.add(name)
 
+    def unset(self, name: str) -> None:
+        """Undo the last `set`, or else delete the name. `mock.patch` ends by deleting what it has set."""
+        __tracebackhide__ = True
+        self._cross(Step("unset", name, (name,), {}), lambda sent: messages.Apply("unset", sent), "")
+
     def apply(self, target: Any, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """Do an operation on the object of a handle."""
         __tracebackhide__ = True
@@ -108,6 +113,8 @@ class CheckRun:
             return self.call(address.name, args, kwargs, shares=address.shares)
         origins = {"call": f"{address.origin}()"[-80:], "iter": address.origin, "next": address.origin}
         origin = f".{args[0]}" if operation == "getattr" else origins.get(operation, operation.removeprefix("i"))
+        if type(target)._data_type:
+            target = new_handle(Handle, address)  # The object, and not a copy of its data.
         step, shares = Step(operation, origin, (target, *args), kwargs), address.shares
         return self._cross(step, lambda sent: messages.Apply(operation, sent, shares=shares), origin, shares)
 
@@ -226,7 +233,7 @@ class CheckRun:
         value = step.args[0] if step.operation == "set" else (step.args, step.kwargs)
         step.arguments = wire.encode(value, generators, keep_grad=True, objects=link)
         step.has_objects = link.crossings != crossings
-        if not (generators or step.has_objects):
+        if not (generators or step.has_objects or step.operation == "unset"):
             step.fingerprint = hash(step.arguments)
         elif step.operation not in _WITHOUT_DATA:
             # Steps that differ only in a Generator's state look the same to a student.

@@ -56,7 +56,9 @@ class CheckPlugin:
         self, item: Any, check: Check, program: Program, seed: int, withheld: Container[int] = (), to_come: int = 0
     ) -> None:
         is_stale = program.link is not self._renewed_for
-        is_renewed = self.imports.are_used or bool(self.permits and self.permits.knows("lent"))
+        # What one student's code changes in a lent object must not reach the next.
+        may_lend = self.permits is not None and (self.permits.is_learning or self.permits.knows("lent"))
+        is_renewed = self.imports.are_used or may_lend
         if is_stale and self._renewed_for is not None:
             # Wider fixtures may hold handles of a process that has ended.
             with contextlib.suppress(Exception, pytest.fail.Exception):

@@ -151,7 +151,7 @@ class StudentModule(types.ModuleType):
             Running.run.set(f"{self.__name__}:{name}", value)
 
     def __delattr__(self, name: str) -> None:
-        delattr(self._as_argument(), name)
+        Running.run.unset(f"{self.__name__}:{name}")
 
     def _as_argument(self) -> Any:
         return function_named(f"{self.__name__}:", shares=self._is_imported)

@@ -110,7 +110,10 @@ class Call(Question):
 
 @dataclass
 class Apply(Question):
-    """Do one of `operations.OPERATIONS`. `arguments` is the value (args, kwargs), and the first is the object."""
+    """Do one of `operations.OPERATIONS`. `arguments` is the value (args, kwargs), and the first is the object.
+
+    There are two more: "unset" undoes a Set, and "patch" repeats a check's patches of libraries.
+    """
 
     operation: str
     arguments: bytes

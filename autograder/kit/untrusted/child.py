@@ -136,7 +136,7 @@ class Child:
         self.recent: deque[tuple[bytes, Any, Any, Any]] = deque(maxlen=8)
         self.objects = Objects(self.send, self.call_back, self.named)
         # What the names that a check has set held before, and what it has patched in libraries.
-        self.replaced: dict[str, Any] = {}
+        self.replaced: dict[str, list[Any]] = {}
         self.patches: list[tuple[Any, str, Any]] = []
         # Any of the work's threads may call what a check lends, but only while a question is open.
         self.line, self.open_questions, self.pid = threading.RLock(), 0, os.getpid()
@@ -239,8 +239,8 @@ class Child:
     def named(self, path: str, default: Any = None) -> Any:
         """Return what `module:name` held before any check set it, or the module if there is no name."""
         module, _, name = path.rpartition(":")
-        if path in self.replaced and self.replaced[path] is not _ABSENT:
-            return self.replaced[path]
+        if self.replaced.get(path) and self.replaced[path][0] is not _ABSENT:
+            return self.replaced[path][0]
         return getattr(self.loader.module_named(module), name, default) if name else self.loader.module_named(module)
 
     def reply_to(self, question: Any) -> messages.Reply:
@@ -301,13 +301,22 @@ class Child:
             return functools.partial(function, self.loader.module)
         if question.operation == "call":
             DENIALS.uses(str(getattr(args[0], "__qualname__", "")).split("."))
-        return self.patch if question.operation == "patch" else OPERATIONS[question.operation]
+        own: dict[str, Callable[..., Any]] = {"patch": self.patch, "unset": self.unset}
+        return own.get(question.operation) or OPERATIONS[question.operation]
 
     def set(self, question: messages.Set) -> None:
         module, _, name = question.name.rpartition(":")
         value = wire.decode(question.value, objects=self.objects)
-        self.replaced.setdefault(question.name, self.named(question.name, _ABSENT))
+        self.replaced.setdefault(question.name, []).append(getattr(self.loader.module_named(module), name, _ABSENT))
         setattr(self.loader.module_named(module), name, value)
+
+    def unset(self, path: str) -> None:
+        module, _, name = path.rpartition(":")
+        before = self.replaced[path].pop() if self.replaced.get(path) else _ABSENT
+        if before is _ABSENT:
+            delattr(self.loader.module_named(module), name)
+        else:
+            setattr(self.loader.module_named(module), name, before)
 
     def patch(self, places: list[tuple[Any, str, Any]], seedings: list[tuple[str, str, tuple[Any, ...]]]) -> None:
         self.patches = [(importlib.import_module(o) if type(o) is str else o, name, new) for o, name, new in places]
