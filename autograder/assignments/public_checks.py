@@ -16,7 +16,7 @@ _HEADING = '"""The public checks. Run them with: python -m pytest"""\n\n'
 
 def functions_in(checks: Iterable[Check], file: str) -> list[str]:
     """Return the functions of one file's checks, in order, as that file names them."""
-    own = (check for check in checks if getattr(check, "file", file) == file)
+    own = (check for check in checks if check.file == file)
     return list(dict.fromkeys(check.function.removeprefix(f"{file}::") for check in own))
 
 

@@ -48,7 +48,7 @@ class Loader:
         self.guard = Guard(list(start.forbid), start.scratch)
         self.guard.cover_builtins(self.module.__dict__)
         self.guard.cover_libraries()
-        self._written: tuple[str, ...] = getattr(start, "written", ())
+        self._written = start.written
         self._forbids = bool(start.forbid)
         # These two are set only while the entry loads.
         self._request: Load | None = None
