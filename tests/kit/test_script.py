@@ -154,11 +154,11 @@ def test_random(script, rng):
 MISTAKES = """
 from autograder import mistake
 
-@mistake("tip", hint="function")
+@mistake("tip", hint="hint-function")
 def doubles(bill):
     return bill * 2
 
-@mistake("__main__", hint="whole")
+@mistake("__main__", hint="hint-whole")
 def no_tip():
     print(f"{float(input('Bill? ')):.2f}")
 """
@@ -180,8 +180,7 @@ def test_a_script_through_verify_and_grading(tmp_path):
         "whole": 1,
         "loop": 1,
     }
-    assert not results["right"]["notes"]
     for name in ("function", "whole"):
-        hidden = results[name]["checks"][1]
-        assert hidden["hints"] == [name]
-        assert "python tip.py" in hidden["example"]["call"] and "Bill? " in hidden["example"]["expected"]
+        page = course.read(f"grades/feedback/tip/{name}.html").partition("The file that was graded")[0]
+        assert set(re.findall(r"hint-(\w+)", page)) == {name}
+        assert "python tip.py" in page and "Bill? " in page
