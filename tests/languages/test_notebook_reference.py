@@ -2,7 +2,11 @@
 
 import base64
 import json
+import subprocess
+import sys
 
+import nbclient
+import nbformat
 import pytest
 
 from autograder.course.loading import load_course
@@ -130,3 +134,43 @@ def test_given_code_that_needs_an_answer_stays_below_it():
     namespace = {}
     exec(notebook_source(cells, starters).text, namespace)
     assert (namespace["first"], namespace["best"]) == (4, 1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("form", ["ipynb", "py"])
+def test_the_released_notebook_keeps_the_prose_runs_its_checks_and_is_graded(course, form):
+    if form == "py":
+        (course / "solutions/lab/lab.ipynb").unlink()
+        files = with_notebook_as_file({"lab.ipynb": notebook(CELLS)}, "lab")
+        course.write({f"solutions/lab/{name}": content for name, content in files.items()})
+    course.run("verify")
+    assert subprocess.run([sys.executable, "-m", "pytest", "-q", "solutions/lab"], cwd=course.path).returncode == 0
+    course.run("release")
+    text = course.read("assignments/lab/lab.ipynb")
+    assert not any(secret in text for secret in ("an output of", "dropna", "price.mean", "mul(2)"))
+    released = nbformat.reads(text, 4)
+    nbformat.validate(released)
+    assert "data:image/png" in released.cells[0].source
+    outline = [cell.source.split("\n")[0] for cell in released.cells[3:] if cell.source.startswith(("## ", "run_"))]
+    assert outline == [
+        *("## 1", 'run_checks("test_rows")', "## 2", 'run_checks("test_mean")', "## 3", 'run_checks("test_double")')
+    ]
+    assert released.cells[-1].cell_type == "code" and "ANSWER_WHY" in released.cells[-1].source
+
+    answers = [
+        "sales = sales[sales.price > 0]",
+        "mean_price = sum(sales.price) / len(sales)",
+        "def double(t): return t + t",
+    ]
+    for cell, answer in zip([cell for cell in released.cells if "YOUR CODE HERE" in cell.source], answers, strict=True):
+        cell.source = answer
+    course.write(
+        {"uploads/blank/lab.ipynb": text.encode(), "uploads/done/lab.ipynb": nbformat.writes(released).encode()}
+    )
+    results = course.grade("lab", "uploads")
+    assert {name: result["score"] for name, result in results.items()} == {"blank": 0, "done": 5}
+    if form == "ipynb":
+        course.write({"laptop/empty": ""})
+        nbclient.execute(released, cwd=course / "laptop")
+        shown = [cell.outputs[0].text for cell in released.cells if cell.source.startswith("run_checks")]
+        assert len(shown) == 3 and all("1 of 1" in text for text in shown), shown
