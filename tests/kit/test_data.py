@@ -305,6 +305,7 @@ class Handle:
 
 def test_a_handle_is_only_iterated_and_only_as_far_as_needed():
     assert cause(Handle(range(3)), np.arange(3)) is cause({"a": Handle([1])}, {"a": [1]}) is None
+    assert cause(Handle([0, 1]), iter([0, 1])) is None and cause(Handle([0]), iter([0, 1])) == "one_too_few"
     assert cause(Handle(itertools.count()), [0, 1, 2]) == "too_many_items"
     assert cause(Handle(None), [1]) == cause(Handle([1]), 1) == cause(Handle([1]), SALES) == "wrong_kind"
     assert cause(Handle([1]), object()) == "wrong_values"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
@@ -12,6 +13,7 @@ from autograder.kit.checks.diagnose import diagnose_shape, diagnose_values
 from autograder.kit.checks.rows import Column, unpaired
 from autograder.kit.checks.tables import compare_tables, compare_values
 from autograder.kit.values.base import TYPES, Difference, as_numbers, differs_at, show, unequal
+from autograder.kit.values.encoding import MAX_ITEMS
 from autograder.kit.values.frames import cells_of
 
 DEFAULT_RTOL = 1e-5
@@ -37,6 +39,10 @@ def assert_close(
     numbers, and against a list or array only the values count. With `any_order`, rows or items may be in any order.
     """
     __tracebackhide__ = True
+    if not _is_handle(expected) and isinstance(expected, Iterator):  # The reference answers with a generator too.
+        expected = list(islice(expected, MAX_ITEMS + 1))
+        if len(expected) > MAX_ITEMS:
+            raise ValueError("the expected iterator is too long to compare; take its start with itertools.islice")
     actual = _listed(actual, expected)
     if difference := Comparison(rtol, atol, any_order).between(actual, expected, ""):
         raise Mismatch(difference, actual, expected)
