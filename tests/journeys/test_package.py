@@ -1,6 +1,8 @@
 """A package with an existing suite, from `release` through a student's laptop to grading."""
 
+import io
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -9,7 +11,9 @@ import zipfile
 import pytest
 
 from ..conftest import Folder
+from ..integrations.test_dask import running_cluster
 from ..integrations.test_gradescope import Container
+from ..serving import Server
 
 FLAT = "from helpers import UNIT\ndef area(side):\n    return side * side * UNIT\ndef rim(side):\n    return 4 * side\n"
 SOLID = "from .flat import area\n\n\ndef volume(side):\n    return area(side) * side\n"
@@ -19,7 +23,7 @@ FILES = {
     "geo/solid.py": SOLID,
     "starter/geo/flat.py": "def area(side):\n    pass\n\n\ndef rim(side):\n    pass\n",
     "starter/geo/solid.py": "def volume(side):\n    pass\n",
-    "helpers.py": "UNIT = 1\n",
+    "helpers.py": "import math\nUNIT = abs(math.sqrt(1))\n",
     "cases.py": "SECRET_SIDE = 7\n",
     "out.csv": "42\n",
     "conftest.py": """
@@ -76,7 +80,7 @@ FILES = {
 COURSE = """title: T
 seed: 8041755501
 assignments:
-  - {id: shapes, title: Shapes, files: [geo/*.py], given: [helpers.py], collect: [out.csv]}
+  - {id: shapes, title: Shapes, files: [geo/*.py], given: [helpers.py], collect: [out.csv], forbid: [abs, math.sqrt]}
 """
 WORK = {"geo/flat.py": FLAT, "geo/solid.py": SOLID, "out.csv": "42\n"}
 
@@ -118,6 +122,7 @@ def test_work_goes_from_the_laptop_to_its_marks(released, tmp_path):
         "typo/solid-1.py": SOLID + "\nwhile True print(1)\nprint(volume(input()))\n",
         "typo/out-1.csv": "42",
         "part/geo/flat.py": FLAT,
+        "rule/geo/flat.py": FLAT.replace("4 * side", "abs(4 * side)"),
         "part/out.csv": "42",
         "spy/geo/flat.py": FLAT.replace("4 * side", "__import__('cases') and 4 * side"),
     }
@@ -130,7 +135,8 @@ def test_work_goes_from_the_laptop_to_its_marks(released, tmp_path):
     assert (lost["packed"], results["packed"]["score"]) == ({}, 5)
     assert lost["typo"] == {"FlatTest::test_rim": "failed"}
     assert lost["part"] == {"test_volume": "not_attempted", "test_other_volume": "not_attempted"}
-    assert "FlatTest::test_rim" in lost["spy"] and "FlatTest::test_area" not in lost["spy"]
+    for student in ("spy", "rule"):
+        assert "FlatTest::test_rim" in lost[student] and "FlatTest::test_area" not in lost[student]
 
 
 @pytest.mark.slow
@@ -139,6 +145,27 @@ def test_gradescope_grades_a_package(released, tmp_path):
     container = Container(released, "shapes", tmp_path).borrow_python()
     results = container.grade({name.removeprefix("geo/"): text.encode() for name, text in WORK.items()})
     assert sum(test["score"] for test in results["tests"]) == 5
+
+
+@pytest.mark.slow
+def test_a_cluster_grades_a_package_and_a_marker_gets_its_files(tmp_path):
+    course = make(tmp_path / "course")
+    course.edit(
+        "course.yml", "title: Shapes,", "title: Shapes, questions: [{id: style, title: S, rubric: {Clear: 1}}],"
+    )
+    course.edit("course.yml", "seed:", "roster: roster.csv\nseed:")
+    course.write({"roster.csv": "id,name\nada,Ada\n"} | {f"in/ada/{name}": text for name, text in WORK.items()})
+    course.run("release")
+    (tmp_path / "cluster").mkdir()
+    with running_cluster(tmp_path / "cluster", 1) as cluster:
+        assert course.grade("shapes", "in", "--scheduler", cluster.address)["ada"]["score"] == 5
+    with Server(course) as server:
+        marker = server.client(server.links("--staff", "ta")["ta"])
+        page = marker.get("/staff/assignments/shapes/mark/style", params={"blind": 1}).text
+        download = marker.get(re.search(r'href="([^"]*/files/[^"]*)"', page)[1])
+        assert server.client(server.links()["ada"]).get("/assignments/shapes/").status_code == 200
+    assert "geo/solid.py" in page and "ada" not in download.headers["content-disposition"]
+    assert zipfile.ZipFile(io.BytesIO(download.content)).read("out.csv") == b"42\n"
 
 
 @pytest.mark.slow

@@ -113,7 +113,7 @@ class Laptop(CheckPlugin):
             session.exitstatus = pytest.ExitCode.OK
             self._say("This assignment has no public checks.")
         elif session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
-            self._say("No check was run. To run them all: python -m pytest")
+            self._say(f"No check was run. To run them all: python -m pytest, in {self._folder}")
         if not self._results:
             return
         for note in [*self._program.notes, *only_here(self._work.listing, self._folder / "requirements.txt")]:

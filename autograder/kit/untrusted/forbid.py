@@ -1,7 +1,7 @@
 """Refuses the ready-made calls that a course forbids. Runs on the confined side.
 
 A forbidden name gives a stand-in when the student's own code looks it up, so it does not matter how it was imported.
-Libraries still get the real thing.
+Libraries and the course's given files still get the real thing.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ import contextlib
 import sys
 from collections.abc import Iterable, Iterator
 from types import ModuleType
-from typing import Any
+from typing import Any, Callable
 
 from autograder.kit.statements import DEFINITIONS
 from autograder.kit.untrusted.imports import AfterImport
@@ -26,8 +26,9 @@ class Forbidden(BaseException):
 
 
 class Guard:
-    def __init__(self, rules: list[str], folder: str) -> None:
-        self._folder = folder
+    def __init__(self, rules: list[str], is_students: Callable[[str], bool]) -> None:
+        """`is_students` says whether the code of a file is held to the rules."""
+        self._is_students = is_students
         self._rules = {name: rule for rule in rules for name in _spellings(rule)}
         self._builtins = {name: rule for name, rule in self._rules.items() if hasattr(builtins, name)}
 
@@ -81,13 +82,15 @@ class Guard:
             value = contents.get(name)
             if isinstance(value, type) and method and hasattr(value, method):
                 with contextlib.suppress(TypeError):  # A class written in C cannot be changed.
-                    setattr(value, method, _Method(value, method, rule, self._folder))
+                    setattr(value, method, _Method(value, method, rule, self._is_students))
             elif not (method or whole) and (home := sys.modules.get(getattr(value, "__module__", ""))):
                 self._cover_names(home, {name: rule} if home is not module and vars(home).get(name) is value else {})
 
     def _cover_names(self, module: ModuleType, rules: dict[str, str]) -> None:
         guards = {
-            name: _Name(name, rule, self._folder) for name, rule in rules.items() if callable(vars(module).get(name))
+            name: _Name(name, rule, self._is_students)
+            for name, rule in rules.items()
+            if callable(vars(module).get(name))
         }
         if guards:
             # Not by assignment, which some of torch's modules intercept.
@@ -97,11 +100,11 @@ class Guard:
 class _Name:
     """Stands before a name in a module."""
 
-    def __init__(self, name: str, rule: str, folder: str) -> None:
-        self.name, self.rule, self.folder = name, rule, folder
+    def __init__(self, name: str, rule: str, is_students: Callable[[str], bool]) -> None:
+        self.name, self.rule, self.is_students = name, rule, is_students
 
     def __get__(self, owner: Any, kind: Any = None) -> Any:
-        if sys._getframe(1).f_code.co_filename.startswith(self.folder):
+        if self.is_students(sys._getframe(1).f_code.co_filename):
             return _stand_in(self.rule)
         return self.real(owner, kind)
 
@@ -113,8 +116,8 @@ class _Name:
 
 
 class _Method(_Name):
-    def __init__(self, kind: type, name: str, rule: str, folder: str) -> None:
-        super().__init__(name, rule, folder)
+    def __init__(self, kind: type, name: str, rule: str, is_students: Callable[[str], bool]) -> None:
+        super().__init__(name, rule, is_students)
         self.method = next(vars(base)[name] for base in kind.__mro__ if name in vars(base))
 
     def real(self, owner: Any, kind: Any) -> Any:

@@ -39,13 +39,16 @@ class Loader:
         if name in sys.modules or name in getattr(sys, "stdlib_module_names", ()):
             name = "submission"  # An assignment called `statistics` must not hide the library.
         self.module = sys.modules[name] = ModuleType(name)
-        self.entry = start.entry
+        self.entry, self._scratch = start.entry, start.scratch
         self.module.__file__ = self.path = os.path.join(start.scratch, start.entry)
         files = [start.entry, *start.sources]
         self.sources = {os.path.join(start.scratch, *file.split("/")): file for file in files}
         self.announce = announce
         self.problems: list[LoadProblem] = []
-        self.guard = Guard(list(start.forbid), start.scratch)
+        # Before any of the work has run, the only other code in its folder is the course's.
+        walk = os.walk(start.scratch) if start.forbid else ()
+        self._given = {os.path.join(folder, name) for folder, _, names in walk for name in names} - self.sources.keys()
+        self.guard = Guard(list(start.forbid), lambda path: path.startswith(start.scratch) and path not in self._given)
         self.guard.cover_builtins(self.module.__dict__)
         self.guard.cover_libraries()
         self._written = start.written
@@ -69,10 +72,14 @@ class Loader:
                 with contextlib.suppress(ImportError):  # A file of the student's may hide its folder.
                     self._import(module_name(file))
         # A library imported inside a function should not use up that function's time.
-        for step, (line, library) in enumerate(_inner_imports(source), 1):
-            is_own = any(file.partition("/")[0] in (library, f"{library}.py") for file in self.sources.values())
+        others = {file: _text_of(path) for path, file in self.sources.items() if file in self._written}
+        texts = {**others, self.entry: source}
+        inner = [(Location(file, line), name) for file in texts for line, name in _inner_imports(texts[file])]
+        for step, (where, library) in enumerate(inner, 1):
+            top = os.path.join(self._scratch, library.partition(".")[0])
+            is_own = os.path.exists(top) or os.path.exists(f"{top}.py")
             if -step not in request.skip and library not in sys.modules and not is_own:
-                self._announce(LoadStep(-step, True, self.at(line)))
+                self._announce(LoadStep(-step, True, where))
                 with contextlib.suppress(Exception):
                     importlib.import_module(library)
         self._request = self._step = None
@@ -107,7 +114,7 @@ class Loader:
         """
         path, importing = str(module.__file__), self._step
         file = self.sources.get(path)
-        if file != "_mistakes.py":  # The course's own wrong answers may use what they like.
+        if file != "_mistakes.py" and path not in self._given:  # The course's own code may use what it likes.
             self.guard.cover_builtins(module.__dict__)
         try:
             if self._written and file and file != "_mistakes.py":
