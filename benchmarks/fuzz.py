@@ -75,6 +75,54 @@ def wire() -> Target:
     return parse, [sample(value) for value in [*plain, *arrays, *generators]]
 
 
+def objects() -> Target:
+    """Handles, the descriptions of their classes, and calls of what a check has lent."""
+    from types import SimpleNamespace
+    from unittest import mock
+
+    from autograder.kit.objects.handles import Running
+    from autograder.kit.objects.link import Link
+    from autograder.kit.objects.permits import Permits
+    from autograder.kit.protocol import messages, wire
+
+    def framed(text: bytes) -> bytes:
+        return wire.LENGTH.pack(len(text)) + text
+
+    def parse(data: bytes) -> None:
+        Running.run = SimpleNamespace(permits=Permits(is_learning=True), apply=lambda *_: 1, describe=lambda _: "")
+        link = Link()
+        wire.encode([lambda x: x, mock.Mock(), SimpleNamespace(items=[]), iter([1])], objects=link)
+        link.expect("f()", True, ([[1], {}], {}))
+        for line in data.split(b"\n"):
+            operation, _, tree = line.partition(b" ")
+            with contextlib.suppress(wire.Malformed):
+                if line.startswith(b"{"):
+                    link.note(messages.decode(framed(line), (messages.Class,)))
+                elif operation == b"changed":
+                    link.note(messages.Changed(framed(tree)))
+                elif operation == b"value":
+                    wire.decode(framed(tree), objects=link)
+                else:
+                    link.lender.answer(messages.Apply(operation.decode(errors="replace"), framed(tree)))
+
+    classes = [
+        messages.Class(0, "A", True, "", (), ("json.decoder:JSONDecoder",), ("eq", "hash", "len")),
+        messages.Class(1, "E", True, "ValueError", (), ("json.decoder:JSONDecodeError",), ()),
+        messages.Class(2, "P", True, "tuple", (), ("enum:Enum",), ("add", "index")),
+        messages.Class(3, "B", True, "", (0,), (), ("call",)),
+    ]
+    known = b"".join(messages.encode(one)[wire.LENGTH.size :] + b"\n" for one in classes)
+    lines = [
+        b'value ["set",["object","handle",4,3],["object","class",0]]',
+        b'value ["list",["object","error",5,1,["tuple","a"],"a"],["object","rich",6,2,["tuple",1]]]',
+        b'value ["list",["object","rich",6,0,["dict"]],["object","lent",1],["object","argument",[0,0],["list"]]]',
+        b'changed ["list",["tuple",["tuple",0,0],["list",2]]]',
+        b'call ["tuple",["tuple",0,["object","handle",4,0]],["dict"]]\nnext ["tuple",["tuple",3],["dict"]]',
+        b'getattr ["tuple",["tuple",1,"a"],["dict"]]\nupdate ["tuple",["tuple",2,"items",["list",1]],["dict"]]',
+    ]
+    return parse, [known + line for line in lines]
+
+
 def statements() -> Target:
     from autograder.kit.statements import split
 
@@ -142,7 +190,7 @@ def cells() -> Target:
     return on_text(lambda text: _upload("work.ipynb", _notebook(text)), [*CODE, "x = 1|~def f(): pass|%%bash\nls"])
 
 
-TARGETS = {target.__name__: target for target in (wire, statements, markers, names, upload, notebook, cells)}
+TARGETS = {target.__name__: target for target in (wire, objects, statements, markers, names, upload, notebook, cells)}
 
 
 def seek_crashes(name: str, seconds: int, seed: int) -> None:

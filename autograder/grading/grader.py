@@ -79,10 +79,9 @@ class Grader:
 
     def _with_blame(self, run: Run) -> Results:
         """Make a lost check our fault if the reference loses it too."""
-        if unknown := [check for check in run.lost if check not in self._reference]:
-            own = self.runner.run_reference(unknown)
-            # A check may rely on what earlier ones left in the process.
-            self._reference |= (self.runner.run_reference(list(run.outcomes)) if own.lost else own).outcomes
+        if any(check not in self._reference for check in run.lost):
+            # All of them, since a check may rely on what earlier ones left in the process, or be spoilt by it.
+            self._reference |= self.runner.run_reference(list(run.outcomes)).outcomes
         return {check: blame(run.outcomes[check].result, self._reference[check].result) for check in run.lost}
 
     def _with_hints(self, run: Run, results: Results) -> Results:

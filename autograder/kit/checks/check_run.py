@@ -35,7 +35,7 @@ _KEPT_CALLS = 8
 # The steps with objects are kept to be shown, up to this many and this size.
 _KEPT_STEPS = 200
 _KEPT_BYTES = 100_000
-_WITHOUT_DATA = frozenset({"get", "unset", "getattr", "delattr", "exit", "format"})
+_WITHOUT_DATA = frozenset({"get", "unset", "vars", "getattr", "delattr", "exit", "format"})
 
 
 class NoAnswer(Failed):

@@ -19,7 +19,7 @@ from autograder.kit.protocol.operations import COMPARISONS, SYMBOLS
 from autograder.kit.values.encoding import Decoder
 
 # These change nothing, so a student need not repeat them.
-_READS = frozenset({"get", "getattr", "len", "bool", "str", "repr", "format", "hash", "contains", *COMPARISONS})
+_READS = frozenset({"get", "vars", "getattr", "len", "bool", "str", "repr", "format", "hash", "contains", *COMPARISONS})
 _FORMS = {
     **{name: f"{{0}} {symbol} {{1}}" for name, symbol in {**SYMBOLS, **COMPARISONS}.items()},
     **{f"r{name}": f"{{1}} {symbol} {{0}}" for name, symbol in SYMBOLS.items()},
@@ -98,7 +98,7 @@ class Showing:
         if kind == "class":
             return Shown(self._class_name(key))
         if kind == "handle" or (kind == "error" and len(rest) == 3):
-            label = self._class_name(rest[0]) if rest else "an"
+            label = self._class_name(rest[0] if rest else key)
             self.met.append(Shown(self._names.get(key, f"<{label} object>"), key))
             return self.met[-1]
         text = rest[-1] if kind == "copy" else _source_of(self._link.lender.lent[key]) if self._link else ""
@@ -182,6 +182,8 @@ def _expression(step: Step, showing: Showing) -> str:
     if step.operation in ("getattr", "setattr", "delattr"):
         text = f"{show(args[0])}.{args[1]}" + "".join(f" = {show(value)}" for value in args[2:])
         return f"del {text}" if step.operation == "delattr" else text
+    if step.operation == "vars":
+        return f"vars({show(args[0])})" + "".join(f"[{name!r}]" for name in args[1:])
     if step.operation in _FORMS:
         return _FORMS[step.operation].format(*map(show, args))
     return show_call(step.operation, args, kwargs)

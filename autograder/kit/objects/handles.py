@@ -6,7 +6,7 @@ import contextlib
 import functools
 import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol
 
@@ -16,9 +16,10 @@ from autograder.kit.protocol.operations import COMPARISONS, SYMBOLS, special_met
 # A check may do these with any handle: none gives the student's code anything.
 _HARMLESS = frozenset({"iter", "next", "str", "repr", "bool"})
 # These say what to do, or are what the object is for. Any other operand could be the expected answer.
-_OWN_OPERANDS = frozenset({"getattr", "delattr", "call", "exit", "format"})
+_OWN_OPERANDS = frozenset({"getattr", "delattr", "vars", "call", "exit", "format"})
 _PASSED_ON = frozenset({"__name__", "__qualname__", "__doc__", "__annotations__", "__members__", "__wrapped__"})
 _EXPLAINERS = ("_pytest.assertion", "_pytest._io", "_pytest._code")
+_PATCHERS = ("_pytest.monkeypatch", "unittest.mock")
 _PRINTERS = ("_pytest", "unittest", "pprint", "reprlib", "autograder")
 
 
@@ -118,6 +119,22 @@ def methods_for(operations: Iterable[str]) -> dict[str, Any]:
     return {f"__{operation}__": special_method(operation, operate) for operation in operations}
 
 
+class _Vars(Mapping[str, Any]):
+    """The `__dict__` of a handle's object. A patch looks in it to learn how to undo itself."""
+
+    def __init__(self, target: Any) -> None:
+        self._target = target
+
+    def __getitem__(self, name: str) -> Any:
+        return operate(self._target, "vars", (name,), {})
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(operate(self._target, "vars", (), {}))
+
+    def __len__(self) -> int:
+        return len(list(iter(self)))
+
+
 class Mirror(type):
     """The class of the classes of handles. A mirror is itself the handle of the student's class."""
 
@@ -141,8 +158,18 @@ class Mirror(type):
     def __bool__(cls) -> bool:
         return True
 
+    @property
+    def __dict__(cls) -> Any:  # type: ignore[override]
+        is_patched = _callers()[0] in _PATCHERS and (address := address_of(cls)) and address.origins
+        return _Vars(cls) if is_patched else vars(type)["__dict__"].__get__(cls)
 
-class Handle(metaclass=Mirror):
+
+class _Quiet:
+    def __init_subclass__(cls) -> None:
+        """Keep a library's own hook from running."""
+
+
+class Handle(_Quiet, metaclass=Mirror):
     _address: Any = None
     # `assert_close` reads this. It is false for a handle that is data as well, such as a named tuple.
     _is_handle = True
@@ -163,11 +190,13 @@ class Handle(metaclass=Mirror):
     def __delattr__(self, name: str) -> None:
         operate(self, "delattr", (name,), {})
 
-    def __init_subclass__(cls) -> None:
-        """Keep a library's own hook from running."""
+    @property
+    def __dict__(self) -> Any:  # type: ignore[override]
+        is_for_check = (caller := _callers()[0]) in _PATCHERS or not caller.startswith(_PRINTERS)
+        return _Vars(self) if is_for_check else vars(_Quiet)["__dict__"].__get__(self)
 
     def __del__(self) -> None:
-        if (address := vars(self).get("_address")) and address.home is not None:
+        if (address := self._address) and address.home is not None:
             address.home[address.number] -= 1
 
     @property  # type: ignore[misc]
@@ -182,7 +211,7 @@ def new_handle(mirror: Any, address: Address, *data: Any) -> Any:
     handle = base.__new__(mirror, *data)
     if base in (list, dict, set):
         base.__init__(handle, *data)
-    vars(handle)["_address"] = address
+    object.__setattr__(handle, "_address", address)
     if address.home is not None:
         address.home[address.number] += 1
     return handle
@@ -197,11 +226,6 @@ def library_class(name: str) -> type | None:
     module, _, inside = name.partition(":")
     found = vars(sys.modules[module]).get(inside) if sys.modules.get(module) else None
     return found if isinstance(found, type) and not isinstance(found, Mirror) else None
-
-
-class _Quiet:
-    def __init_subclass__(cls) -> None:
-        """Keep a library's own hook from running."""
 
 
 @functools.lru_cache(maxsize=256)

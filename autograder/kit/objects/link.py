@@ -89,7 +89,10 @@ class Link:
         return address.home is self._counts
 
     def class_name(self, number: int) -> str:
-        return self._classes[number].name if number in self._classes else "an"
+        """Return the name of the class with this number, or of the class of the object with this number."""
+        if number in self._classes:
+            return self._classes[number].name
+        return type(self._handles[number]).__name__ if number in self._handles else "an"
 
     def note(self, message: messages.Class | messages.Changed) -> None:
         if isinstance(message, messages.Changed):

@@ -51,10 +51,11 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "enter": lambda target: type(target).__enter__(target),
     "exit": _exit,
     "deepcopy": copy.deepcopy,
+    "vars": lambda target, *name: vars(target)[name[0]] if name else list(vars(target)),
     "instancecheck": _reflected(isinstance),
 }
 # Every stand-in has its own methods for the others.
-SPECIALS = frozenset(OPERATIONS) - {"getattr", "setattr", "delattr", "copy", "deepcopy"}
+SPECIALS = frozenset(OPERATIONS) - {"getattr", "setattr", "delattr", "copy", "deepcopy", "vars"}
 
 
 def specials_in(classes: tuple[type, ...]) -> tuple[str, ...]:

@@ -1,0 +1,181 @@
+"""A suite that was written for plain pytest gives the verdicts that plain pytest gives."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from xml.etree import ElementTree
+
+import pytest
+
+REFERENCE = """
+    import random, sys, time
+    LOW, HIGH = 1, 2
+    class Empty(Exception): ...
+    class Money:
+        def __init__(self, cents): self.cents = cents
+        def __eq__(self, other): return self.cents == other.cents
+        def double(self): return Money(2 * self.cents)
+    def rank(x): return HIGH if x > 5 else LOW
+    def sort(items):
+        items.sort()
+        return items
+    def first(items):
+        if not items:
+            raise Empty("nothing", 3)
+        return items[0]
+    def stamp(): return time.time()
+    def roll(): return random.randint(1, 1000)
+    def read(name): return open(name).read()
+    def leave(): sys.exit(3)
+    def shout(text): print(text.upper())
+    def doubled(f): return lambda x: 2 * f(x)
+"""
+PYTEST_FILE = """
+    import random
+    from unittest import mock
+    import pytest
+    import shop
+    from shop import HIGH, LOW, Empty, Money, doubled, first, rank, sort
+
+    ROWS = [[2], [1]]
+
+    @doubled
+    def plus_one(x): return x + 1
+
+    @pytest.mark.parametrize(("x", "level"), [(1, LOW), (9, HIGH)], ids=["low", "high"])
+    def test_constants(x, level): assert rank(x) == level
+
+    @pytest.mark.parametrize("money", [Money(2), Money(1).double()], ids=["made", "derived"])
+    def test_objects_as_parameters(money): assert money == Money(2)
+
+    def test_in_place():
+        two, one = ROWS
+        assert ROWS == [[2], [1]] and sort(ROWS) is ROWS and ROWS == [one, two] and first(ROWS) is one
+
+    def test_own_exception():
+        with pytest.raises(Empty) as caught:
+            first([])
+        assert caught.value.args == ("nothing", 3)
+
+    def test_decorator(): assert plus_one(1) == 4
+
+    @mock.patch("time.time", return_value=5.0)
+    def test_patched_library(clock): assert shop.stamp() == 5.0 and clock.called
+
+    def test_patched_through_the_module(monkeypatch):
+        monkeypatch.setattr("shop.random.randint", lambda low, high: high)
+        assert shop.roll() == 1000
+
+    def test_patched_open():
+        with mock.patch("builtins.open", mock.mock_open(read_data="abc")) as opened:
+            assert shop.read("x") == "abc"
+        opened.assert_called_once_with("x")
+
+    def test_seed():
+        random.seed(3)
+        assert shop.roll() == random.Random(3).randint(1, 1000)
+
+    def test_exit():
+        with pytest.raises(SystemExit) as caught:
+            shop.leave()
+        assert caught.value.code == 3
+
+    @pytest.mark.smoke
+    def test_printed(capsys):
+        shop.shout("a")
+        assert capsys.readouterr().out == "A\\n"
+
+    @pytest.mark.skip
+    def test_skipped(): assert False
+
+    class TestState:
+        def test_fresh(self):
+            assert not hasattr(self, "seen") and rank(1) == LOW
+            self.seen = True
+"""
+UNITTEST_FILE = """
+    import contextlib, io, unittest
+    from shop import *
+
+    class Shop(unittest.TestCase):
+        @classmethod
+        def setUpClass(cls): cls.money = Money(1)
+        def test_double(self): self.assertEqual(self.money.double(), Money(2))
+        def test_type(self):
+            with self.assertRaisesRegex(Exception, "nothing") as caught:
+                first([])
+            self.assertIs(type(caught.exception), Empty)
+        def test_parts(self):
+            for x, level in [(6, HIGH), (5, LOW)]:
+                with self.subTest(x=x):
+                    self.assertEqual(rank(x), level)
+        def test_printed(self):
+            with contextlib.redirect_stdout(io.StringIO()) as out:
+                shout("b")
+            self.assertEqual(out.getvalue(), "B\\n")
+        @unittest.skip("extra")
+        def test_skipped(self): self.fail()
+"""
+WORKS = {
+    "right": "",
+    "other_constants": "LOW, HIGH = 'low', 'high'",
+    "wrong": """
+        sort, Money.double, shout, roll, stamp = sorted, lambda self: self, print, lambda: 4, lambda: 5.0
+        def rank(x): return HIGH if x > 6 else LOW
+        def first(items): return items[0]
+        def leave(): sys.exit()
+    """,
+    "again": "",
+}
+
+
+@pytest.fixture(scope="module")
+def course(new_course):
+    course, reference = new_course(), textwrap.dedent(REFERENCE)
+    course.write({"course.yml": "title: T\nseed: 7\nassignments: [{id: shop, title: Shop}]\n"})
+    checks = {"test_plain.py": PYTEST_FILE, "shop_test.py": UNITTEST_FILE}
+    course.write({f"solutions/shop/{name}": text for name, text in {**checks, "shop.py": reference}.items()})
+    for name, added in WORKS.items():
+        course.write({f"{folder}/{name}/shop.py": reference + textwrap.dedent(added) for folder in ("in", "plain")})
+        course.write({f"plain/{name}/{file}": text for file, text in checks.items()})
+    course.write({"in/lacks_a_name/shop.py": reference.replace("def sort", "def order")})
+    return course
+
+
+@pytest.fixture(scope="module")
+def verdicts(course):
+    results = course.grade("shop", "in", "--jobs", 1)
+    return {name: {check["id"]: check["score"] for check in result["checks"]} for name, result in results.items()}
+
+
+@pytest.mark.parametrize(("name", "passes"), [("right", 18), ("wrong", 5)])
+def test_each_verdict_is_plain_pytests(course, verdicts, name, passes):
+    command, folder = [sys.executable, "-m", "pytest", "--junitxml=report.xml"], course / "plain" / name
+    subprocess.run(command, cwd=folder, env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}, check=False)
+    plain = {}
+    for case in ElementTree.parse(folder / "report.xml").iter("testcase"):
+        if case.find("skipped") is None:
+            owner = case.get("classname").rpartition(".")[2]
+            check = f"{owner}::{case.get('name')}" if owner[0].isupper() else case.get("name")
+            plain[check] = min(plain.get(check, 1), int(not len(case)))
+    assert verdicts[name] == plain and sum(plain.values()) == passes
+
+
+def test_constants_are_the_students_own_and_no_work_affects_the_next(verdicts):
+    assert verdicts["other_constants"] == verdicts["again"] == verdicts["right"]
+
+
+def test_a_missing_name_costs_only_the_checks_that_use_it(verdicts):
+    assert [check for check, score in verdicts["lacks_a_name"].items() if not score] == ["test_in_place"]
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [("class Euro(Money): ...", "cannot be derived from `Money`"), ("for x in HIGH: pass", "differs by student")],
+)
+def test_what_cannot_cross_is_refused_with_its_cause(course, new_course, line, words):
+    other = new_course()
+    other.write({"course.yml": course.read("course.yml"), "solutions/shop/shop.py": REFERENCE})
+    other.write({"solutions/shop/test_shop.py": f"from shop import *\n{line}\ndef test_it(): assert rank(1) == LOW"})
+    assert words in other.refusal("verify")
