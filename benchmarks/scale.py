@@ -40,7 +40,7 @@ def fill(folder, graded):
     names = ["work", *(f"work{number}" for number in range(1, ASSIGNMENTS))]
     shutil.copytree(graded / "solutions", folder / "solutions")
     listed = "".join(f"  - {{id: {name}, title: {name}, due: 2020-01-01}}\n" for name in names)
-    (folder / "course.yml").write_text(f"title: Large\nroster: roster.csv\nassignments:\n{listed}")
+    (folder / "course.yml").write_text(f"title: Large\nseed: 41\nroster: roster.csv\nassignments:\n{listed}")
     (folder / "roster.csv").write_text("id,name\n" + "".join(f"s{n},Simulated {n}\n" for n in range(STUDENTS)))
     with open_gradebook(folder / "grades", create=True) as gradebook:
         for name in names:

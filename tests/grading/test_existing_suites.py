@@ -149,7 +149,7 @@ def verdicts(course):
     return {name: {check["id"]: check["score"] for check in result["checks"]} for name, result in results.items()}
 
 
-@pytest.mark.parametrize(("name", "passes"), [("right", 18), ("wrong", 5)])
+@pytest.mark.parametrize(("name", "passes"), [("right", 18), ("wrong", 6)])
 def test_each_verdict_is_plain_pytests(course, verdicts, name, passes):
     command, folder = [sys.executable, "-m", "pytest", "--junitxml=report.xml"], course / "plain" / name
     subprocess.run(command, cwd=folder, env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}, check=False)

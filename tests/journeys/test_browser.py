@@ -16,6 +16,7 @@ pytestmark = pytest.mark.slow
 
 COURSE = """
 title: Money and growth
+seed: 41
 roster: roster.csv
 assignments:
   - id: interest

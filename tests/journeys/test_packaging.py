@@ -124,7 +124,8 @@ def test_an_ordinary_user_grades_confined_on_conda_forge(version, request, home)
     write_tree(course / "in", {f"{student}/interest.py": source for student, source in work.items()})
     autograder("grade", "interest", "in")
     marks = {row["student"]: row["interest"] for row in csv.DictReader(io.StringIO(autograder("export")))}
-    assert marks == {"right": "10", "half": "5", "stub": "0", "peeks": "0"}
+    # Work that is denied a path goes to a person, and so has no mark.
+    assert marks == {"right": "10", "half": "5", "stub": "0", "peeks": ""}
     assert (course / "grades/gradebook.sqlite").stat().st_uid != 0
 
 

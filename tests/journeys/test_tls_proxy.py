@@ -52,7 +52,7 @@ def proxied(request, course, repository, tmp_path):
     self_signed(tmp_path, "proxy")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    settings = "title: Money\nroster: roster.csv\nassignments: [{id: interest, title: Interest}]\n"
+    settings = "title: Money\nseed: 41\nroster: roster.csv\nassignments: [{id: interest, title: Interest}]\n"
     course.write({"course.yml": settings, "roster.csv": "id,name\ns1,Simulated One\n"})
     course.run("release")
     with Server(course) as server:

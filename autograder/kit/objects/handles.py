@@ -129,7 +129,7 @@ class _Vars(Mapping[str, Any]):
         return operate(self._target, "vars", (name,), {})
 
     def __iter__(self) -> Iterator[str]:
-        return iter(operate(self._target, "vars", (), {}))
+        yield from operate(self._target, "vars", (), {})
 
     def __len__(self) -> int:
         return len(list(iter(self)))
@@ -158,7 +158,7 @@ class Mirror(type):
     def __bool__(cls) -> bool:
         return True
 
-    @property
+    @property  # type: ignore[misc]
     def __dict__(cls) -> Any:  # type: ignore[override]
         is_patched = _callers()[0] in _PATCHERS and (address := address_of(cls)) and address.origins
         return _Vars(cls) if is_patched else vars(type)["__dict__"].__get__(cls)
