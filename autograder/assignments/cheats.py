@@ -31,10 +31,11 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
 def remarks(grader: Grader) -> Iterator[str]:
-    """Yield a sentence for each cheat that passes a check."""
-    for cheat, checks in passed_by_cheats(grader).items():
-        if checks:
-            yield f"Work whose every answer {CHEATS[cheat]} passes {', '.join(f'`{check}`' for check in checks)}."
+    """Yield a sentence for each list of checks that a cheat passes."""
+    passed = passed_by_cheats(grader)
+    for checks in dict.fromkeys(tuple(checks) for checks in passed.values() if checks):
+        how = ", or ".join(CHEATS[cheat] for cheat in passed if tuple(passed[cheat]) == checks)
+        yield f"Work whose every answer {how} passes {', '.join(f'`{check}`' for check in checks)}."
 
 
 def passed_by_cheats(grader: Grader) -> dict[str, list[str]]:
@@ -55,7 +56,7 @@ def cheating(reference: Work, lines: dict[str, set[int]], cheat: str) -> Work:
         futures = [statement for statement in tree.body if getattr(statement, "module", "") == "__future__"]
         rest = _cheating([statement for statement in tree.body if statement not in futures], written, cheat)
         files[file] = ast.unparse(ast.Module([*futures, *ast.parse(_ANYTHING).body, *rest], [])).encode()
-    return replace(reference, files=files)
+    return replace(reference, files=files, collected={})
 
 
 def _cheating(body: list[ast.stmt], written: set[int], cheat: str) -> list[ast.stmt]:

@@ -47,6 +47,7 @@ RULE_CAUSES: dict[str, str | Callable[[dict[str, Any]], str]] = {
         f"{_HOW_OUTPUT_DIFFERS[facts['how']]}."
     ),
     "program_raised": lambda facts: f"Your program ended with {facts['error']}.{_CRASH_ADVICE.get(facts['error'], '')}",
+    "untouched": "Your file is still as it was handed out. Write your program in it, and save it.",
     "output_limit": "Your program printed more than {mb} MB. Is a loop endless?",
     "file_missing": "Your program did not write a file that the check looks for.",
 }

@@ -97,7 +97,7 @@ def prints_22(script):
         ("\nwhile True: print('y' * 999)", "crashed", "output_limit", 2),
         ("try:\n    sorted([])\nexcept Exception: pass", "failed", "forbidden", 2),
         ("import os\nos.listdir('/nowhere')", "grader_error", "denied", 2),
-        (STARTER + "\n", "not_attempted", "not_started", None),
+        (STARTER + "\n", "not_attempted", "untouched", None),
         ("def main():\n    raise NotImplementedError\nmain()", "not_attempted", "not_started", 2),
     ],
 )
@@ -167,7 +167,8 @@ def no_tip():
 @pytest.mark.slow
 def test_a_script_through_verify_and_grading(tmp_path):
     course = Folder(tmp_path)
-    course.write({"course.yml": "title: T\nseed: 12345678\nassignments: [{id: tip, title: Tip, forbid: [while]}]"})
+    assignment = "{id: tip, title: Tip, forbid: [while], due: 2020-01-01 12:00, cutoff: 2020-01-02 12:00}"
+    course.write({"course.yml": f"title: T\nseed: 12345678\nassignments: [{assignment}]"})
     course.write({"solutions/tip/tip.py": TIP, "solutions/tip/test_tip.py": CHECKS})
     course.write({"solutions/tip/mistakes.py": MISTAKES, "in/right/tip.py": TIP})
     course.write({"in/function/tip.py": TIP.replace("1.1", "2"), "in/whole/tip.py": TIP.replace("{tip(bill)", "{bill")})

@@ -35,6 +35,10 @@ class _NoFile(KeyError):
     """The check asked for a file that the program did not leave."""
 
 
+class _Untouched(NotImplementedError):
+    """The work is still the starter."""
+
+
 class _Files(dict[str, bytes]):
     def __missing__(self, name: str) -> bytes:
         raise _NoFile(name)
@@ -73,7 +77,7 @@ class Script:
         run, arguments = self._plugin.check_run, _arguments(stdin, args, files)
         work = run.program.work
         if is_untouched(work, run.program.config.rules):
-            raise NotImplementedError
+            raise _Untouched
         command = _command(work.entry, *arguments)
         try:
             done = _done(run.run_script(command, arguments), work.listing)
@@ -94,6 +98,8 @@ class Script:
 
 def with_script(lost: CheckResult, run: CheckRun, error: BaseException) -> CheckResult:
     """Return a failed check's result with the error that ended its program, or with where the output differs."""
+    if isinstance(error, _Untouched):
+        return replace(lost, status="not_attempted", cause=Cause("untouched"), where=None, evidence=Evidence())
     runs = _RUNS.get(run)
     if not runs or run.fatal or lost.status != "failed" or run.calls[-1].operation != "run":
         return lost
