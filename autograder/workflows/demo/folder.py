@@ -16,7 +16,7 @@ from autograder.course.model import Assignment, Course
 from autograder.grading.solution import Solution
 from autograder.kit.errors import UserError
 from autograder.kit.files import write_tree, zip_bytes
-from autograder.workflows.demo.simulate import STUDENTS, simulate_uploads
+from autograder.workflows.demo.simulate import STUDENTS, can_simulate, simulate_uploads
 
 _MARK = ".made-by-autograder-demo"
 _MOST_ASSIGNMENTS = 5
@@ -39,9 +39,12 @@ def make_demo_course(course: Course) -> Course:
     folder = course.root / "demo"
     if folder.exists() and not (folder / _MARK).exists():
         raise UserError(f"{folder} exists and was not made by the demo. Move it, so that nothing of yours is lost.")
-    last = len(course.assignments) - 1
+    suitable = [a for a in course.assignments if can_simulate(Solution.read(course, a.id))]
+    if not suitable:
+        raise UserError("The demo needs an assignment of one module with solution regions, and this course has none.")
+    last = len(suitable) - 1
     places = sorted({step * last // (_MOST_ASSIGNMENTS - 1) for step in range(_MOST_ASSIGNMENTS)})
-    assignments = [course.assignments[place] for place in places]
+    assignments = [suitable[place] for place in places]
     settings = {
         "title": f"{course.title} (simulated class)",
         "timezone": course.timezone,
@@ -89,7 +92,7 @@ def term_in_commands(demo: Course, grade_options: list[str]) -> Iterator[list[st
 
 
 def _in_the_past(assignment: Assignment, weeks: int) -> dict[str, Any]:
-    kept = {"id", "title", "limits", "forbid", "require", "questions"}
+    kept = {"id", "title", "limits", "forbid", "require", "questions", "given"}
     due = f"{date.today() - timedelta(weeks=weeks + 1)} 23:59"
     return assignment.model_dump(mode="json", include=kept, exclude_defaults=True) | {"due": due}
 

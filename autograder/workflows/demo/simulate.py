@@ -19,6 +19,12 @@ STUDENTS = [f"s{number:03}" for number in range(1, CLASS_SIZE + 1)]
 Files = dict[str, bytes]
 
 
+def can_simulate(solution: Solution) -> bool:
+    """Return whether students hand in one module, which has regions to put their slips in."""
+    assignment = solution.assignment
+    return assignment.has_notebook and not assignment.collect and BEGIN in solution.work.source
+
+
 def simulate_uploads(solution: Solution) -> dict[str, Files]:
     """By student. Whoever is left out handed nothing in."""
     rng = random.Random(solution.id)
