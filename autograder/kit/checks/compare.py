@@ -106,6 +106,8 @@ class Comparison:
         found, wanted = TYPES[type(actual)], TYPES[type(expected)]
         if found.kind in ("frame", "series", "labels") and wanted.kind == "sequence":
             return compare_values(actual, expected, place, self)
+        if found.kind == "sequence" and wanted.kind in ("frame", "series"):
+            return self.between(actual, expected.to_numpy(dtype=object).tolist(), place)
         if found.kind == wanted.kind and wanted.kind in ("frame", "series"):
             return compare_tables(actual, expected, place, self)
         if self.any_order and found.kind == wanted.kind == "sequence" and len(actual) == len(expected):
