@@ -91,6 +91,8 @@ def show(assignment_id: Id, student: Who) -> None:
             for at, old in staff.gradebook.history(attempt.id):
                 checks, score = (old.checks_hash or old.digest)[:12], format_points(old.score) or "no score"
                 say(f"  graded {staff.course.format_time(at)} with checks {checks}: {score}")
+    if result.figures:
+        say(f"The work drew {count(len(result.figures), 'figure')}, which its feedback page shows.")
     for note in result.notes:
         say("\n".join(["", *note_lines(note, listing)]), "yellow")
     say()

@@ -44,6 +44,8 @@ class Result:
     work_hash: str = ""
     is_blank: bool = False
     release: str = ""
+    # The blobs of the figures that the work drew.
+    figures: tuple[str, ...] = ()
     # Never stored: an override is a decision of its own.
     overridden_score: float | None = None
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import hashlib
 import json
 import sqlite3
@@ -58,9 +59,10 @@ class Gradebook:
             self.db.executemany("INSERT INTO submission_files VALUES (?, ?, ?)", files)
             return number
 
-    def record(self, submission: int, result: Result, listing: dict[str, str]) -> None:
-        """Store a new result of a submission, with the text that was graded."""
+    def record(self, submission: int, result: Result, listing: dict[str, str], figures: Iterable[bytes] = ()) -> None:
+        """Store a new result of a submission, with the text that was graded and the figures that it drew."""
         with self.transaction():
+            result = dataclasses.replace(result, figures=tuple(map(self.put_blob, figures)))
             blobs = json.dumps({name: self.put_blob(text.encode()) for name, text in listing.items()})
             gist = (result.status, result.score, result.max_score, sum(check.by_hand for check in result.checks))
             flags = (result.checks_hash, result.digest, result.work_hash, result.is_blank, result.our_fault)

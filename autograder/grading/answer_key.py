@@ -32,6 +32,8 @@ class Findings:
     is_blank: bool = False
     # The id of the release that the work started from.
     release: str = ""
+    # What the work drew, as PNG.
+    figures: tuple[bytes, ...] = ()
 
 
 class Examiner(Protocol):

@@ -28,6 +28,7 @@ class Graded(NamedTuple):
     submission: int
     result: Result
     listing: dict[str, str]
+    figures: tuple[bytes, ...] = ()
 
 
 class Batch:
@@ -121,7 +122,8 @@ class Batch:
             found = Hold("fault", {"detail": f"{fault}."})
         if isinstance(found, Unusable):
             found = Hold(found.code, found.facts)
-        return Graded(number, self._result(submission, found), {} if isinstance(found, Hold) else found.listing)
+        result = self._result(submission, found)
+        return Graded(number, result, *(({}, ()) if isinstance(found, Hold) else (found.listing, found.figures)))
 
     def _result(self, submission: Submission, found: Findings | Hold) -> Result:
         result = Result("", "needs_attention", self.max_score, checks_hash=self.checks_hash, digest=self.digest)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from autograder.grading.answer_key import Examiner, Findings
+from autograder.grading.figures import figures_of
 from autograder.grading.grader import Grader
 from autograder.grading.solution import Solution
 from autograder.grading.suite import open_suite
@@ -44,6 +45,7 @@ class ChecksExaminer:
             work_hash(found, writing),
             self._is_blank(found, writing, checks),
             found.release.id,
+            figures_of(found.work, self.grader.runner) if questions else (),
         )
 
     def preview(self, files: dict[str, bytes], releases: Sequence[Release]) -> Findings:

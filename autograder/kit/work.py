@@ -70,6 +70,7 @@ class RunConfig:
     data: Path | None = None
     forbid: tuple[str, ...] = ()
     rules: Rules = Rules()
+    keeps_figures: bool = False
 
 
 def is_bundle_file(name: str) -> bool:

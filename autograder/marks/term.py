@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from datetime import UTC, datetime
@@ -91,6 +92,10 @@ class Term:
 
     def listing(self, mark: Mark) -> dict[str, str]:
         return self.gradebook.listing(mark.attempt.result_id) if mark.attempt and mark.attempt.result_id else {}
+
+    def figures(self, result: Result) -> list[str]:
+        """Return each figure that the work drew, as the address for an image on a page."""
+        return [f"data:image/png;base64,{base64.b64encode(self.gradebook.blob(f)).decode()}" for f in result.figures]
 
     def students(self) -> list[str]:
         return sorted({student for assignment in self.course.assignments for student in self.marks(assignment)})

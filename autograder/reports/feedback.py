@@ -52,7 +52,8 @@ def update_feedback(term: Term, assignment: Assignment, students: list[str] | No
 
 
 def feedback_page(term: Term, assignment: Assignment, mark: Mark) -> bytes:
-    view = student_view(term.result(mark), term.listing(mark), with_examples=term.examples_are_open(assignment))
+    result = term.result(mark)
+    view = student_view(result, term.listing(mark), with_examples=term.examples_are_open(assignment))
     book = term.book(assignment)
     moment = book.timeline.time_of(book.first_of(mark.student, mark.attempt)) if mark.attempt else None
     return render(
@@ -63,6 +64,7 @@ def feedback_page(term: Term, assignment: Assignment, mark: Mark) -> bytes:
         mark=msgspec.structs.replace(mark, hold=None),
         steps=[step_words(step, term.course) for step in mark.steps],
         handed_in=term.course.format_time(moment) if moment else "",
+        figures=term.figures(result),
         **view,
     )
 

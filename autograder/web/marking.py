@@ -88,6 +88,7 @@ def _show(
         marked=sum(p.is_marked for p in groups),
         checks=[check for check in term.result(mark).checks if not check.by_hand],
         attempt=mark.attempt,
+        figures=term.figures(term.result(mark)),
         code=highlighted(term.listing(mark)),
         comments=[text for text, _ in comments.most_common(_REUSABLE_COMMENTS)],
         blind=blind,

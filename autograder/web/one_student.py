@@ -52,6 +52,7 @@ def _show(
         mark=mark,
         result=result,
         listing={file: text.split("\n") for file, text in listing.items()},
+        figures=term.figures(result),
         code=highlighted(listing),
         requests=appeals(term, assignment, id),
         decisions=[decision for decision in visit.term.log(id) if decision.assignment in ("", name)][::-1],

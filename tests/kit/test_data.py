@@ -232,7 +232,7 @@ with pytest.raises(SandboxFault):
         (SALES, SALES.iloc[:2], "too_many_rows"),
         (SALES.won, SALES[["won"]], "wrong_kind"),
         (BY_CITY.won.to_numpy(), BY_CITY.won, None),
-        (BY_CITY.to_numpy().tolist()[:-1], BY_CITY, "one_too_few"),
+        (BY_CITY.to_numpy().tolist()[:-1], BY_CITY, "too_few_items"),
         (SALES.astype({"day": str}), SALES, "column_kind"),
         (SALES.assign(rate=SALES.rate * 100), SALES, "scaled"),
         (SALES.assign(rate=[0.5, None, 0.7]), SALES, "missing_value"),

@@ -38,6 +38,7 @@ class Start:
     readable: tuple[str, ...]
     # See `Work.written`.
     written: tuple[str, ...] = ()
+    keeps_figures: bool = False
 
 
 @dataclass

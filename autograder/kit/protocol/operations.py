@@ -36,7 +36,7 @@ def _reflected(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]
 
 
 def _exit(target: Any, error: BaseException | None) -> Any:
-    return type(target).__exit__(target, None if error is None else type(error), error, None)
+    return target.__exit__(None if error is None else type(error), error, None)
 
 
 OPERATIONS: dict[str, Callable[..., Any]] = {
@@ -48,7 +48,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     },
     **{f"r{name}": _reflected(getattr(operator, f"__{name}__")) for name in SYMBOLS},
     "call": lambda target, /, *args, **kwargs: target(*args, **kwargs),
-    "enter": lambda target: type(target).__enter__(target),
+    "enter": lambda target: target.__enter__(),
     "exit": _exit,
     "deepcopy": copy.deepcopy,
     "vars": lambda target, *name: vars(target)[name[0]] if name else list(vars(target)),

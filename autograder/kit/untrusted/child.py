@@ -33,6 +33,7 @@ from autograder.kit.results import Location
 from autograder.kit.untrusted import processes, script
 from autograder.kit.untrusted.denials import DENIALS
 from autograder.kit.untrusted.dependence import names_in
+from autograder.kit.untrusted.figures import Figures
 from autograder.kit.untrusted.forbid import Forbidden
 from autograder.kit.untrusted.imports import OwnModules
 from autograder.kit.untrusted.loader import Loader, message_of
@@ -133,6 +134,7 @@ class Child:
         self.reader, self.writer = reader, writer
         self.output = _Output()
         self.randomness = Randomness()
+        self.figures: Figures | None = None
         self.recent: deque[tuple[bytes, Any, Any, Any]] = deque(maxlen=8)
         self.objects = Objects(self.send, self.call_back, self.named)
         # What the names that a check has set held before, and what it has patched in libraries.
@@ -150,6 +152,11 @@ class Child:
         self.writer.write(wire.LENGTH.pack(len(content)) + content)
         self.writer.flush()
 
+    def announce(self, step: messages.LoadStep) -> None:
+        if self.figures and step.where and step.where.file == self.loader.entry:
+            self.figures.move_to(step.where.line)
+        self.send(step)
+
     def prepare(self, start: messages.Start, confine: Callable[[str, list[str]], None] | None) -> None:
         scratch = start.scratch
         self.objects.folder = scratch
@@ -158,7 +165,10 @@ class Child:
         tempfile.tempdir = scratch
         sys.dont_write_bytecode = True
         sys.argv = [start.entry]
-        self.loader = Loader(start, self.send)
+        self.loader = Loader(start, self.announce)
+        if start.keeps_figures:
+            with open(self.loader.path, encoding="utf-8") as file:
+                self.figures = Figures(file.read())
         OwnModules(scratch, start.entry, self.loader.run_helper).install()
         self.randomness.install()
         # Held here too, so that code which wraps its buffer anew does not close it.
@@ -201,6 +211,8 @@ class Child:
     def begin_check(self, seed: int) -> None:
         self.output.kept = b""
         self.recent.clear()
+        if self.figures:
+            self.figures.end()
         DENIALS.begin_check()
         self.randomness.seed(seed)
         if "matplotlib" in sys.modules:
