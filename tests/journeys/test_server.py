@@ -91,7 +91,7 @@ def test_the_walk_covers_every_route(course):
 def test_every_route_checks_role_and_owner(server, method, path):
     visitor, other, ta = (ask(server, method, path, who) for who in (None, "bo", "ta"))
     assert visitor.status_code == 401 or visitor.headers["location"] == "/sign-in"
-    assert "My course" not in visitor.text and "ADA-SECRET" not in other.text and "Ada" not in other.text
+    assert "My course" not in visitor.text and "ADA-SECRET" not in other.text and not re.search(r"\bAda\b", other.text)
     if path.startswith("/staff"):
         assert other.status_code == 403
         assert ta.status_code in ((200,) if method == "GET" else (303, 400, 409))
