@@ -8,6 +8,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from autograder.kit.protocol import temp_files
+
 REFERENCE = """
     import random, sys, time
     LOW, HIGH = 1, 2
@@ -29,6 +31,10 @@ REFERENCE = """
     def read(name): return open(name).read()
     def leave(): sys.exit(3)
     def shout(text): print(text.upper())
+    def copy_file(source, target):
+        with open(target, "w") as file:
+            file.write(open(source).read())
+        return str(target)
     def doubled(f): return lambda x: 2 * f(x)
 """
 PYTEST_FILE = """
@@ -72,6 +78,13 @@ PYTEST_FILE = """
             assert shop.read("x") == "abc"
         opened.assert_called_once_with("x")
 
+    def test_files(tmp_path, monkeypatch):
+        (tmp_path / "a").write_text("abc")
+        assert shop.copy_file(tmp_path / "a", str(tmp_path / "b")) == str(tmp_path / "b")
+        monkeypatch.chdir(tmp_path)
+        shop.copy_file("b", "c")
+        assert (tmp_path / "c").read_text() == "abc"
+
     def test_seed():
         random.seed(3)
         assert shop.roll() == random.Random(3).randint(1, 1000)
@@ -95,7 +108,7 @@ PYTEST_FILE = """
             self.seen = True
 """
 UNITTEST_FILE = """
-    import contextlib, io, unittest
+    import contextlib, io, tempfile, unittest
     from shop import *
 
     class Shop(unittest.TestCase):
@@ -106,6 +119,10 @@ UNITTEST_FILE = """
             with self.assertRaisesRegex(Exception, "nothing") as caught:
                 first([])
             self.assertIs(type(caught.exception), Empty)
+        def test_temporary(self):
+            with tempfile.NamedTemporaryFile("w") as file:
+                print("x", file=file, flush=True)
+                self.assertEqual(read(file.name), "x\\n")
         def test_parts(self):
             for x, level in [(6, HIGH), (5, LOW)]:
                 with self.subTest(x=x):
@@ -149,7 +166,7 @@ def verdicts(course):
     return {name: {check["id"]: check["score"] for check in result["checks"]} for name, result in results.items()}
 
 
-@pytest.mark.parametrize(("name", "passes"), [("right", 18), ("wrong", 6)])
+@pytest.mark.parametrize(("name", "passes"), [("right", 20), ("wrong", 8)])
 def test_each_verdict_is_plain_pytests(course, verdicts, name, passes):
     command, folder = [sys.executable, "-m", "pytest", "--junitxml=report.xml"], course / "plain" / name
     subprocess.run(command, cwd=folder, env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}, check=False)
@@ -179,3 +196,14 @@ def test_what_cannot_cross_is_refused_with_its_cause(course, new_course, line, w
     other.write({"course.yml": course.read("course.yml"), "solutions/shop/shop.py": REFERENCE})
     other.write({"solutions/shop/test_shop.py": f"from shop import *\n{line}\ndef test_it(): assert rank(1) == LOW"})
     assert words in other.refusal("verify")
+
+
+@pytest.mark.parametrize(
+    "entry", [{(0, "../x"): b""}, {(0, "link/x"): b""}, {(1, "x"): b""}, {(0, "x"): 1}, [], {0: b""}]
+)
+def test_files_that_come_back_stay_in_the_temporary_folder(tmp_path, entry):
+    (root := tmp_path / "root").mkdir()
+    (root / "link").symlink_to(tmp_path)
+    with pytest.raises(ValueError):
+        temp_files.write([str(root)], {}, entry)
+    assert not (tmp_path / "x").exists()

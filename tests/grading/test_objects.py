@@ -183,13 +183,17 @@ CHECKS = """
         assert shared.cents == 5
 
     def test_crash(student):
-        KEPT[:] = [student.Account(3)]
+        kept()[:] = [student.Account(3)]
         assert student.interest(-4) == -1
 
     def test_after_a_crash(shared):
         assert shared.cents == 5
 
-    KEPT = []
+    def test_kept_object():
+        assert kept()[0].cents == 3
+
+    def kept(objects=[]):
+        return objects
 """
 AGREES = """
     class Agrees:
@@ -266,7 +270,7 @@ def lost(result):
 
 @pytest.mark.parametrize("name", ["right", "other_ways", "searches"])
 def test_right_work_earns_everything(results, name):
-    assert (lost(results[name]), results[name].get("reason"), results[name]["score"]) == ({}, None, 23)
+    assert (lost(results[name]), results[name].get("reason"), results[name]["score"]) == ({}, None, 24)
 
 
 @pytest.mark.parametrize(
@@ -278,7 +282,7 @@ def test_right_work_earns_everything(results, name):
         ("fakes_the_mock", {"mock": "failed"}),
         ("a_spoils_the_log", {"mock": "failed"}),
         ("a_million", {"evens": "failed"}),
-        ("crashes", {"crash": "crashed"}),
+        ("crashes", {"crash": "crashed", "kept_object": "crashed"}),
         ("slow", {"quick": "timeout"}),
         ("unanswered", {"variable": "not_attempted", "tiers": "not_attempted", "patch": "failed", "crash": "failed"}),
     ],

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import os
 import sys
 from collections import Counter, deque
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from typing import Any, Callable
 
 import cloudpickle
@@ -26,7 +27,7 @@ from autograder.kit.objects.permits import Permits, Unlearnt
 from autograder.kit.programs.launcher import SandboxFault
 from autograder.kit.programs.program import Program
 from autograder.kit.programs.watch import Stopped
-from autograder.kit.protocol import messages, wire
+from autograder.kit.protocol import messages, temp_files, wire
 from autograder.kit.protocol.messages import Missing, Raised, Reply, Returned
 from autograder.kit.protocol.replies import builtin_exception
 from autograder.kit.values.encoding import Encoder
@@ -220,7 +221,8 @@ class CheckRun:
                     step.reply = self.program.run_once(asked)
                 else:
                     self._repeat_patches(patched)
-                    step.reply = self.program.ask(asked, generators)
+                    with self._sharing_files() if is_own and self.program.link.temp_roots else _NOTHING:
+                        step.reply = self.program.ask(asked, generators)
                 if not isinstance(step.reply, Returned):
                     step.error = self._error_in(step, step.reply)
             except (Stopped, SandboxFault, Unlearnt, wire.Unsendable) as error:
@@ -249,6 +251,28 @@ class CheckRun:
             sent = wire.encode(((places, seedings), {}), objects=link)
             link.patched, self.patches.seedings = patched, []
             self.program.ask(messages.Apply("patch", sent))
+
+    def note_temporary(self, path: str) -> None:
+        """Share a file or folder that the check has just made with the student's process."""
+        roots = self.program.link.temp_roots
+        if not self._depth and not any(path.startswith(root + os.sep) for root in roots):
+            roots.append(path)
+
+    @contextlib.contextmanager
+    def _sharing_files(self) -> Iterator[None]:
+        link, here = self.program.link, os.getcwd()
+        roots, before = link.temp_roots, temp_files.read(link.temp_roots)
+        here = here if any(here.startswith(root) for root in roots) else ""
+        self.program.ask(messages.Apply("put_files", wire.encode(((roots, before, here), {}))))
+        yield
+        if link is self.program.link:
+            reply = self.program.ask(messages.Apply("get_files", wire.encode(((), {}))))
+            try:
+                temp_files.write(roots, before, reply.value if isinstance(reply, Returned) else None)
+            except (ValueError, OSError):
+                raise Stopped("crashed", Cause("garbled")) from None
+        if not before:
+            roots.clear()
 
     def _error_in(self, step: Step, reply: Reply) -> BaseException:
         if not isinstance(reply, Raised):

@@ -6,7 +6,8 @@ import contextlib
 import inspect
 import os
 import sys
-from collections.abc import Container, Mapping
+import tempfile
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Callable
@@ -143,6 +144,15 @@ def submitted(pytestconfig: pytest.Config) -> Any:
 @pytest.fixture
 def rng(pytestconfig: pytest.Config) -> Any:
     return pytestconfig.stash[_PLUGIN].fixture_value("rng")
+
+
+@pytest.fixture
+def tmp_path() -> Iterator[Path]:
+    """Replaces pytest's, so that the student's code can use the folder too, and it is gone before the next student."""
+    with tempfile.TemporaryDirectory(prefix="check-") as folder:
+        if Running.run:
+            Running.run.note_temporary(os.path.realpath(folder))
+        yield Path(folder).resolve()
 
 
 class _Reference:

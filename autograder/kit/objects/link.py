@@ -55,6 +55,8 @@ class Link:
         # The names that a check has given other values.
         self.replaced: set[str] = set()
         self.patched: list[Any] = []
+        # The temporary files and folders that checks have made.
+        self.temp_roots: list[str] = []
         self.crossings = 0
         self._parts: dict[in_place.Path, Any] | None = None
         self._counts: Counter[int] = Counter()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import contextlib
 import functools
+import os
 import random
 import sys
 import types
@@ -61,7 +62,7 @@ def _is_checks(owner: Any) -> bool:
 
 @functools.cache
 def notice_patches() -> None:
-    """Have `mock.patch`, `monkeypatch.setattr` and the seeding of libraries tell the running check, from now on."""
+    """Have `mock.patch`, `monkeypatch.setattr`, `tempfile` and seeding tell the running check, from now on."""
     from unittest import mock
 
     patcher: Any = mock._patch
@@ -77,12 +78,26 @@ def notice_patches() -> None:
         if Running.run:
             Running.run.patches.watch(*monkeypatch._setattr[-1])
 
+    def audited(event: str, args: tuple[Any, ...]) -> None:
+        if event in ("tempfile.mkdtemp", "tempfile.mkstemp") and Running.run and _is_called_by_a_check():
+            Running.run.note_temporary(os.path.abspath(args[0]))
+
+    sys.addaudithook(audited)
     patcher.__enter__ = entering
     type.__setattr__(pytest.MonkeyPatch, "setattr", setting)
     seeders = [(random, "seed"), (np.random, "seed"), (sys.modules.get("torch"), "manual_seed")]
     for module, name in seeders:
         if module:
             setattr(module, name, _noticed(module.__name__, name, getattr(module, name)))
+
+
+def _is_called_by_a_check() -> bool:
+    """Our own temporary folders hold other students' work."""
+    frame: Any = sys._getframe(2)
+    while frame.f_globals.get("__name__") == "tempfile":
+        frame = frame.f_back
+    name = frame.f_globals.get("__name__")
+    return name in sys.modules and is_own(types.SimpleNamespace(__module__=name))
 
 
 def _noticed(module: str, name: str, seed: Callable[..., Any]) -> Callable[..., Any]:

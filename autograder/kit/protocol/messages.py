@@ -113,7 +113,8 @@ class Call(Question):
 class Apply(Question):
     """Do one of `operations.OPERATIONS`. `arguments` is the value (args, kwargs), and the first is the object.
 
-    There are two more: "unset" undoes a Set, and "patch" repeats a check's patches of libraries.
+    There are four more. "unset" undoes a Set, "patch" repeats a check's patches of libraries, and "put_files" and
+    "get_files" copy its temporary files.
     """
 
     operation: str

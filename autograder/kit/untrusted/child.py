@@ -39,10 +39,12 @@ from autograder.kit.untrusted.imports import OwnModules
 from autograder.kit.untrusted.loader import Loader, message_of
 from autograder.kit.untrusted.objects import Objects, nearest_builtin_name
 from autograder.kit.untrusted.randomness import Randomness
+from autograder.kit.untrusted.temp_copy import TempCopy
 
 _KEPT_OUTPUT = 2000
 _ABSENT = object()
 _NOTHING = contextlib.nullcontext()
+_OUR_OPERATIONS = ("patch", "unset", "put_files", "get_files")
 _WHILE_WAITING = (*messages.REQUESTS, messages.Returned, messages.Raised)
 
 
@@ -135,6 +137,7 @@ class Child:
         self.output = _Output()
         self.randomness = Randomness()
         self.figures: Figures | None = None
+        self.temp = TempCopy()
         self.recent: deque[tuple[bytes, Any, Any, Any]] = deque(maxlen=8)
         self.objects = Objects(self.send, self.call_back, self.named)
         # What the names that a check has set held before, and what it has patched in libraries.
@@ -159,7 +162,7 @@ class Child:
 
     def prepare(self, start: messages.Start, confine: Callable[[str, list[str]], None] | None) -> None:
         scratch = start.scratch
-        self.objects.folder = scratch
+        self.objects.folder = self.temp.folder = scratch
         os.chdir(scratch)
         os.environ.update(TMPDIR=scratch, MPLCONFIGDIR=scratch)
         tempfile.tempdir = scratch
@@ -281,14 +284,17 @@ class Child:
                 self.set(question)
             else:
                 args, kwargs = wire.decode(question.arguments, generators, objects=self.objects)
+                if not (is_ours := getattr(question, "operation", "") in _OUR_OPERATIONS):
+                    args, kwargs = self.temp.inward((args, kwargs))
                 function = found if isinstance(question, messages.Call) else self.function_for(question, args)
-                where = self.loader.first_line(args[0] if isinstance(question, messages.Apply) else function)
+                where = self.loader.first_line(args[0] if isinstance(question, messages.Apply) and args else function)
                 if getattr(question, "shares", False):
                     snapshot = Snapshot((args, kwargs))
                 elif isinstance(question, messages.Call):
                     self.recent.append((question.arguments, function, args, kwargs))
-                with self.patched() if self.patches else _NOTHING:
+                with self.patched() if self.patches and not is_ours else _NOTHING:
                     value = function(*args, **kwargs)
+                value = self.temp.outward(value)
                 value = snapshot.marked(value) if snapshot else value
                 if isinstance(question, messages.Run) and type(value) is dict and value.get("where"):
                     where = Location(*value["where"])
@@ -314,6 +320,7 @@ class Child:
         if question.operation == "call":
             DENIALS.uses(str(getattr(args[0], "__qualname__", "")).split("."))
         own: dict[str, Callable[..., Any]] = {"patch": self.patch, "unset": self.unset}
+        own |= {"put_files": self.temp.receive, "get_files": self.temp.contents}
         return own.get(question.operation) or OPERATIONS[question.operation]
 
     def set(self, question: messages.Set) -> None:
