@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,12 +16,22 @@ if TYPE_CHECKING:
     from autograder.course.model import Course
 
 
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+class Example(StrEnum):
+    pandas = "pandas"
+    classes = "classes"
+    script = "script"
+    package = "package"
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    example: Annotated[Example | None, typer.Option(help="The kind of exercise, if not plain functions.")] = None,
+) -> None:
     """Start a course, with one small example."""
     from autograder.assignments.scaffold import start_course
 
-    start_course(folder)
-    say(f"Started a course in {folder}. Go there and try: autograder demo")
+    start_course(folder, example)
+    say(f"Started a course in {folder}. Go there and try: autograder {'release' if example else 'demo'}")
 
 
 def verify(

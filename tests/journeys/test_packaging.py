@@ -134,7 +134,9 @@ def test_neither_distribution_holds_any_of_the_course(built, repository):
         in_wheel = {name: wheel.read(name) for name in wheel.namelist()}
         in_sdist = {m.name.partition("/")[2]: sdist.extractfile(m).read() for m in sdist if m.isfile()}
     secrets = {*read_tree(repository / "solutions").values(), (repository / "course.yml").read_bytes()} - {b""}
+    folder = "autograder/assignments/templates"
+    templates = {f"{folder}/{name}" for name in read_tree(repository / folder)}
     for files in (in_wheel, in_sdist):
-        assert "autograder/assignments/templates/course/course.yml" in files
+        assert templates and templates <= set(files)
         assert not [name for name in files if name.startswith(("solutions/", "assignments/", "tests/"))]
         assert not [name for name, content in files.items() if content in secrets or name.endswith(".pyc")]
