@@ -16,7 +16,10 @@ def line(content, done=True, **more):
 
 
 def converse(module, messages, labels, model, bodies, options):
-    """Run `classify` against a stand-in for Ollama that gives these answers in turn."""
+    """Run `classify` against a stand-in for Ollama that gives these answers in turn.
+
+    This is a probe so that the requests are part of the answer, which is what feedback shows and hints are matched on.
+    """
     requests = []
 
     def send(request):

@@ -1,5 +1,8 @@
+import copy
+
 import numpy as np
 import pytest
+from backpropagation import backpropagate
 
 from autograder import assert_close, tenths
 
@@ -101,10 +104,6 @@ def random_problem(rng, n, p, q, vocabulary_size):
     return tenths(rng, n, p), rng.integers(vocabulary_size, size=n), params
 
 
-def backpropagate_and_show_params(module, inputs, targets, params):
-    return module.backpropagate(inputs, targets, params), params
-
-
 @pytest.mark.points(3)
 @pytest.mark.parametrize("sizes", [(9, 3, 6, 4), (5, 5, 5, 5)], ids=["oblong", "square"])
 def test_backpropagate(student, reference, rng, sizes):
@@ -114,8 +113,10 @@ def test_backpropagate(student, reference, rng, sizes):
 
 
 @pytest.mark.points(1)
-def test_params_are_kept(probe, reference, rng):
+def test_params_are_kept(reference, rng):
     """Finding the gradients leaves the parameters as they were."""
     inputs, targets, params = random_problem(rng, 6, 2, 7, 3)
-    expected = reference.backpropagate(inputs, targets, params), params
-    assert_close(probe(backpropagate_and_show_params, inputs, targets, params), expected, **TOLERANCE)
+    expected, before = reference.backpropagate(inputs, targets, params), copy.deepcopy(params)
+    # An imported function is the student's too, and its changes to an argument come back.
+    assert_close(backpropagate(inputs, targets, params), expected, **TOLERANCE)
+    assert_close(params, before, **TOLERANCE)

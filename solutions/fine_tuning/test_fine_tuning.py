@@ -1,5 +1,8 @@
+import copy
+
 import numpy as np
 import pytest
+from fine_tuning import add_words, fine_tune, update
 
 from autograder import assert_close, tenths
 
@@ -80,31 +83,30 @@ def random_data(rng, n, size=7):
     return rng.integers(size, size=(n, 2)), rng.integers(size, size=n)
 
 
-def call_and_show_model(module, function, model, *arguments):
-    return getattr(module, function)(model, *arguments), model
-
-
 @pytest.mark.points(3)
 @pytest.mark.parametrize("counts", [(4,), (1, 0)], ids=["many", "few"])
-def test_add_words(student, probe, reference, rng, counts):
+def test_add_words(student, reference, rng, counts):
     """New words are added to a random model, and the caller's model stays as it was."""
     small, model = small_model(rng), random_model(rng)
     for n_new in counts:
         assert_close(student.add_words(small, n_new), reference.add_words(small, n_new), **TOLERANCE)
-        expected = reference.add_words(model, n_new), model
-        assert_close(probe(call_and_show_model, "add_words", model, n_new), expected, **TOLERANCE)
+        expected, before = reference.add_words(model, n_new), copy.deepcopy(model)
+        # An imported function is the student's too, and its changes to an argument come back.
+        assert_close(add_words(model, n_new), expected, **TOLERANCE)
+        assert_close(model, before, **TOLERANCE)
 
 
 @pytest.mark.points(2)
 @pytest.mark.parametrize("options", [(), (["hidden", "bias"],)], ids=["free", "frozen"])
-def test_update(student, probe, reference, rng, options):
+def test_update(student, reference, rng, options):
     """One step moves what is not frozen, and the caller's model stays as it was."""
     small = small_model(rng), small_model(rng), 0.3, *options
     assert_close(student.update(*small), reference.update(*small), **TOLERANCE)
     model = random_model(rng)
     arguments = model, random_model(rng), 0.3, *options
-    expected = reference.update(*arguments), model
-    assert_close(probe(call_and_show_model, "update", *arguments), expected, **TOLERANCE)
+    expected, before = reference.update(*arguments), copy.deepcopy(model)
+    assert_close(update(*arguments), expected, **TOLERANCE)
+    assert_close(model, before, **TOLERANCE)
 
 
 @pytest.mark.points(1)
@@ -118,15 +120,16 @@ def test_misspelt_name(student, rng):
 
 @pytest.mark.points(2)
 @pytest.mark.parametrize("options", [(), (["embedding", "output"],)], ids=["free", "frozen"])
-def test_fine_tune(student, probe, reference, rng, options):
+def test_fine_tune(student, reference, rng, options):
     """Fine-tuning a random model, while the caller's model stays as it was."""
     train = random_data(rng, 2, 3)
     small = small_model(rng), train, train, 0.2, 2, *options
     assert_close(student.fine_tune(*small), reference.fine_tune(*small), **TOLERANCE)
     model, (contexts, targets) = random_model(rng), random_data(rng, 12)
     arguments = model, (contexts[:9], targets[:9]), (contexts[1:], targets[1:]), 0.2, 6, *options
-    expected = reference.fine_tune(*arguments), model
-    assert_close(probe(call_and_show_model, "fine_tune", *arguments), expected, **TOLERANCE)
+    expected, before = reference.fine_tune(*arguments), copy.deepcopy(model)
+    assert_close(fine_tune(*arguments), expected, **TOLERANCE)
+    assert_close(model, before, **TOLERANCE)
 
 
 @pytest.mark.points(2)
@@ -169,10 +172,6 @@ def numbered_examples(ids):
     return np.column_stack([ids + 100, ids + 200]), ids
 
 
-def replay_often(module, new, old, n_old, rng, times):
-    return [module.with_replay(new, old, n_old, rng) for _ in range(times)]
-
-
 def replayed_ids(answer, new_ids, old_ids, n_old):
     assert isinstance(answer, (tuple, list)) and len(answer) == 2, "Return a pair: the contexts and the targets."
     targets = np.asarray(answer[1])
@@ -197,10 +196,11 @@ def test_replay(student, rng):
 
 
 @pytest.mark.points(1)
-def test_replay_is_fair(probe, rng):
+def test_replay_is_fair(student, rng):
     """Every old example is equally likely to be replayed."""
     new_ids, old_ids = np.arange(1), np.arange(10, 16)
-    answers = probe(replay_often, numbered_examples(new_ids), numbered_examples(old_ids), 3, rng, 200)
+    new, old = numbered_examples(new_ids), numbered_examples(old_ids)
+    answers = [student.with_replay(new, old, 3, rng) for _ in range(200)]
     drawn = np.concatenate([replayed_ids(answer, new_ids, old_ids, 3) for answer in answers])
     # Each count is binomial(200, 1/2), so one of the six strays this far less than once in ten million runs.
     assert np.abs(np.bincount(drawn, minlength=16)[10:] - 100).max() <= 42, "Some examples are drawn far too often."

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from next_word import next_word_probabilities
 
 from autograder import assert_close
 
@@ -67,17 +68,13 @@ def test_probabilities(student, reference, rng):
             assert_close(student.next_word_probabilities(counts, context), expected)
 
 
-def table_after_use(module, counts, context):
-    module.next_word_probabilities(counts, context)
-    return counts
-
-
 @pytest.mark.points(1)
-def test_the_table_is_left_alone(student, probe):
+def test_the_table_is_left_alone():
     """Working out probabilities leaves the counts as they were."""
     counts = {("up",): {"again": 4, "north": 1}}
-    assert_close(student.next_word_probabilities(counts, ("up",)), {"again": 0.8, "north": 0.2})
-    assert_close(probe(table_after_use, counts, ("up",)), counts)
+    # An imported function is the student's too, and its changes to an argument come back.
+    assert_close(next_word_probabilities(counts, ("up",)), {"again": 0.8, "north": 0.2})
+    assert_close(counts, {("up",): {"again": 4, "north": 1}})
 
 
 @pytest.mark.points(2)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from positional_encoding import add_positions
 
 from autograder import assert_close
 
@@ -67,17 +68,15 @@ def test_sinusoids(student, reference, rng, sizes):
     assert_close(student.sinusoids(1, 2), [[0.0, 1.0]], **TOLERANCE)
 
 
-def answer_and_argument(module, embeddings):
-    return module.add_positions(embeddings), embeddings
-
-
 @pytest.mark.points(2)
-def test_add_positions(student, probe, reference, rng):
+def test_add_positions(student, reference, rng):
     """Positions are added, and the embeddings are left as they were."""
     small, embeddings = rng.normal(size=(3, 4)).round(1), rng.normal(size=(5, 8))
     assert_close(student.add_positions(small), reference.add_positions(small), **TOLERANCE)
-    expected = reference.add_positions(embeddings), embeddings
-    assert_close(probe(answer_and_argument, embeddings), expected, **TOLERANCE)
+    expected, before = reference.add_positions(embeddings), embeddings.copy()
+    # An imported function is the student's too, and its changes to an argument come back.
+    assert_close(add_positions(embeddings), expected, **TOLERANCE)
+    assert_close(embeddings, before, **TOLERANCE)
 
 
 @pytest.mark.points(1)

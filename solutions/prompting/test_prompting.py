@@ -16,7 +16,10 @@ def line(content, done=True, **more):
 
 
 def converse(module, messages, labels, model, bodies, options):
-    """Run `classify` against a stand-in for Ollama that gives these answers in turn."""
+    """Run `classify` against a stand-in for Ollama that gives these answers in turn.
+
+    This is a probe so that the requests are part of the answer, which is what feedback shows and hints are matched on.
+    """
     requests = []
 
     def send(request):
@@ -146,17 +149,20 @@ def test_parse_label(student, reference, rng, kind):
     [(2, {"attempts": 5}), (9, {}), (9, {"attempts": 3})],
     ids=["recovers", "default", "gives up"],
 )
-def test_classify(probe, reference, rng, misses, options):
+def test_classify(student, probe, reference, rng, misses, options):
     """A reply without a label is followed by a reminder, until the attempts run out."""
     model, text, *labels = some_words(rng, 5)
     bodies = [*(line(f"Hard to say ({number}).") for number in range(misses)), line(f"{labels[1].title()}!")]
-    arguments = ([{"role": "user", "content": text}], labels, model, bodies, options)
+    messages, body = [{"role": "user", "content": text}], bodies[-1]
+    assert_close(student.classify(messages, labels, model, lambda request: body), labels[1])
+    arguments = messages, labels, model, bodies, options
     assert_close(probe(converse, *arguments), converse(reference, *arguments))
 
 
 @pytest.mark.points(1)
-def test_classify_lets_errors_through(probe, rng):
+def test_classify_lets_errors_through(student, rng):
     """An error from Ollama is not taken for a reply."""
     (model,) = some_words(rng, 1)
+    body = json.dumps({"error": f"model '{model}' not found"})
     with pytest.raises(RuntimeError, match=model):
-        probe(converse, [], SENTIMENTS, model, [json.dumps({"error": f"model '{model}' not found"})], {})
+        student.classify([], SENTIMENTS, model, lambda request: body)

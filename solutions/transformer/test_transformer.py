@@ -246,6 +246,7 @@ def test_forward_keeps_the_dtype(student, reference, rng):
 
 
 def embedding_gradient(module, token_ids, weights, direction):
+    """This is a probe because autograd's graph exists only in the process that ran `forward`."""
     # Every weight asks for a gradient, as in training: only then does torch notice changes made in place.
     for layer in weights["layers"]:
         for matrix in layer.values():
