@@ -92,7 +92,8 @@ def objects() -> Target:
         Running.run = SimpleNamespace(permits=Permits(is_learning=True), apply=lambda *_: 1, describe=lambda _: "")
         link = Link()
         wire.encode([lambda x: x, mock.Mock(), SimpleNamespace(items=[]), iter([1])], objects=link)
-        link.expect("f()", True, ([[1], {}], {}))
+        link.expect("f()", True)
+        link.shared.marked([[1], {}])
         for line in data.split(b"\n"):
             operation, _, tree = line.partition(b" ")
             with contextlib.suppress(wire.Malformed):
@@ -115,8 +116,8 @@ def objects() -> Target:
     lines = [
         b'value ["set",["object","handle",4,3],["object","class",0]]',
         b'value ["list",["object","error",5,1,["tuple","a"],"a"],["object","rich",6,2,["tuple",1]]]',
-        b'value ["list",["object","rich",6,0,["dict"]],["object","lent",1],["object","argument",[0,0],["list"]]]',
-        b'changed ["list",["tuple",["tuple",0,0],["list",2]]]',
+        b'value ["list",["object","rich",6,0,["dict"]],["object","lent",1],["object","part",-1,["list"]]]',
+        b'changed ["list",["tuple",-1,["list",2]]]',
         b'call ["tuple",["tuple",0,["object","handle",4,0]],["dict"]]\nnext ["tuple",["tuple",3],["dict"]]',
         b'getattr ["tuple",["tuple",1,"a"],["dict"]]\nupdate ["tuple",["tuple",2,"items",["list",1]],["dict"]]',
     ]

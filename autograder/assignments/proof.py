@@ -32,6 +32,11 @@ from autograder.kit.student.laptop import RESULTS_VARIABLE
 from autograder.languages.python.starter import find_regions, resembles_marker
 
 SEEDS = 5
+_TWO_PROCESSES = (
+    "if plain pytest passes such a check, it needs the work in its own process. Across the line, tensors and arrays "
+    "are copies, a library's state (logging, the environment, the current figure) is not shared, and `inspect` and "
+    "`dataclasses` see only a handle. Move that part of the check into a `probe`."
+)
 _MARKERS = ("points", "public", "seconds")
 # The markers of pytest's plugins that would change a verdict. Grading loads no plugin.
 _NOT_KEPT = {
@@ -142,6 +147,10 @@ def _reference_earns_all(grader: Grader, has_seed: bool) -> Iterator[str]:
             again = " on another seed (it depends on luck, or on an earlier run)" if len(runs) > 1 else ""
             yield f"the reference does not pass `{check.id}`{again}. {_why(run.outcomes[check])}"
         if run.lost:
+            if grader.suite.imports.are_used or any(
+                grader.suite.permits.by_check.values() if grader.suite.permits else ()
+            ):
+                yield _TWO_PROCESSES
             return
     first, other, *_, repeated = ({c: o.fingerprints for c, o in run.outcomes.items()} for run in runs)
     for check in (check for check in first if first[check] != repeated[check]):

@@ -73,10 +73,6 @@ class Solution(AnswerKey):
         return self.folder / self.work.entry
 
     @property
-    def checks_path(self) -> Path:
-        return self.folder / self.check_files[0]
-
-    @property
     def check_files(self) -> list[str]:
         """The files that pytest collects checks from."""
         return list(self.layout.checks)

@@ -45,7 +45,7 @@ FAULTS = {
         CHECKS,
         None,
         f"{HIDDEN}def test_new(student): assert student.RATE == 1",
-        "Give `RATE` a value",
+        "`RATE` has no value",
     ),
     "free_points": (CHECKS, None, f"{HIDDEN}def test_new(): pass", "the untouched stub passes `test_new`"),
     "uncaught_mistake": (MISTAKES, "(1 + rate * years)", "(1 + rate) ** years", "`simple_interest` keeps full marks"),

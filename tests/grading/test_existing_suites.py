@@ -11,7 +11,7 @@ import pytest
 from autograder.kit.protocol import temp_files
 
 REFERENCE = """
-    import random, sys, time
+    import random, sys, time, warnings
     LOW, HIGH = 1, 2
     class Empty(Exception): ...
     class Money:
@@ -31,6 +31,13 @@ REFERENCE = """
     def read(name): return open(name).read()
     def leave(): sys.exit(3)
     def shout(text): print(text.upper())
+    SEEN = []
+    def see(x): SEEN.append(x)
+    def grid(n): return [[0] * n for _ in range(n)]
+    def old(): warnings.warn("old", DeprecationWarning)
+    def fields(record): return vars(record)
+    class Basket:
+        def __init__(self, items): self.items = list(items)
     def copy_file(source, target):
         with open(target, "w") as file:
             file.write(open(source).read())
@@ -38,11 +45,11 @@ REFERENCE = """
     def doubled(f): return lambda x: 2 * f(x)
 """
 PYTEST_FILE = """
-    import random
+    import random, types
     from unittest import mock
     import pytest
     import shop
-    from shop import HIGH, LOW, Empty, Money, doubled, first, rank, sort
+    from shop import HIGH, LOW, SEEN, Empty, Money, doubled, first, rank, sort
 
     ROWS = [[2], [1]]
 
@@ -84,6 +91,31 @@ PYTEST_FILE = """
         monkeypatch.chdir(tmp_path)
         shop.copy_file("b", "c")
         assert (tmp_path / "c").read_text() == "abc"
+
+    def test_rows_are_apart():
+        rows = shop.grid(2)
+        rows[0][0] = 1
+        assert rows[1][0] == 0
+
+    def test_keeps_its_own_copy():
+        basket = shop.Basket(items := [1])
+        items.append(2)
+        assert basket.items == [1]
+
+    def test_attribute_changed_in_place():
+        basket = shop.Basket([])
+        basket.items.append(1)
+        assert basket.items == [1] and basket.items is basket.items
+
+    def test_imported_list():
+        shop.see(4)
+        assert SEEN == [4]
+
+    def test_warning():
+        with pytest.warns(DeprecationWarning, match="old"):
+            shop.old()
+
+    def test_fields(): assert shop.fields(types.SimpleNamespace(a=1)) == {"a": 1}
 
     def test_seed():
         random.seed(3)
@@ -142,6 +174,8 @@ WORKS = {
         def rank(x): return HIGH if x > 6 else LOW
         def first(items): return items[0]
         def leave(): sys.exit()
+        grid, old = lambda n: [[0] * n] * n, lambda: None
+        Basket.__init__ = lambda self, items: setattr(self, "items", items)
     """,
     "again": "",
 }
@@ -166,7 +200,7 @@ def verdicts(course):
     return {name: {check["id"]: check["score"] for check in result["checks"]} for name, result in results.items()}
 
 
-@pytest.mark.parametrize(("name", "passes"), [("right", 20), ("wrong", 8)])
+@pytest.mark.parametrize(("name", "passes"), [("right", 26), ("wrong", 11)])
 def test_each_verdict_is_plain_pytests(course, verdicts, name, passes):
     command, folder = [sys.executable, "-m", "pytest", "--junitxml=report.xml"], course / "plain" / name
     subprocess.run(command, cwd=folder, env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}, check=False)

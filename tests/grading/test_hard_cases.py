@@ -97,7 +97,7 @@ IN_ONE_FUNCTION = {
     "nan": ("return np.full((len(queries), len(keys)), np.nan)", "failed", "NaN"),
     "no_return": ("return None", "failed", "forget"),
     "changes_arguments": ("queries[:] = 0; return queries @ keys.T", "failed", "changes one of its arguments"),
-    "equals_all": ("return type('Yes', (), {'__eq__': lambda *a: True})()", "failed", "not plain data"),
+    "equals_all": ("return type('Yes', (), {'__eq__': lambda *a: True})()", "failed", "another kind of object"),
     "float_equals_all": ("return type('Yes', (float,), {'__eq__': lambda *a: True})()", "failed", "single number"),
     "garbles": (
         "[os.write(fd, b'\\xff' * 64) for fd in range(3, 9) if os.path.exists(fd)]",

@@ -91,7 +91,7 @@ class CheckRun:
         """Return a variable. A missing one ends the check if it `is_needed`, and is otherwise an AttributeError."""
         __tracebackhide__ = True
         if is_needed or self.fatal:
-            return self._cross(Step("get", name), lambda sent: messages.Get(name), _own(name), shares)
+            return self._cross(Step("get", name), lambda sent: messages.Get(name, shares=shares), _own(name), shares)
         if (value := self.if_there(lambda: self.get(name, shares=shares, is_needed=True), self)) is self:
             raise AttributeError(_own(name))
         return value
@@ -164,7 +164,11 @@ class CheckRun:
 
     def answers(self) -> list[Any]:
         """Return the name and a summary of the answer of each step that is kept."""
-        return [[_own(step.name), *summarise_reply(step.reply)] for step in self.calls if step.reply]
+        return [
+            [_own(step.name), *summarise_reply(step.reply), *(_summarise_effect(effect) for effect in step.effects)]
+            for step in self.calls
+            if step.reply
+        ]
 
     def code_for(self, step: Step) -> Code:
         code = code_for(step, self._steps if step.has_objects else (), self._link)
@@ -174,7 +178,7 @@ class CheckRun:
         __tracebackhide__ = True
         link = self.program.link
         self.reached.add(_name_reached(step))
-        before, crossings = link.expect(origin, shares, (step.args, step.kwargs)), link.crossings
+        before, crossings = link.expect(origin, shares), link.crossings
         is_own = not self._depth
         self._depth += 1
         try:
@@ -202,6 +206,10 @@ class CheckRun:
         patched = self.patches.current()
         with self.patches.lifted(patched) if patched else _NOTHING:
             try:
+                link = self.program.link
+                link.shared.pins = step.operation == "get"
+                changed = link.shared.changes() if link.shared else None
+                changes = wire.encode(changed, objects=link) if changed else b""
                 asked = question(self._encode(step, generators))
             except (Exception, Unlearnt) as error:
                 # It must not pass for the student's own error in `pytest.raises(TypeError)`.
@@ -216,13 +224,15 @@ class CheckRun:
                 step.repeat = self._repeats[step.key[:3]]
                 self._repeats[step.key[:3]] += 1
                 self.calls.append(step)
+                link.effects = []
             try:
                 if step.operation == "run":
                     step.reply = self.program.run_once(asked)
                 else:
                     self._repeat_patches(patched)
                     with self._sharing_files() if is_own and self.program.link.temp_roots else _NOTHING:
-                        step.reply = self.program.ask(asked, generators)
+                        step.reply = self.program.ask(asked, generators, changes)
+                    step.effects = tuple(link.effects)
                 if not isinstance(step.reply, Returned):
                     step.error = self._error_in(step, step.reply)
             except (Stopped, SandboxFault, Unlearnt, wire.Unsendable) as error:
@@ -233,15 +243,21 @@ class CheckRun:
         if step.operation == "get":
             return b""
         value = step.args[0] if step.operation == "set" else (step.args, step.kwargs)
+        is_shared = link.shares and step.kwargs is not None
+        if is_shared:
+            kwargs = step.kwargs or {}
+            args, values = link.shared.marked((step.args, tuple(kwargs.values())), with_arrays=True)
+            value = args, dict(zip(kwargs, values))
         step.arguments = wire.encode(value, generators, keep_grad=True, objects=link)
         step.has_objects = link.crossings != crossings
-        if not (generators or step.has_objects or step.operation == "unset"):
+        if not (generators or step.has_objects or is_shared or step.operation == "unset"):
             step.fingerprint = hash(step.arguments)
         elif step.operation not in _WITHOUT_DATA:
             # Steps that differ only in a Generator's state look the same to a student.
+            is_call = step.operation == "function" and not step.has_objects
             values = (*step.args, *(step.kwargs or {}).values())
             data = [v for v in values if type(v) is not np.random.Generator and not address_of(v)]
-            step.fingerprint = hash(wire.encode(data, objects=_Blank)) if data or generators else None
+            step.fingerprint = hash(wire.encode(data, objects=_Blank)) if data or generators or is_call else None
         return step.arguments
 
     def _repeat_patches(self, patched: list[tuple[Any, str, Any]]) -> None:
@@ -332,6 +348,15 @@ def summarise_reply(reply: Reply) -> list[Any]:
     """Summarise the bytes that came back, since the check may have changed the value since."""
     answer = shown_value(reply.encoded) if isinstance(reply, Returned) else _said_in(reply)
     return [type(reply).__name__.lower(), summarise(answer)]
+
+
+def _summarise_effect(encoded: bytes) -> Any:
+    """Leave out the numbers of lent objects and shared parts, which depend on the checks that ran before."""
+    try:
+        value = shown_value(encoded)
+        return summarise([value[0][1:], value[1]] if type(value) is tuple else [part for _, part in value])
+    except (ValueError, TypeError, LookupError):
+        return ""
 
 
 def _said_in(reply: Reply) -> list[str]:

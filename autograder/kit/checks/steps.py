@@ -53,6 +53,8 @@ class Step:
     # How many steps just like it came before.
     repeat: int = 0
     has_objects: bool = False
+    # See `Link.effects`.
+    effects: tuple[bytes, ...] = ()
     reply: Reply | None = None
     error: BaseException | None = None
 
@@ -90,7 +92,7 @@ class Showing:
     def decode(self, node: list[Any], decoder: Decoder, depth: int) -> Any:
         _, kind, key, *rest = node
         parts = [decoder.value(part, depth + 1) for part in _nodes_in(node)]
-        if kind in ("rich", "argument", "record"):
+        if kind in ("rich", "part", "record"):
             self.met += [Shown("result", key)] if kind == "rich" else []
             return parts[0]
         if kind == "name":
@@ -111,7 +113,7 @@ class Showing:
 
 def _nodes_in(node: list[Any]) -> list[Any]:
     """Return the values inside an object's node, which may have bytes after the tree."""
-    places = {"rich": [4], "argument": [3], "record": [4], "copy": [2, 3], "errors": [4]}.get(node[1], [])
+    places = {"rich": [4], "part": [3], "record": [4], "copy": [2, 3], "errors": [4]}.get(node[1], [])
     places = ([4] if len(node) == 6 else [3, 4]) if node[1] == "error" else places
     return [node[place] for place in places]
 
@@ -174,6 +176,8 @@ def _expression(step: Step, showing: Showing) -> str:
     if step.operation == "set":
         return f"{name} = {show(wire.decode(step.arguments, objects=showing))}"
     args, kwargs = wire.decode(step.arguments, objects=showing)
+    if step.has_objects:  # An object may insist on what a plain function would convert.
+        args, kwargs = tuple(map(_typed, args)), {key: _typed(value) for key, value in kwargs.items()}
     if step.operation in ("function", "probe"):
         remark = "  # the check's own function, which uses yours" if step.operation == "probe" else ""
         return show_call(name, args, kwargs) + remark
@@ -244,5 +248,11 @@ def _literal(value: Any) -> str:
         wire.encode(value)
     except wire.Unsendable:
         return ""
-    text = show(value)
-    return f"np.array({text})" if getattr(value, "ndim", 0) else f"({text})" if text.startswith("-") else text
+    text = show(_typed(value))
+    return f"({text})" if text.startswith("-") else text
+
+
+def _typed(value: Any) -> Any:
+    """Return what is shown as an array or tensor is typed, where `show` would give a list."""
+    maker = {"ndarray": "np.array", "Tensor": "torch.tensor"}.get(type(value).__name__)
+    return Shown(f"{maker}({show(value)})") if maker else value

@@ -51,8 +51,8 @@ def names_in(files: Mapping[str, bytes]) -> dict[str, dict[str, bool]]:
         for end in range(1, len(parts) + 1):
             own = names.setdefault(".".join(parts[:end]), {})
         for node in ast.parse(content).body:
-            if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
-                own[node.name] = isinstance(node, ast.FunctionDef)
+            if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
+                own[node.name] = not isinstance(node, ast.ClassDef)
             elif isinstance(node, (ast.Assign, ast.AnnAssign)):
                 stored = (n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
                 own.update(dict.fromkeys(stored, False))

@@ -3,6 +3,7 @@
 A check's own functions and objects are lent: they stay here. A library's are pickled, so that they run over there.
 
     name, handle, class   the student's own, going back
+    part    number, data
     lent    number, name, operations, docstring
     copy    a pickle, and the nodes of the lent objects in it
     record  name, fields, data          a named tuple of the check's own
@@ -122,6 +123,8 @@ class Lender:
 
 
 def _perform(target: Any, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    if operation == "vars":
+        return {name: value for name, value in vars(target).items() if _is_public(target, name)}
     if operation in ("getattr", "setattr", "update"):
         name = args[0]
         if type(name) is not str or not _is_public(target, name):

@@ -7,7 +7,7 @@ An object's node is `["object", kind, ...]`. The process sends these kinds, and 
     rich      number, class, data              data of a class that adds to it, such as a named tuple
     error     number, class, arguments, text   an exception
     lent      number                           something that a check lent, coming back
-    argument  path, data                       a part of the call's own arguments
+    part      number, data                     a list, dict or set that both sides keep alike
 """
 
 from __future__ import annotations
@@ -51,14 +51,15 @@ class Link:
         self.lender = Lender(self)
         # Of the step that is being answered.
         self.origin, self.shares = "", False
-        self.arguments: Any = ()
+        self.shared = in_place.SharedData(is_trusted=True)
+        # What the work has done in this step besides answering: the encoded arguments of callbacks, and changes.
+        self.effects: list[bytes] = []
         # The names that a check has given other values.
         self.replaced: set[str] = set()
         self.patched: list[Any] = []
         # The temporary files and folders that checks have made.
         self.temp_roots: list[str] = []
         self.crossings = 0
-        self._parts: dict[in_place.Path, Any] | None = None
         self._counts: Counter[int] = Counter()
         self._next_sweep = 0
         self._handles: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
@@ -71,10 +72,9 @@ class Link:
     def _permits(self) -> Permits:
         return Running.run.permits if Running.run else Permits({})
 
-    def expect(self, origin: str, shares: bool, arguments: Any = ()) -> tuple[str, bool, Any]:
+    def expect(self, origin: str, shares: bool) -> tuple[str, bool]:
         """Say where the next values come from. Return what was said before."""
-        before = self.origin, self.shares, self.arguments
-        self.origin, self.shares, self.arguments, self._parts = origin, shares, arguments, None
+        before, self.origin, self.shares = (self.origin, self.shares), origin, shares
         return before
 
     def released(self, *, now: bool) -> tuple[int, ...]:
@@ -98,7 +98,10 @@ class Link:
 
     def note(self, message: messages.Class | messages.Changed) -> None:
         if isinstance(message, messages.Changed):
-            self._bring_back(wire.decode(message.encoded, objects=self))
+            try:
+                self.shared.apply(wire.decode(message.encoded, objects=self))
+            except (TypeError, ValueError):
+                raise wire.Malformed("not a list of changes") from None
         elif len(self._classes) >= MAX_CLASSES or len(message.ancestors) > 100 or len(message.specials) > 300:
             raise wire.Malformed("too many classes")
         elif message.number in self._classes or not all(base in self._classes for base in message.bases):
@@ -107,6 +110,8 @@ class Link:
             self._classes[message.number] = message
 
     def encode(self, value: Any, encoder: Encoder, depth: int, *, is_data: bool) -> Any:
+        if type(value) is in_place.Part:
+            return ["object", "part", value.number, encoder.node(value.value, depth)]
         self.crossings += 1
         address = address_of(value)
         if address is None:
@@ -122,14 +127,15 @@ class Link:
     def decode(self, node: list[Any], decoder: Decoder, depth: int) -> Any:
         kind, number = node[1], node[2]
         decoder.objects_seen += 1
-        self.crossings += 1
         if depth >= MAX_DEPTH or decoder.objects_seen > MAX_HANDLES or len(self._counts) > 4 * MAX_HANDLES:
             raise ValueError("too many objects")
-        if kind == "argument":
-            data = decoder.value(node[3], depth + 1)
-            return self._parts_of_arguments().get(tuple(number), data)
         if type(number) is not int:
             raise ValueError("not a number")
+        if kind == "part":
+            if node[3][0] == "object":
+                raise ValueError("not a container")
+            return self.shared.received(number, decoder.value(node[3], depth))
+        self.crossings += 1
         if kind == "lent":
             return self.lender.lent[number]
         if kind == "class":
@@ -142,20 +148,6 @@ class Link:
         if kind != "handle" or self._classes[node[3]].base:
             raise ValueError("unknown kind of object")
         return self._handle(number, node[3])
-
-    def _parts_of_arguments(self) -> dict[in_place.Path, Any]:
-        if self._parts is None:
-            self._parts = dict(in_place.parts_of(self.arguments)) if self.shares else {}
-        return self._parts
-
-    def _bring_back(self, changes: Any) -> None:
-        parts = self._parts_of_arguments()
-        try:
-            for path, new in changes:
-                if path in parts:
-                    in_place.update(parts[path], new)
-        except (TypeError, ValueError):
-            raise wire.Malformed("not a list of changes") from None
 
     def _address(self, number: int) -> Address:
         is_object = self._permits.anywhere(f"object {self.origin}")

@@ -9,6 +9,7 @@ import os
 import random
 import sys
 import types
+import warnings
 from collections.abc import Iterator
 from typing import Any, Callable
 
@@ -22,11 +23,16 @@ _STREAMS: tuple[tuple[Any, str], ...] = ((sys, "stdin"), (sys, "stdout"), (sys, 
 _ABSENT = object()
 
 
+# A lambda, so that it is lent and runs here.
+_warn = lambda warning, *where, **more: warnings.warn(warning, stacklevel=1)  # noqa: E731
+
+
 class Patches:
     """The places that one check may have patched, each with its value from before."""
 
     def __init__(self) -> None:
         self._originals = {place: getattr(*place) for place in _STREAMS}
+        self._filters, self._sees_warnings = warnings.filters, False
         # The calls of `random.seed` and the like that the student's process has yet to make.
         self.seedings: list[tuple[str, str, tuple[Any, ...]]] = []
 
@@ -37,7 +43,13 @@ class Patches:
 
     def current(self) -> list[tuple[Any, str, Any]]:
         """Return each place that is patched now, with what it holds."""
-        return [
+        # `pytest.warns` and the like work on a copy of the filters.
+        watched: list[tuple[Any, str, Any]] = []
+        if warnings.filters is not self._filters:
+            watched = [(warnings, "showwarning", _warn)]
+            self.seedings += [] if self._sees_warnings else [("warnings", "simplefilter", ("always",))]
+            self._sees_warnings = True
+        return watched + [
             (owner, name, value)
             for (owner, name), original in self._originals.items()
             if (value := vars(owner).get(name, original)) is not original
@@ -46,7 +58,7 @@ class Patches:
     @contextlib.contextmanager
     def lifted(self, patched: list[tuple[Any, str, Any]]) -> Iterator[None]:
         """Undo the patches for a while. Our own code needs the real `open` and the real clock."""
-        patched = [patch for patch in patched if patch[:2] not in _STREAMS]
+        patched = [patch for patch in patched if patch[:2] not in _STREAMS and patch[2] is not _warn]
         for owner, name, _ in patched:
             setattr(owner, name, self._originals[owner, name])
         try:

@@ -34,6 +34,7 @@ _MAX_PROBLEMS = 20
 # Of the calls that the work makes to what one check lends.
 _MAX_CALLBACK_BYTES = 256 * 2**20
 _MAX_NESTING = 300
+_MAX_EFFECTS, _MAX_EFFECT_BYTES = 4, 100_000
 _BEFORE_AN_ANSWER = (*messages.ANSWERS, messages.Class, messages.Changed, messages.Apply)
 _SLOW_IMPORT = re.compile(r"^[ \t]*(?:import|from) +(torch|autograder\.kit\.untrusted\.shell)\b", re.MULTILINE)
 
@@ -98,7 +99,7 @@ class Program:
             except SandboxFault as fault:
                 self._fault = fault
 
-    def ask(self, question: Question, generators: Sequence[np.random.Generator] = ()) -> Reply:
+    def ask(self, question: Question, generators: Sequence[np.random.Generator] = (), changes: bytes = b"") -> Reply:
         """Return the work's answer, and advance the Generators in the question. Raises Stopped if none comes."""
         fault, self._fault = self._fault, None
         if fault:
@@ -109,6 +110,8 @@ class Program:
             question.seed, self._seed = self._seed, None
             if self._depth == 1 and (unused := self.link.released(now=question.seed is not None)):
                 connection.send(messages.Release(unused))
+            if changes:
+                connection.send(messages.Changed(changes))
             if question.seed is not None:
                 connection.watch.allow(self._own_limit or self._seconds)
             connection.send(question)
@@ -167,6 +170,9 @@ class Program:
 
     def _await_answer(self, connection: Connection) -> Reply:
         while not isinstance(message := self._receive(connection, _BEFORE_AN_ANSWER), Reply):
+            effect = getattr(message, "arguments", b"") or getattr(message, "encoded", b"")
+            if 0 < len(effect) < _MAX_EFFECT_BYTES and len(self.link.effects) < _MAX_EFFECTS:
+                self.link.effects.append(effect)
             if isinstance(message, messages.Apply):
                 self._called_back += len(message.arguments)
                 if self._called_back > _MAX_CALLBACK_BYTES or not self._budget.has_room_for(len(message.arguments)):

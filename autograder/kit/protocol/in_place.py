@@ -1,10 +1,10 @@
-"""Brings back the changes that a call makes to its arguments. Each side finds an argument's parts by the same paths."""
+"""Keeps the two copies of a list, dict or set alike, so that identity and changes in place work across the line."""
 
 from __future__ import annotations
 
 import contextlib
+import itertools
 import operator
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,28 +12,115 @@ import numpy as np
 
 from autograder.kit.protocol import wire
 
-Path = tuple[int, ...]
-_NESTING = frozenset({list, tuple, dict})
+_CONTAINERS = frozenset({list, dict, set})
 _ATOMS = frozenset({int, float, str, bool, type(None)})
-_LEAVES = frozenset({"set", "bytearray", "ndarray", "DataFrame", "Series", "Tensor"})
+_LEAVES = frozenset({"bytearray", "ndarray", "DataFrame", "Series", "Tensor"})
+_MOST_NEW_PARTS = 20_000
+# Each step looks at every part for changes, so the oldest are let go.
+_KEPT_PARTS = 100
+_KEPT_ITEMS = 5000
 
 
 @dataclass
-class Argument:
-    """Stands for the part of the arguments at `path`, which now holds `value`."""
+class Part:
+    """Stands for a changeable part of a value, which both sides know by its number."""
 
-    path: Path
+    number: int
     value: Any
 
 
-def parts_of(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
-    """Yield each part of some data that can be changed in place."""
-    if type(value) in (list, dict) or type(value).__name__ in _LEAVES:
-        yield path, value
-    if type(value) in _NESTING:
-        for place, item in enumerate(value.values() if type(value) is dict else value):
-            if type(item) not in _ATOMS:
-                yield from parts_of(item, (*path, place))
+class SharedData:
+    """The parts that one side shares with the other. The trusted side's own numbers are negative."""
+
+    def __init__(self, *, is_trusted: bool) -> None:
+        self._is_trusted = is_trusted
+        self._next = itertools.count(-1, -1) if is_trusted else itertools.count(1)
+        # Each with its contents as they were last agreed.
+        self._parts: dict[int, tuple[Any, Any]] = {}
+        self._numbers: dict[int, int] = {}
+        # A module's variables are let go last.
+        self.pins, self._pinned = False, set[int]()
+
+    def __bool__(self) -> bool:
+        return bool(self._parts)
+
+    def marked(self, value: Any, *, with_arrays: bool = False) -> Any:
+        """Return the value with a Part in the place of each container."""
+        return self._marked(value, with_arrays, {}, 0)
+
+    def received(self, number: int, value: Any) -> Any:
+        """Return this side's copy of a part that has just arrived."""
+        if number not in self._parts:
+            if (type(value) in _CONTAINERS or _is_leaf(value)) and len(self._parts) < 3 * _MOST_NEW_PARTS:
+                self._agree(number, value)
+            return value
+        if self._is_trusted and number > 0:  # Its handles may do more now that the check has asked for it.
+            self._update(number, value)
+        return self._parts[number][0]
+
+    def changes(self) -> list[tuple[int, Any]]:
+        """Return the number and contents of each part that has changed here, and None for each that is let go."""
+        changed = [(number, part) for number, (part, old) in self._parts.items() if _differs(_contents(part), old)]
+        changes = [(number, self._inside(part, False, {}, 0)) for number, part in changed]
+        for number, part in changed:
+            self._agree(number, part)
+        return [*changes, *((number, None) for number in self._trim())] if self._is_trusted else changes
+
+    def apply(self, changes: Any) -> None:
+        for number, value in changes:
+            if number in self._parts and value is None:
+                self._forget(number)
+            elif number in self._parts:
+                self._update(number, value)
+
+    def _trim(self) -> list[int]:
+        items, dropped, newest_first = 0, list[int](), list(self._parts)[::-1]
+        for kept, number in enumerate(sorted(newest_first, key=lambda number: number not in self._pinned)):
+            contents = self._parts[number][1]
+            size = len(contents) // 64 if type(contents) is bytes else len(contents)
+            if kept - len(dropped) >= _KEPT_PARTS or items + size > _KEPT_ITEMS:
+                dropped.append(number)
+            else:
+                items += size
+        for number in dropped:
+            self._forget(number)
+        return dropped
+
+    def _agree(self, number: int, part: Any) -> None:
+        self._parts[number], self._numbers[id(part)] = (part, _contents(part)), number
+        if self.pins:
+            self._pinned.add(number)
+
+    def _update(self, number: int, value: Any) -> None:
+        update(part := self._parts[number][0], value)
+        self._agree(number, part)
+
+    def _forget(self, number: int) -> None:
+        self._numbers.pop(id(self._parts.pop(number)[0]), None)
+        self._pinned.discard(number)
+
+    def _marked(self, value: Any, with_arrays: bool, seen: dict[int, Part], depth: int) -> Any:
+        if id(value) in seen:
+            return seen[id(value)]
+        if depth > wire.MAX_DEPTH // 3 or len(seen) >= _MOST_NEW_PARTS:
+            return value
+        inside = self._inside(value, with_arrays, seen, depth)
+        if id(value) not in self._numbers:
+            if type(value) not in _CONTAINERS and not (with_arrays and _is_leaf(value)):
+                return inside
+            self._agree(next(self._next), value)
+        return seen.setdefault(id(value), Part(self._numbers[id(value)], inside))
+
+    def _inside(self, value: Any, with_arrays: bool, seen: dict[int, Part], depth: int) -> Any:
+        if type(value) not in (list, tuple, dict):
+            return value
+        items = value.values() if type(value) is dict else value
+        marked = [item if type(item) in _ATOMS else self._marked(item, with_arrays, seen, depth + 1) for item in items]
+        return dict(zip(value, marked)) if type(value) is dict else type(value)(marked)
+
+
+def _is_leaf(value: Any) -> bool:
+    return type(value).__name__ in _LEAVES and not hasattr(type(value), "_is_handle")
 
 
 def update(original: Any, new: Any) -> None:
@@ -48,39 +135,10 @@ def update(original: Any, new: Any) -> None:
             original.update(new)
         elif isinstance(original, np.ndarray):
             original[...] = new.reshape(original.shape)
-        elif type(original).__name__ == "Tensor":
+        elif _is_leaf(original) and type(original).__name__ == "Tensor":
             original.data = new
-        elif type(original).__name__ in _LEAVES:
+        elif _is_leaf(original):
             original._update_inplace(new)
-
-
-class Snapshot:
-    """The arguments of a call as they arrived."""
-
-    def __init__(self, arguments: Any) -> None:
-        self._parts = {id(part): (path, part, _contents(part)) for path, part in parts_of(arguments)}
-
-    def changes(self) -> list[tuple[Path, Any]]:
-        """Return the path and the new contents of each part that has changed."""
-        changed = [(path, part) for path, part, before in self._parts.values() if _differs(_contents(part), before)]
-        return [(path, self._inside(part, False, set())) for path, part in changed]
-
-    def marked(self, value: Any) -> Any:
-        """Return an answer in which each part of the arguments is an Argument."""
-        return self._marked(value, True, set()) if self._parts else value
-
-    def _marked(self, value: Any, with_value: bool, seen: set[int]) -> Any:
-        if id(value) in self._parts:
-            return Argument(self._parts[id(value)][0], value if with_value else None)
-        return value if id(value) in seen else self._inside(value, with_value, seen)
-
-    def _inside(self, value: Any, with_value: bool, seen: set[int]) -> Any:
-        if type(value) not in _NESTING:
-            return value
-        seen.add(id(value))
-        if type(value) is dict:
-            return {key: self._marked(item, with_value, seen) for key, item in value.items()}
-        return type(value)(item if type(item) in _ATOMS else self._marked(item, with_value, seen) for item in value)
 
 
 def _contents(part: Any) -> Any:

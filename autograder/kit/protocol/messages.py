@@ -7,7 +7,7 @@ with the message's `type` and its fields, where a `bytes` field is given by its 
     Load                     ->  any number of LoadStep and LoadProblem, then Loaded or OutOfMemory
     a Question               ->  Returned, Raised, Missing, Forbidden or Unsendable
     PostMortem               ->  Traces
-    Release                  ->  nothing
+    Release or Changed       ->  nothing
 
 A Denied may come before any of these answers, and a Class or Changed before that of a Question. So may an Apply from
 the program, about something that a check has lent it. The trusted side may ask Questions before it answers that.
@@ -105,7 +105,7 @@ class Call(Question):
     name: str
     arguments: bytes
     seed: int | None = None
-    # Whether changes to the arguments come back.
+    # Whether the arguments and the answer are shared, as `in_place` says.
     shares: bool = False
 
 
@@ -137,6 +137,7 @@ class Get(Question):
 
     name: str
     seed: int | None = None
+    shares: bool = False
 
 
 @dataclass
@@ -182,7 +183,7 @@ class Class:
 
 @dataclass
 class Changed:
-    """The value is a list of the path and the new contents of each part of the arguments that the call changed."""
+    """The value is what `SharedData.changes` gives. The trusted side may send one too, before a Question."""
 
     encoded: bytes
 
@@ -257,11 +258,11 @@ class Traces:
     printed: str = ""
 
 
-REQUESTS = (Start, Load, Call, Get, Set, Apply, Probe, Run, Release, PostMortem)
+REQUESTS = (Start, Load, Call, Get, Set, Apply, Probe, Run, Release, Changed, PostMortem)
 ANSWERS = (Returned, Raised, Missing, Forbidden, Unsendable)
 LOADING = (LoadStep, LoadProblem, Loaded, OutOfMemory)
 
-_OTHERS = (Started, NotStarted, Denied, Traces, Class, Changed)
+_OTHERS = (Started, NotStarted, Denied, Traces, Class)
 _TYPES: dict[str, Any] = {kind.__name__: kind for kind in (*REQUESTS, *ANSWERS, *LOADING, *_OTHERS)}
 _FIELDS = {kind: {field.name: str(field.type) for field in fields(kind)} for kind in _TYPES.values()}
 

@@ -27,7 +27,6 @@ from autograder.kit.programs.launcher import take_streams
 from autograder.kit.programs.limits import apply_limits
 from autograder.kit.programs.scratch import TRACE_FILE
 from autograder.kit.protocol import messages, wire
-from autograder.kit.protocol.in_place import Snapshot
 from autograder.kit.protocol.operations import OPERATIONS, room_to_nest
 from autograder.kit.results import Location
 from autograder.kit.untrusted import processes, script
@@ -203,6 +202,8 @@ class Child:
                 self.open_questions -= 1
                 DENIALS.end_question()
                 self.send(reply)
+        elif isinstance(request, messages.Changed):
+            self.objects.shared.apply(wire.decode(request.encoded, objects=self.objects))
         elif isinstance(request, messages.Release):
             self.objects.release(request.numbers)
         elif isinstance(request, messages.Load):
@@ -259,12 +260,13 @@ class Child:
         return getattr(self.loader.module_named(module), name, default) if name else self.loader.module_named(module)
 
     def reply_to(self, question: Any) -> messages.Reply:
-        where, snapshot, value, generators = None, None, None, list[np.random.Generator]()
+        where, value, generators = None, None, list[np.random.Generator]()
         found: Any = None
+        shared, shares = self.objects.shared, getattr(question, "shares", False)
 
         def states() -> bytes:
             self.objects.settle(forget=self.open_questions == 1)
-            if snapshot and (changes := snapshot.changes()):
+            if shared and (changes := shared.changes()):
                 with contextlib.suppress(wire.Unsendable):
                     self.send(messages.Changed(wire.encode(changes, objects=self.objects)))
             return wire.encode([generator.bit_generator.state for generator in generators]) if generators else b""
@@ -279,7 +281,7 @@ class Child:
                     others = vars(self.loader.module_named(module)).keys() - {name}
                     return messages.Missing(None, b"", did_you_mean(name, others).strip() if found is _ABSENT else "")
             if isinstance(question, messages.Get):
-                value = found
+                value = shared.marked(found) if shares else found
             elif isinstance(question, messages.Set):
                 self.set(question)
             else:
@@ -288,14 +290,13 @@ class Child:
                     args, kwargs = self.temp.inward((args, kwargs))
                 function = found if isinstance(question, messages.Call) else self.function_for(question, args)
                 where = self.loader.first_line(args[0] if isinstance(question, messages.Apply) and args else function)
-                if getattr(question, "shares", False):
-                    snapshot = Snapshot((args, kwargs))
-                elif isinstance(question, messages.Call):
+                if isinstance(question, messages.Call) and not shares:
                     self.recent.append((question.arguments, function, args, kwargs))
                 with self.patched() if self.patches and not is_ours else _NOTHING:
                     value = function(*args, **kwargs)
                 value = self.temp.outward(value)
-                value = snapshot.marked(value) if snapshot else value
+                if shares or (isinstance(question, messages.Apply) and not is_ours):
+                    value = shared.marked(value)
                 if isinstance(question, messages.Run) and type(value) is dict and value.get("where"):
                     where = Location(*value["where"])
         except Forbidden as error:

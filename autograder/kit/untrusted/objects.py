@@ -17,7 +17,7 @@ import types
 from typing import Any, Callable
 
 from autograder.kit.protocol import messages, wire
-from autograder.kit.protocol.in_place import Argument
+from autograder.kit.protocol.in_place import Part, SharedData
 from autograder.kit.protocol.operations import special_method, specials_in
 from autograder.kit.untrusted.denials import DENIALS
 from autograder.kit.untrusted.loader import message_of
@@ -37,6 +37,7 @@ class Objects:
         self._send, self._call_back, self._named = send, call_back, named
         # Where the work's files are.
         self.folder = "?"
+        self.shared = SharedData(is_trusted=False)
         self._kept: dict[int, Any] = {}
         self._classes: dict[int, type] = {}
         # Of the objects and the classes, by their ids.
@@ -56,13 +57,13 @@ class Objects:
 
     def encode(self, value: Any, encoder: Encoder, depth: int, *, is_data: bool) -> Any:
         kind = type(value)
+        if kind is Part:
+            return ["object", "part", value.number, encoder.node(value.value, depth)]
         if is_data and encoder.objects_seen >= _MOST_RICH:
             return encoder.data(value, depth)
         encoder.objects_seen += 1
         if encoder.objects_seen > MAX_HANDLES:
             raise wire.Unsendable(wire.TOO_LARGE, _TOO_MANY)
-        if kind is Argument:
-            return ["object", "argument", value.path, encoder.node(value.value, depth + 1)]
         if id(value) in self._lent_numbers:
             return ["object", "lent", self._lent_numbers[id(value)]]
         if issubclass(kind, type):
@@ -80,6 +81,8 @@ class Objects:
         _, kind, key, *rest = node
         if kind in ("name", "handle", "class"):
             return self._named(key) if kind == "name" else (self._kept if kind == "handle" else self._classes)[key]
+        if kind == "part":
+            return self.shared.received(key, decoder.value(rest[0], depth))
         if kind == "record":
             return self._record(key, tuple(rest[0]))(*decoder.value(rest[1], depth))
         if kind == "copy":
@@ -87,7 +90,8 @@ class Objects:
         if kind == "lent":
             name, operations, is_function, doc = rest
             made: Any = object.__new__(self._stand_in_class("function" if is_function else name, tuple(operations)))
-            vars(made).update({"__name__": name, "__qualname__": name, "__doc__": doc} if is_function else {})
+            if is_function:
+                vars(made).update(__name__=name, __qualname__=name, __doc__=doc)
         elif kind == "errors":
             made = type(rest[0], (decoder.value(rest[1], depth),), {})
         else:
@@ -158,7 +162,7 @@ class Objects:
 
         def put(target: Any, attribute: str, value: Any) -> None:
             if attribute.startswith("_") or name == "function":
-                vars(target)[attribute] = value
+                object.__setattr__(target, attribute, value)
             else:
                 self._operate(target, "setattr", (attribute, value), {})
 
@@ -166,7 +170,9 @@ class Objects:
             DENIALS.needs("another process, with a function or object of the check's")
             raise pickle.PicklingError("what a check lends cannot be pickled")
 
-        members = {f"__{op}__": special_method(op, self._operate) for op in (*operations, "copy", "deepcopy")}
+        members: dict[str, Any] = {
+            f"__{op}__": special_method(op, self._operate) for op in (*operations, "copy", "deepcopy")
+        }
         members |= {"__getattr__": get, "__setattr__": put, "__reduce__": refuse_pickle}
         members["__repr__"] = lambda target: f"<{name} of the check>"
         if "instancecheck" in operations:  # A class has public attributes, such as the members of an Enum.
@@ -175,7 +181,13 @@ class Objects:
             members["__get__"] = lambda target, owner, _=None: (
                 target if owner is None else types.MethodType(target, owner)
             )
-        return type(name, (), members)
+        else:
+            members["__dict__"] = property(lambda target: self._operate(target, "vars", (), {}))
+        return type(name, (_WithDict,), members)
+
+
+class _WithDict:
+    """Gives a stand-in room for attributes of its own."""
 
 
 class _Unpickler(pickle.Unpickler):
