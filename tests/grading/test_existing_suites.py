@@ -190,6 +190,7 @@ def course(new_course):
     for name, added in WORKS.items():
         course.write({f"{folder}/{name}/shop.py": reference + textwrap.dedent(added) for folder in ("in", "plain")})
         course.write({f"plain/{name}/{file}": text for file, text in checks.items()})
+    course.write(dict.fromkeys(["solutions/shop/starter/shop.py", "in/untouched/shop.py"], "# Write here.\n"))
     course.write({"in/lacks_a_name/shop.py": reference.replace("def sort", "def order")})
     return course
 
@@ -215,6 +216,10 @@ def test_each_verdict_is_plain_pytests(course, verdicts, name, passes):
 
 def test_constants_are_the_students_own_and_no_work_affects_the_next(verdicts):
     assert verdicts["other_constants"] == verdicts["again"] == verdicts["right"]
+
+
+def test_an_untouched_starter_of_one_comment_is_graded(verdicts):
+    assert verdicts["untouched"] == dict.fromkeys(verdicts["right"], 0)
 
 
 def test_a_missing_name_costs_only_the_checks_that_use_it(verdicts):

@@ -48,5 +48,7 @@ def read_source(file: str, content: bytes, starters: Starters) -> Source:
         raise Unusable("not_code", file=file)
     source = Source(text, {0: text}, read_pieces(text))
     if not (_STATEMENT.search(text) or defines_any(text, starters.names) or any(p.answer for p in source.pieces)):
+        if any(text.encode().split() == given.split() for given in starters.most_like(text).starter.values()):
+            return source  # A starter may be no more than a comment.
         raise Unusable("not_code", file=file)
     return source
