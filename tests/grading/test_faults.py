@@ -19,7 +19,7 @@ from autograder.gradebook.store import open_gradebook
 
 from ..waiting import children_of, until
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="processes are found through /proc")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="processes are found through /proc")]
 
 HALF = "def balance(deposit, rate, years):\n    return deposit * (1 + rate) ** years\n"
 WRONG = "def balance(deposit, rate, years):\n    return -1\n"
@@ -233,7 +233,6 @@ def test_marks_are_the_same_with_one_job_or_many(group, new_course):
     assert {student: result["score"] for student, result in one.items()} == group.expected
 
 
-@pytest.mark.slow
 def test_marks_are_the_same_under_heavy_load(course, new_course):
     """All share one core with six busy processes, so work that takes a third of its limit runs well past it."""
     right = course.read("solutions/interest/interest.py")

@@ -4,11 +4,14 @@ import base64
 import json
 import re
 
+import pytest
+
 QUESTION = "{id: plot, title: Plot, rubric: {Clear: 1}}"
 IMPORT = "import matplotlib.pyplot as plt\n"
 DRAWS_IN_A_FUNCTION = "def balance(deposit, rate, years):\n    plt.figure()\n    plt.title(deposit)\n    plt.close()\n"
 
 
+@pytest.mark.slow
 def test_each_cell_show_and_public_call_gives_a_figure_and_no_hidden_call_does(course):
     course.write(
         {"course.yml": f"title: T\nseed: 3\nassignments: [{{id: interest, title: I, questions: [{QUESTION}]}}]"}

@@ -37,6 +37,7 @@ def test_a_laptop_gives_the_hint_without_holding_the_mistake(course):
     assert b"rate * years" not in (course / "assignments/interest.zip").read_bytes()
 
 
+@pytest.mark.slow
 def test_a_laptop_gives_only_the_hint_that_explains_most(course):
     check = "\n@pytest.mark.public\n@pytest.mark.points(1)\ndef test_three(student):\n"
     check += "    assert_close(student.balance(1, 1, 3), 8)\n"
@@ -160,6 +161,7 @@ def test_a_misspelt_forbidden_name_is_refused(course):
     assert "math.pwo" in course.refusal("verify")
 
 
+@pytest.mark.slow
 def test_mutation_finds_a_loose_tolerance(course):
     course.edit("course.yml", "seconds: 5", "seconds: 0.3")  # Some mutants loop for ever.
     before = course.run("verify", "--mutate").stdout

@@ -13,6 +13,8 @@ from autograder.workflows.handing_in import accept, visible_result
 from .. import lms_samples as samples
 from ..lms_samples import ADA, BO, CLASS, LMSS, OTHER_SAM, SAM, VISITOR, ZOE, HandIn
 
+pytestmark = pytest.mark.slow
+
 # The clocks go back in the night after the first due date.
 SETTINGS = """
 title: A small term

@@ -110,7 +110,7 @@ GREEDY = {
         "import tempfile, time\nheld = [tempfile.TemporaryFile() for _ in range(20)]\n"
         "for f in held: f.write(bytes(30 * 2**20))\ntime.sleep(0.3)"
     ),
-    "threads": "import _thread, time\nfor _ in range(80): _thread.start_new_thread(time.sleep, (5,))\ntime.sleep(0.3)",
+    "threads": "import _thread, time\nfor _ in range(150): _thread.start_new_thread(time.sleep, (5,))\ntime.sleep(0.3)",
 }
 SEARCH_MEMORY = """
 import gc

@@ -238,6 +238,7 @@ def test_a_backup_taken_while_serving_restores_everything(server, course):
         assert "ADA-SECRET" in restored.client(server.link["ada"]).get("/assignments/interest/attempts/1").text
 
 
+@pytest.mark.slow
 def test_after_a_kill_every_receipt_is_graded_exactly_once(course):
     prepare(course, [f"s{number}" for number in range(12)])
     with Server(course, "--jobs", "1") as server:
@@ -251,6 +252,7 @@ def test_after_a_kill_every_receipt_is_graded_exactly_once(course):
     assert query(course, "SELECT submission, score FROM results ORDER BY 1") == [(number, 5) for number in receipts]
 
 
+@pytest.mark.slow
 def test_endless_loops_do_not_hold_up_others(course):
     course.edit("course.yml", "seconds: 5", "seconds: 3000")
     prepare(course, ["a", "b", "c"])

@@ -10,6 +10,8 @@ from autograder.assignments.verify import mutate
 from autograder.course.loading import load_course
 from autograder.languages.python.starter import make_stub
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 COURSE = load_course(HERE.parents[1])
 
@@ -26,7 +28,6 @@ def test_a_second_solution_in_another_style_earns_everything(name, course):
     assert checks and not lost, course.run("show", name, "second").stdout
 
 
-@pytest.mark.slow
 def test_mutants_are_caught_unless_known_to_be_equivalent():
     equivalent = yaml.safe_load((HERE / "equivalent_mutants.yml").read_text("utf-8"))
     outcomes = dict(zip((assignment.id for assignment in COURSE.assignments), mutate(COURSE, COURSE.assignments)))
