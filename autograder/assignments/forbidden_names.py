@@ -27,7 +27,7 @@ def idle_rules(solution: Solution) -> Iterator[str]:
     rules = [*solution.assignment.forbid, *solution.assignment.require]
     graph = CallGraph(solution.work.listing)
     for entry, rule in zip(rules, map(Rule.parse, rules)):
-        if rule.function and not graph.named(rule.function):
+        if rule.function and not graph.meant(rule.function):
             suggestion = did_you_mean(rule.function, graph.names())
             yield f"course.yml has the rule `{entry}`, but the reference has no `{rule.function}`.{suggestion}"
         if rule.name and rule.name.partition(".")[0] not in graph.modules and (why := why_idle(rule.name)):

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -95,13 +96,30 @@ def home():
         yield Path(folder)
 
 
-@pytest.mark.parametrize("version", CONDA_PYTHONS)
-def test_an_ordinary_user_grades_confined_on_conda_forge(version, request, home):
+def conda_python(version, home):
+    """Install that Python from conda-forge, and return the folder of its programs."""
     if not shutil.which("micromamba"):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("micromamba is not installed")
-    programs, course = home / "python/bin", home / "course"
     packages = ("--override-channels", "--channel", "conda-forge", f"python={version}", "pip")
-    run("micromamba", "create", "--yes", "--quiet", "--prefix", programs.parent, *packages, cwd=home)
+    run("micromamba", "create", "--yes", "--quiet", "--prefix", home / "python", *packages, cwd=home)
+    return home / "python/bin"
+
+
+def test_the_oldest_python_that_a_laptop_may_have_checks_each_kind_of_work(home):
+    python = conda_python("3.9", home) / "python"
+    for example in ("classes", "script", "package"):
+        run(sys.executable, "-m", "autograder", "init", example, "--example", example, cwd=home)
+        run(sys.executable, "-m", "autograder", "release", cwd=home / example)
+        (solution,) = (home / example / "solutions").iterdir()
+        bundle, secret = home / example / "assignments" / solution.name, ("test_*", "mistakes.py")
+        shutil.copytree(solution, bundle, dirs_exist_ok=True, ignore=shutil.ignore_patterns(*secret))
+        run(python, "-m", "pip", "install", "--quiet", "-r", "requirements.txt", cwd=bundle)
+        assert re.search(r"\b([1-9]) of \1 public checks? passed", run(python, "-m", "pytest", cwd=bundle))
+
+
+@pytest.mark.parametrize("version", CONDA_PYTHONS)
+def test_an_ordinary_user_grades_confined_on_conda_forge(version, request, home):
+    programs, course = conda_python(version, home), home / "course"
     run(programs / "python", "-m", "pip", "install", "--quiet", request.getfixturevalue("built")[".whl"], cwd=home)
     course.mkdir()
     user = {"env": {"HOME": str(course), "PATH": f"{programs}:{os.defpath}"}}

@@ -97,6 +97,10 @@ class CallGraph:
         for mention in self._mentions:
             self._link(*mention)
 
+    def meant(self, name: str) -> list[Part]:
+        """Return what a rule's name stands for. One that the entry lacks may be in any other module."""
+        return self.named(name) or [part for module in sorted(self.modules) for part in self.named(f"{module}.{name}")]
+
     def named(self, name: str) -> list[Part]:
         """Return what a name such as `total`, `Account.take` or `geo.shapes.area` stands for."""
         if name == MAIN:

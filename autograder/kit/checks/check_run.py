@@ -172,6 +172,8 @@ class CheckRun:
 
     def code_for(self, step: Step) -> Code:
         code = code_for(step, self._steps if step.has_objects else (), self._link)
+        if self._link.temp_roots:  # The files are inputs too, and may be graded ones.
+            return Code(code.text, False)
         return Code(f"# Some steps are left out.\n{code.text}", False) if self._is_cut and step.has_objects else code
 
     def _cross(self, step: Step, question: Callable[[bytes], Any], origin: str, shares: bool = False) -> Any:
@@ -250,13 +252,14 @@ class CheckRun:
             value = args, dict(zip(kwargs, values))
         step.arguments = wire.encode(value, generators, keep_grad=True, objects=link)
         step.has_objects = link.crossings != crossings
-        if not (generators or step.has_objects or is_shared or step.operation == "unset"):
+        if not (generators or step.has_objects or is_shared or link.temp_roots or step.operation == "unset"):
             step.fingerprint = hash(step.arguments)
         elif step.operation not in _WITHOUT_DATA:
             # Steps that differ only in a Generator's state look the same to a student.
             is_call = step.operation == "function" and not step.has_objects
             values = (*step.args, *(step.kwargs or {}).values())
             data = [v for v in values if type(v) is not np.random.Generator and not address_of(v)]
+            data = temp_files.moved(data, link.temp_roots, ["temp"] * len(link.temp_roots))
             step.fingerprint = hash(wire.encode(data, objects=_Blank)) if data or generators or is_call else None
         return step.arguments
 

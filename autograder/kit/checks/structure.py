@@ -121,7 +121,7 @@ class _Structure:
     def _roots(self, rule: Rule, reached: list[Part]) -> list[Part]:
         """Return the function that a rule names, or the methods of its class, as far as they are reached."""
         within = set(reached)
-        return [root for part in self._graph.named(rule.function) for root in _with_methods(part) if root in within]
+        return [root for part in self._graph.meant(rule.function) for root in _with_methods(part) if root in within]
 
     def _is_callable(self, part: Part) -> bool:
         is_alias = isinstance(part.node, ast.Assign) and isinstance(
@@ -137,7 +137,7 @@ class _Structure:
         for part in parts:
             seen: Counter[str] = Counter()
             for use in (use for use in part.uses if _is_about(subject, use.what)):
-                seen[digest := _digest_of_use(part, use)] += 1
+                seen[(digest := _digest_of_use(part, use))] += 1
                 if seen[digest] > self._given[digest] or not (is_sure or self._is_given(part)):
                     yield part, "comprehension" if use.what == "comprehension" else subject, use.line
 

@@ -61,7 +61,7 @@ class Lender:
             return ["object", "errors", self._number(value), value.__name__, encoder.node(value.__base__, depth + 1)]
         if _must_stay(value):
             Running.run.permits.anywhere("lent")
-            is_function = isinstance(value, (*_FUNCTIONS, type))
+            is_function = issubclass(kind, (*_FUNCTIONS, type))  # A mock with a `spec` fools `isinstance`.
             name = getattr(value, "__name__", "function") if is_function else kind.__name__
             doc = value.__doc__ if type(value) is types.FunctionType else None
             return ["object", "lent", self._number(value), name, _operations(value), is_function, doc]
@@ -165,12 +165,14 @@ def _is_public(target: Any, name: str) -> bool:
 
 def _must_stay(value: Any) -> bool:
     """Return whether a copy would not do: the value is the check's own, or has a state that the check looks at."""
+    if _is_mock(value):
+        return True
     if isinstance(value, (types.FunctionType, type)):
         return is_own(value) or "<" in value.__qualname__
     if isinstance(value, _FUNCTIONS):
         owner = getattr(value, "__self__", value)
         return is_own(owner) if isinstance(owner, type) else not isinstance(owner, (types.ModuleType, str, type(None)))
-    if isinstance(value, (Iterator, io.IOBase, types.SimpleNamespace)) or type(value) is object or _is_mock(value):
+    if isinstance(value, (Iterator, io.IOBase, types.SimpleNamespace)) or type(value) is object:
         return True
     return is_own(type(value)) or (callable(value) and hasattr(value, "__wrapped__") and is_own(value))
 
