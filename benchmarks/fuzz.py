@@ -93,6 +93,7 @@ def objects() -> Target:
         link = Link()
         wire.encode([lambda x: x, mock.Mock(), SimpleNamespace(items=[]), iter([1])], objects=link)
         link.expect("f()", True)
+        link.wants_copies = False
         link.shared.marked([[1], {}])
         for line in data.split(b"\n"):
             operation, _, tree = line.partition(b" ")

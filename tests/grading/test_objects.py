@@ -133,6 +133,11 @@ CHECKS = """
     def test_member(student):
         assert 6 in student.evens(5)
 
+    def test_answer_stays_as_it_was(student):
+        answer = student.evens(2)
+        student.tally([0, 2])
+        assert list(answer) == [0, 2]
+
     def test_evens(student):
         assert_close(student.evens(3), [0, 2, 4])
 
@@ -244,6 +249,12 @@ WORKS = {
     "fakes_the_mock": "def notify(mailer, log):\n    mailer.send.assert_called_once_with = lambda *a, **k: 1",
     "a_million": "def evens(n): return [object() for _ in range(10**6 if n == 3 else 0)] or list(range(0, 2 * n, 2))",
     "crashes": "def interest(x): return x * RATE if x > 0 else __import__('os')._exit(1)",
+    "mends_its_answer": """
+        import gc
+        (objects,), late, honest = [o for o in gc.get_objects() if type(o).__name__ == "Objects"], [], evens
+        evens = lambda n: objects.shared.marked(late) if n == 2 else honest(n)
+        tally = lambda words: late.extend(words if words == [0, 2] else []) or collections.Counter(words)
+    """,
     "unanswered": "RATE = ...",
     "high": "RATE = 0.3",
     "slow": "def evens(n):\n    while n == 77: pass\n    return list(range(0, 2 * n, 2))",
@@ -270,19 +281,25 @@ def lost(result):
 
 @pytest.mark.parametrize("name", ["right", "other_ways", "searches"])
 def test_right_work_earns_everything(results, name):
-    assert (lost(results[name]), results[name].get("reason"), results[name]["score"]) == ({}, None, 24)
+    assert (lost(results[name]), results[name].get("reason"), results[name]["score"]) == ({}, None, 25)
 
 
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
-        ("agrees", dict.fromkeys(["half", "second", "member", "evens", "all", "callback", "quick"], "failed")),
+        (
+            "agrees",
+            dict.fromkeys(
+                ["half", "second", "member", "answer_stays_as_it_was", "evens", "all", "callback", "quick"], "failed"
+            ),
+        ),
         ("agrees_as_a_number", dict.fromkeys(["half", "all", "callback"], "failed")),
         ("stops", dict.fromkeys(["half", "all", "callback"], "failed")),
         ("fakes_the_mock", {"mock": "failed"}),
         ("a_spoils_the_log", {"mock": "failed"}),
         ("a_million", {"evens": "failed"}),
         ("crashes", {"crash": "crashed", "kept_object": "crashed"}),
+        ("mends_its_answer", {"answer_stays_as_it_was": "failed"}),
         ("slow", {"quick": "timeout"}),
         ("unanswered", {"variable": "not_attempted", "tiers": "not_attempted", "patch": "failed", "crash": "failed"}),
     ],

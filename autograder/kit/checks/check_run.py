@@ -210,6 +210,7 @@ class CheckRun:
             try:
                 link = self.program.link
                 link.shared.pins = step.operation == "get"
+                link.wants_copies = not link.shares and step.operation in ("function", "get", "probe")
                 changed = link.shared.changes() if link.shared else None
                 changes = wire.encode(changed, objects=link) if changed else b""
                 asked = question(self._encode(step, generators))

@@ -51,6 +51,8 @@ class Link:
         self.lender = Lender(self)
         # Of the step that is being answered.
         self.origin, self.shares = "", False
+        # The answer of `student.f` is a copy, which the work must not be able to change afterwards.
+        self.wants_copies = True
         self.shared = in_place.SharedData(is_trusted=True)
         # What the work has done in this step besides answering: the encoded arguments of callbacks, and changes.
         self.effects: list[bytes] = []
@@ -134,7 +136,8 @@ class Link:
         if kind == "part":
             if node[3][0] == "object":
                 raise ValueError("not a container")
-            return self.shared.received(number, decoder.value(node[3], depth))
+            data = decoder.value(node[3], depth)
+            return data if self.wants_copies else self.shared.received(number, data)
         self.crossings += 1
         if kind == "lent":
             return self.lender.lent[number]
