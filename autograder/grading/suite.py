@@ -137,11 +137,11 @@ class Suite(CheckPlugin):
                 with contextlib.suppress(Exception, Failed):
                     items[0].session._setupstate.teardown_exact(None)
 
-    def interface(self) -> dict[str, Any]:
+    def interface(self, *, with_hidden: bool = False) -> dict[str, Any]:
         """Return what a laptop needs to run the public checks as grading does."""
         assert self.permits
-        public = sorted({check.function for check in self.checks if check.public})
-        permits = {function: sorted(self.permits.by_check.get(function, ())) for function in public}
+        functions = sorted({check.function for check in self.checks if check.public or with_hidden})
+        permits = {function: sorted(self.permits.by_check.get(function, ())) for function in functions}
         return interface_of(self.solution) | {"permits": permits}
 
     def _call_directly(self, item: Any) -> None:

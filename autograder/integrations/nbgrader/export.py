@@ -80,7 +80,12 @@ def _hidden_cell(grader: Grader, function: str) -> Cell:
     others = {check.function for check in checks} - {function}
     source = excerpt(solution.text(solution.check_files[0]), [function], others)
     cases = [check for check in checks if check.function == function]
-    recorded = {check.id: {"seed": check.seed(solution.seed), "steps": _record(grader, check)} for check in cases}
+    grader.runner.run_reference(cases)  # If the permits must be learnt, that is no part of the recording.
+    permits = grader.suite.interface(with_hidden=True)["permits"]
+    recorded = {
+        check.id: {"seed": check.seed(solution.seed), "steps": _record(grader, check), "permits": permits}
+        for check in cases
+    }
     points = points_of(grader, [function])
     call = f"score_check({function!r}, {points}, {source!r}, {json.dumps(recorded)})"
     title = cases[0].function_title

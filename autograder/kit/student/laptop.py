@@ -18,6 +18,7 @@ from autograder.kit.checks.replay import Replayer
 from autograder.kit.checks.summaries import matching_hints
 from autograder.kit.checks.verdict import conclude
 from autograder.kit.errors import count, shorten
+from autograder.kit.objects.permits import Permits
 from autograder.kit.programs.limits import Limits
 from autograder.kit.programs.program import Program
 from autograder.kit.programs.spawner import Spawner
@@ -81,6 +82,7 @@ class Laptop(CheckPlugin):
             # Only a hidden check in a course that was written for nbgrader has a recording.
             recorded = self._settings.get("recorded", {}).get(check.id)
             self.stand_in = Replayer(recorded["steps"]) if recorded else None
+            self.permits = Permits(recorded["permits"]) if recorded else self.permits
             self.begin_check(item, check, self._program, recorded["seed"] if recorded else check.seed(""))
 
     @pytest.hookimpl(wrapper=True)
