@@ -75,7 +75,7 @@ def _joined(ours: str, theirs: str) -> str:
 def _mistaken_answers(grader: Grader) -> dict[str, list[tuple[str, list[Any]]]]:
     """What each mistake answers on the public checks: numbers only, where its code would be a near-solution."""
     public = [check for check in grader.suite.checks if check.public]
-    first, second = (grader.run_mistakes(public) for _ in range(2))
+    first, second = (grader.hints.run_mistakes(public) for _ in range(2))
     # Random answers match nobody's, and would make each release differ.
     return {check.id: [known for known in first[check] if known in second[check]] for check in public}
 

@@ -63,4 +63,4 @@ class ChecksExaminer:
 
     def warm(self) -> None:
         self.grader.grade(self._solution.work, self._public)
-        self.grader.learn_mistakes(self._public)
+        self.grader.hints.learn(self._public)

@@ -5,14 +5,12 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from autograder.grading.examples import Examples
+from autograder.grading.hints import Hints
 from autograder.grading.runner import Run, Runner
 from autograder.grading.suite import Outcome, Suite
 from autograder.kit.checks.check import Check
-from autograder.kit.checks.mistakes import best_hints
-from autograder.kit.checks.summaries import hash_of, matching_hints
 from autograder.kit.checks.verdict import blame
 from autograder.kit.errors import UserError
 from autograder.kit.programs.launcher import Launcher
@@ -21,8 +19,6 @@ from autograder.kit.results import CheckResult, Note, total
 from autograder.kit.work import Work
 
 Results = dict[Check, CheckResult]
-# For each check, the hint and the answers of every mistake that fails it.
-MistakenAnswers = dict[Check, list[tuple[str, list[Any]]]]
 
 
 class Grader:
@@ -32,10 +28,10 @@ class Grader:
         # A host that is short of time or memory replaces this.
         self.budget_for: Callable[[Work], Budget] = lambda work: AMPLE
         # Worked out when first needed, then kept for the rest of the class.
+        self.hints = Hints(self.runner)
         self._examples = Examples(self.runner)
         self._needs_state = functools.cache(lambda check: bool(self.runner.run_reference([check]).lost))
         self._reference: dict[Check, Outcome] = {}
-        self._mistaken: MistakenAnswers = {}
 
     def max_score(self) -> float:
         for check in self.suite.checks:
@@ -51,21 +47,10 @@ class Grader:
         run = self._with_shared_state(work, self.runner.run(work, checks))
         results = {check: outcome.result for check, outcome in run.outcomes.items()}
         results |= self._with_blame(run)
-        results |= self._with_hints(run, results)
+        results |= self.hints.add(work, {c: replace(o, result=results[c]) for c, o in run.outcomes.items()})
         if not self.runner.budget.is_short_of_memory:  # Finding an example takes two confined processes at once.
             results |= self._with_examples(work, run, results)
         return tuple(results.values()), run.notes
-
-    def run_mistakes(self, checks: list[Check]) -> MistakenAnswers:
-        known: MistakenAnswers = {check: [] for check in checks}
-        for index, mistake in enumerate(self.suite.mistakes if checks else []):
-            for check, outcome in self.runner.run_mistake(index, checks).outcomes.items():
-                if outcome.answers:
-                    known[check].append((mistake.hint, outcome.answers))
-        return known
-
-    def learn_mistakes(self, checks: list[Check]) -> None:
-        self._mistaken |= self.run_mistakes([check for check in checks if check not in self._mistaken])
 
     def _with_shared_state(self, work: Work, run: Run) -> Run:
         """Run again without the checks that ended the process, if a later one needs the state that went with it."""
@@ -83,15 +68,6 @@ class Grader:
             # All of them, since a check may rely on what earlier ones left in the process, or be spoilt by it.
             self._reference |= self.runner.run_reference(list(run.outcomes)).outcomes
         return {check: blame(run.outcomes[check].result, self._reference[check].result) for check in run.lost}
-
-    def _with_hints(self, run: Run, results: Results) -> Results:
-        """Give a failed check the hint of the known mistake that answers it alike."""
-        failed = {check: run.outcomes[check].answers for check in results if results[check].status == "failed"}
-        self.learn_mistakes(list(failed))
-        hints = best_hints({check: matching_hints(failed[check], self._mistaken[check]) for check in failed})
-        return {
-            check: replace(results[check], hints=hints[check], answer_hash=hash_of(failed[check])) for check in failed
-        }
 
     def _with_examples(self, work: Work, run: Run, results: Results) -> Results:
         """Give a failed hidden check an example of the failure on other inputs."""
