@@ -26,7 +26,7 @@ class Cause:
         sentences = [wording.format_map(self.facts) if isinstance(wording, str) else wording(self.facts)]
         if "because" in self.facts:
             sentences.append(str(Cause(**self.facts["because"])))
-        if self.facts.get("changes_argument"):
+        if self.facts.get("changes_argument"):  # Only stored results have it.
             sentences.append("Your code also changes one of its arguments; the check compares with the original.")
         return " ".join(sentences)
 

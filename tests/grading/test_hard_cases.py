@@ -96,7 +96,7 @@ IN_ONE_FUNCTION = {
     "cyclic": ("x = []; x.append(x); return x", "failed", "contains itself"),
     "nan": ("return np.full((len(queries), len(keys)), np.nan)", "failed", "NaN"),
     "no_return": ("return None", "failed", "forget"),
-    "changes_arguments": ("queries[:] = 0; return queries @ keys.T", "failed", "changes one of its arguments"),
+    "changes_arguments": ("queries[:] = 0; return queries @ keys.T", "failed", "not the expected"),
     "equals_all": ("return type('Yes', (), {'__eq__': lambda *a: True})()", "failed", "another kind of object"),
     "float_equals_all": ("return type('Yes', (float,), {'__eq__': lambda *a: True})()", "failed", "single number"),
     "garbles": (

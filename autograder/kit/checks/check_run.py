@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import os
+import re
 import sys
 from collections import Counter, deque
 from collections.abc import Container, Iterator
@@ -30,6 +31,7 @@ from autograder.kit.programs.watch import Stopped
 from autograder.kit.protocol import messages, temp_files, wire
 from autograder.kit.protocol.messages import Missing, Raised, Reply, Returned
 from autograder.kit.protocol.replies import builtin_exception
+from autograder.kit.results import Location
 from autograder.kit.values.encoding import Encoder
 
 _KEPT_CALLS = 8
@@ -196,12 +198,17 @@ class CheckRun:
             self.fatal = self.fatal or Withheld()
         if isinstance(step.reply, Returned) and not self.fatal:
             return step.reply.value
-        if isinstance(step.error, NotImplementedError):
+        if isinstance(step.error, NotImplementedError) and step.reply and self._is_a_raise(step.reply.where):
             self.unfinished = step
         if isinstance(step.error, (Exception, SystemExit)) and not self.fatal:
             raise step.error
         self.fatal = self.fatal or step.error
         raise NoAnswer(str(self.fatal))
+
+    def _is_a_raise(self, where: Location | None) -> bool:
+        """Return whether the work itself raises at this line. Libraries raise NotImplementedError for slips too."""
+        lines = self.program.work.listing.get(where.file, "").split("\n")[where.line - 1 : where.line] if where else []
+        return any(re.match(r"[^#]*\braise\b", line) for line in lines)
 
     def _ask(self, step: Step, question: Callable[[bytes], Any], is_own: bool) -> None:
         generators: list[np.random.Generator] = []

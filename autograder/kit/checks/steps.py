@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.kit.checks.display import show, show_call
+from autograder.kit.checks.display import as_code, show_call
 from autograder.kit.protocol import wire
 from autograder.kit.protocol.messages import Raised, Reply, Returned
 from autograder.kit.protocol.operations import COMPARISONS, SYMBOLS
@@ -174,22 +174,20 @@ def _expression(step: Step, showing: Showing) -> str:
     if step.operation in ("get", "run"):
         return step.name if step.operation == "run" else name
     if step.operation == "set":
-        return f"{name} = {show(wire.decode(step.arguments, objects=showing))}"
+        return f"{name} = {as_code(wire.decode(step.arguments, objects=showing))}"
     args, kwargs = wire.decode(step.arguments, objects=showing)
-    if step.has_objects:  # An object may insist on what a plain function would convert.
-        args, kwargs = tuple(map(_typed, args)), {key: _typed(value) for key, value in kwargs.items()}
     if step.operation in ("function", "probe"):
         remark = "  # the check's own function, which uses yours" if step.operation == "probe" else ""
         return show_call(name, args, kwargs) + remark
     if step.operation == "call":
-        return show_call(show(args[0]), args[1:], kwargs)
+        return show_call(as_code(args[0]), args[1:], kwargs)
     if step.operation in ("getattr", "setattr", "delattr"):
-        text = f"{show(args[0])}.{args[1]}" + "".join(f" = {show(value)}" for value in args[2:])
+        text = f"{as_code(args[0])}.{args[1]}" + "".join(f" = {as_code(value)}" for value in args[2:])
         return f"del {text}" if step.operation == "delattr" else text
     if step.operation == "vars":
-        return f"vars({show(args[0])})" + "".join(f"[{name!r}]" for name in args[1:])
+        return f"vars({as_code(args[0])})" + "".join(f"[{name!r}]" for name in args[1:])
     if step.operation in _FORMS:
-        return _FORMS[step.operation].format(*map(show, args))
+        return _FORMS[step.operation].format(*map(as_code, args))
     return show_call(step.operation, args, kwargs)
 
 
@@ -216,7 +214,7 @@ def _places(value: Any, path: str) -> Iterator[tuple[str, Shown]]:
         yield path, value
     elif type(value) in (list, tuple, dict):
         for key, item in itertools.islice(value.items() if type(value) is dict else enumerate(value), 100):
-            yield from _places(item, f"{path}[{show(key)}]")
+            yield from _places(item, f"{path}[{as_code(key)}]")
 
 
 def _source_of(function: Any) -> str:
@@ -248,11 +246,5 @@ def _literal(value: Any) -> str:
         wire.encode(value)
     except wire.Unsendable:
         return ""
-    text = show(_typed(value))
+    text = as_code(value)
     return f"({text})" if text.startswith("-") else text
-
-
-def _typed(value: Any) -> Any:
-    """Return what is shown as an array or tensor is typed, where `show` would give a list."""
-    maker = {"ndarray": "np.array", "Tensor": "torch.tensor"}.get(type(value).__name__)
-    return Shown(f"{maker}({show(value)})") if maker else value

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import traceback
 from dataclasses import replace
 
 import pytest
@@ -47,11 +49,7 @@ def _judge(run: CheckRun, error: BaseException | None) -> CheckResult:
         if status != "not_attempted":
             evidence = replace(evidence, call=run.code_for(call).text)
     if status == "failed":
-        traces = run.program.post_mortem()
-        evidence = replace(evidence, printed=traces.printed)
-        if changed := traces.changed_argument:
-            cause = Cause(cause.code, {**cause.facts, "changes_argument": True})
-            evidence = replace(evidence, message=f"{evidence.message} The changed argument is `{changed}`.".strip())
+        evidence = replace(evidence, printed=run.program.post_mortem().printed)
     lost = with_script(replace(failed, status=status, cause=cause, where=where, evidence=evidence), run, error)
     if cause.code == "unloadable":  # We gave up on the file, so nothing is known of its answers.
         return replace(lost, status="grader_error", score=None, evidence=Evidence(str(cause)))
@@ -129,7 +127,7 @@ def _explain(run: CheckRun, error: BaseException, call: Step | None) -> tuple[Ch
         if reply.error == "MemoryError":
             cause = cause.because(out_of_memory(run.program.config.limits))
         kind = printable(type(error).__name__)
-        return "failed", cause, Evidence(f"{kind}: {reply.message}" if reply.message or kind != reply.error else "")
+        return "failed", cause, Evidence(reply.message if kind == reply.error else f"{kind}: {reply.message}")
     cause, evidence = _explain_objection(error, call)
     if not isinstance(reply, Returned) or (call and call.operation == "run"):
         return "failed", cause, evidence
@@ -147,11 +145,24 @@ def _explain_objection(error: BaseException, call: Step | None) -> tuple[Cause, 
         wanted = message.removeprefix("DID NOT RAISE").strip().removeprefix("<class '").removesuffix("'>")
         return Cause("did_not_raise"), Evidence(expected=wanted)
     if isinstance(error, (AssertionError, pytest.fail.Exception)):
-        code, message = "wrong_answer", message.partition("\n +")[0]
+        code, message = "wrong_answer", _without_residue(message, error)
     else:
         code, message = "unusable_answer", f"{type(error).__name__}: {message}"
     is_call = call is not None and call.operation in ("function", "call", "probe")
     return Cause("no_return" if is_call and _returned(call, None) else code), Evidence(message)
+
+
+def _without_residue(message: str, error: BaseException) -> str:
+    """Return the author's words, and the claim that pytest adds to them if that shows any values."""
+    words, _, rest = f"\n{message}".partition("\nassert ")
+    claim, *details = rest.partition("\n +")[0].split("\n")
+    claim = re.sub(r"np\.(True|False)_", r"\1", re.sub(r"np\.(?:float|u?int|str_)\d*\(([^()]*)\)", r"\1", claim))
+    if re.fullmatch(r"[() ]*((not|and|or|True|False|None)[() ]*)+|.* at 0x.*", claim):
+        # Without the author's words, the check's own line is all that says what is wanted.
+        line = "".join(frame.line or "" for frame in traceback.extract_tb(error.__traceback__, limit=-1))
+        claim = line[7:] if line.startswith("assert ") and line[-1] not in "([," and not words else ""
+    details = [line for line in details if line.strip() and not re.match(r"\s*(Use -v|\.\.\.Full output)", line)]
+    return "\n".join([words, f"This should be true: {claim}", *details] if claim else [words]).strip()
 
 
 def _text_of(error: BaseException) -> str:

@@ -68,12 +68,15 @@ class Array(Sequence):
         return np.asarray(value)
 
     def show(self, value: Any, printer: Printer, depth: int) -> str:
-        if value.size > 60:
+        if value.size > printer.most_cells:
             start = ", ".join(printer.show(item, depth) for item in value.flat[:4])
             return printer.cut(f"<array of shape {value.shape} that starts {start}, ...>")
         if value.size and value.dtype.kind in "mM":  # `tolist` would turn nanoseconds into plain numbers.
             cells = value.astype(str if value.dtype.kind == "M" else np.int64).tolist()
             return f"np.array({printer.show(cells, 0)}, dtype={str(value.dtype)!r})"
+        if printer.as_code:
+            is_usual = value.dtype.kind in "USO" or value.dtype in (float, int, bool, complex)
+            return as_call("np", "array", value, "" if is_usual and value.size else repr(str(value.dtype)), printer)
         return printer.show(value.tolist(), 0) if value.size else f"<empty array of shape {value.shape}>"
 
     def summarise(self, value: Any, summarise: Callable[..., Any]) -> Any:
@@ -105,6 +108,13 @@ class NumpyScalar(Array):
 
 class NumpyNumber(NumpyScalar):
     classes, kind = (np.number, np.bool_), "number"
+
+
+def as_call(library: str, maker: str, array: Any, dtype: str, printer: Printer) -> str:
+    """Return the call that makes an array or a tensor. An empty `dtype` is left out."""
+    is_short = array.dtype.kind == "f" and array.itemsize < 8  # Its shortest digits, not those of a wider float.
+    cells = (array.astype(str).astype(float) if is_short else array).tolist() if array.size else array.shape
+    return f"{library}.{maker if array.size else 'zeros'}({printer.show(cells, 0)}{dtype and f', dtype={dtype}'})"
 
 
 @functools.lru_cache(maxsize=64)

@@ -8,8 +8,6 @@ from typing import Any, Callable, Optional
 from autograder.kit.causes import Cause
 from autograder.kit.errors import printable, shorten
 
-_MOST_CHARACTERS = 700
-
 
 @dataclass(frozen=True)
 class Difference:
@@ -86,11 +84,12 @@ TYPES = _Registry()
 class Printer:
     """Writes a value briefly, and remembers whether it left anything out."""
 
-    is_whole = True
+    is_whole, as_code = True, False
+    most_characters, most_letters, most_cells, most_items, most_depth = 700, 300, 60, 12, 3
 
     def text(self, value: Any) -> str:
         text = printable(self.show(value, 0))
-        return self.cut(shorten(text, _MOST_CHARACTERS)) if len(text) > _MOST_CHARACTERS else text
+        return self.cut(shorten(text, self.most_characters)) if len(text) > self.most_characters else text
 
     def show(self, value: Any, depth: int) -> str:
         return TYPES[type(value)].show(value, self, depth)
@@ -99,6 +98,13 @@ class Printer:
         """Return text that stands for something left out."""
         self.is_whole = False
         return text
+
+
+class CodePrinter(Printer):
+    """Writes a value as code that makes it again, with its type. Only a far longer value is cut short."""
+
+    as_code = True
+    most_characters, most_letters, most_cells, most_items, most_depth = 3000, 2000, 200, 100, 8
 
 
 def show(value: Any) -> str:

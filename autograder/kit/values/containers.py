@@ -14,8 +14,6 @@ from autograder.kit.causes import Cause
 from autograder.kit.values.base import Between, Difference, Printer, ValueType, as_numbers, copy_value, differs_at, show
 from autograder.kit.values.encoding import Decoder, Encoder
 
-_MOST_SHOWN = 12
-
 
 class Sequence(ValueType):
     classes: tuple[type, ...] = (list, tuple)
@@ -131,13 +129,13 @@ def _members(what: str, actual: Any, expected: Any, place: str) -> Difference | 
 
 
 def _show_items(value: Any, form: str, printer: Printer, depth: int, keyed: bool = False) -> str:
-    if not value or depth > 3:
+    if not value or depth > printer.most_depth:
         return printer.cut("...") if value else repr(value)
     parts = [
         printer.show(item, depth + 1) + (f": {printer.show(value[item], depth + 1)}" if keyed else "")
-        for item in islice(value, _MOST_SHOWN)
+        for item in islice(value, printer.most_items)
     ]
-    if len(value) > _MOST_SHOWN:
+    if len(value) > printer.most_items:
         parts.append(printer.cut(f"... ({len(value)} in all)"))
     return form.format(", ".join(parts))
 

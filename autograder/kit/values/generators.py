@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,13 @@ class Generator(ValueType):
         return decoder.generators[index]
 
     def show(self, value: Any, printer: Printer, depth: int) -> str:
-        return "rng"
+        return f"np.random.default_rng({_seeds().get(str(value.bit_generator.state), '')})"
+
+
+@functools.cache
+def _seeds() -> dict[str, int]:
+    """Return the state that each small seed gives. No short code makes a Generator in any other state."""
+    return {str(np.random.PCG64(seed).state): seed for seed in range(128)}
 
 
 def set_state(generator: np.random.Generator, state: Any) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -46,4 +47,8 @@ class Number(ValueType):
     def show(self, value: Any, printer: Printer, depth: int) -> str:
         if isinstance(value, int) and value.bit_length() > 300:
             return printer.cut("<a huge whole number>")
-        return repr(float(f"{value:.7g}") if isinstance(value, float) else value)
+        if not isinstance(value, float):
+            return repr(value)
+        if printer.as_code:  # Probabilities must still sum to 1.
+            return repr(float(f"{value:.12g}")) if math.isfinite(value) else f"float('{value}')"
+        return repr(float(f"{value:.7g}"))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from typing import Any
 
-from autograder.kit.values.arrays import Array
+from autograder.kit.values.arrays import Array, as_call
 from autograder.kit.values.base import TYPES, Printer, ValueType
 from autograder.kit.values.encoding import MAX_BYTES, TOO_LARGE, Decoder, Encoder, Unsendable
 
@@ -42,7 +42,12 @@ class Tensor(ValueType):
             return (dense.float() if _is_bfloat(dense) else dense).numpy(force=True)
 
     def show(self, value: Any, printer: Printer, depth: int) -> str:
-        return printer.show(self.as_numbers(value), depth)
+        array = self.as_numbers(value)
+        if not printer.as_code or array.size > printer.most_cells:
+            return printer.show(array, depth)
+        is_usual = array.size and str(value.dtype) in ("torch.float32", "torch.int64", "torch.bool")
+        text = as_call("torch", "tensor", array, "" if is_usual else str(value.dtype), printer)
+        return f"{text}.requires_grad_()" if value.requires_grad else text
 
     def copy(self, value: Any) -> Any:
         return value.detach().clone().requires_grad_() if value.requires_grad else value.clone()

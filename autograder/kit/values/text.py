@@ -11,7 +11,7 @@ from autograder.kit.values.encoding import MAX_TREE_BYTES, TOO_LARGE, Decoder, E
 
 class _String(ValueType):
     def show(self, value: Any, printer: Printer, depth: int) -> str:
-        return repr(value[:300]) + (printer.cut("...") if len(value) > 300 else "")
+        return repr(value[: printer.most_letters]) + (printer.cut("...") if len(value) > printer.most_letters else "")
 
     def summarise(self, value: Any, summarise: Callable[..., Any]) -> Any:
         return f"{len(value)}:{value[:500]!r}"
