@@ -46,7 +46,7 @@ def mutation_test(grader: Grader) -> tuple[int, list[Mutant]]:
         for mutant in mutants(work.listing[file], lines):
             tried += 1
             changed = work.with_files({file: mutant.source.encode()})
-            if not grader.runner.run(changed, until_loss=True).lost:
+            if not grader.runner.run(changed, until=lambda _, outcome: outcome.result.status != "passed").lost:
                 survivors.append(replace(mutant, file=file))
     return tried, survivors
 

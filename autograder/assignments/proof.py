@@ -26,7 +26,7 @@ from autograder.grading.suite import Outcome
 from autograder.kit.checks.mistakes import why_no_target
 from autograder.kit.errors import UserError, count
 from autograder.kit.files import write_tree
-from autograder.kit.results import STATUS_WORDS, CheckResult, Evidence
+from autograder.kit.results import STATUS_WORDS, CheckResult, Evidence, total
 from autograder.kit.student.folder import CHECKER_FILE
 from autograder.kit.student.laptop import RESULTS_VARIABLE
 from autograder.languages.python.starter import find_regions, resembles_marker
@@ -51,11 +51,20 @@ _TELLING_LENGTH = 24
 
 
 @dataclass(frozen=True)
+class Cost:
+    """The points that a known mistake loses, after follow-through."""
+
+    target: str
+    mistake: str
+    points: float
+
+
+@dataclass(frozen=True)
 class Proven:
     assignment: str
     points: float
     checks: int
-    mistakes: int
+    costs: tuple[Cost, ...]
     seeds: int
     bundle: dict[str, bytes]
     # What is weak in the checks, but no cause to refuse them.
@@ -70,11 +79,12 @@ def prove(grader: Grader, course: Course) -> Proven:
     points = grader.max_score()
     _require(grader, _checks_are_well_formed(grader), _markers_take_effect(grader), idle_rules(grader.solution))
     _require(grader, _reference_earns_all(grader, has_seed="seed" in course.model_fields_set))
-    _require(grader, _mistakes_lose_points(grader))
+    costs: list[Cost] = []
+    _require(grader, _mistakes_lose_points(grader, costs))
     _require(grader, _stub_earns_nothing(grader))
     bundle = build_bundle(grader, course)
     _require(grader, _bundle_keeps_secrets(grader, bundle), _bundle_works(grader, bundle))
-    counts = len(grader.suite.checks), len(grader.suite.mistakes), SEEDS
+    counts = len(grader.suite.checks), tuple(costs), SEEDS
     return Proven(grader.solution.id, points, *counts, bundle, tuple(cheats.remarks(grader)))
 
 
@@ -169,13 +179,15 @@ def _stub_earns_nothing(grader: Grader) -> Iterator[str]:
             yield f"the untouched stub passes `{check.id}`. Make the check need the student's work."
 
 
-def _mistakes_lose_points(grader: Grader) -> Iterator[str]:
+def _mistakes_lose_points(grader: Grader, costs: list[Cost]) -> Iterator[str]:
     for index, mistake in enumerate(grader.suite.mistakes):
         if why := why_no_target(grader.solution.work, mistake.target):
             yield f"the mistake `{mistake.name}` is for `{mistake.target}`, which {why}"
             continue
-        run = grader.runner.run_mistake(index)
+        run = grader.score(grader.runner.mistaken(index))
         lost = [run.outcomes[check] for check in run.lost]
+        points = total(outcome.result.max_score - (outcome.result.score or 0) for outcome in lost)
+        costs.append(Cost(mistake.target, mistake.name, points))
         if run.notes:
             yield f"mistakes.py does not load beside the reference. {run.notes[0].cause}"
         elif not lost:

@@ -11,8 +11,10 @@ import typer
 from autograder.cli.common import Ids, say_notices
 from autograder.cli.terminal import say
 from autograder.kit.errors import UserError, count
+from autograder.kit.results import format_points
 
 if TYPE_CHECKING:
+    from autograder.assignments.proof import Proven
     from autograder.course.model import Course
 
 
@@ -45,9 +47,22 @@ def verify(
     from autograder.course.loading import load_course
 
     course = load_course(Path())
-    verified_bundles(course, ids, again=again)
+    verified_bundles(course, ids, again=again, with_costs=True)
     if mutate:
         _report_mutants(course, ids)
+
+
+def _report_costs(proof: Proven) -> None:
+    """Say what each known mistake costs. Those of one target that cost the same share a line."""
+    groups: dict[tuple[str, float], list[str]] = {}
+    for cost in proof.costs:
+        groups.setdefault((cost.target, cost.points), []).append(cost.mistake)
+    for (target, points), names in groups.items():
+        line = f"  costs {format_points(points)} of {proof.points:g}, in {target}: {', '.join(names)}"
+        if 2 * points >= proof.points and len({cost.target for cost in proof.costs}) > 1:
+            say(f"{line} (half or more)", "yellow")
+        else:
+            say(line)
 
 
 def _report_mutants(course: Course, ids: list[str] | None) -> None:
@@ -82,7 +97,7 @@ def release(ids: Ids = None) -> None:
 
 
 def verified_bundles(
-    course: Course, ids: list[str] | None, consequence: str = "", again: bool = False
+    course: Course, ids: list[str] | None, consequence: str = "", again: bool = False, with_costs: bool = False
 ) -> dict[str, dict[str, bytes]]:
     from autograder.assignments.verify import verify as verify_each
 
@@ -93,10 +108,12 @@ def verified_bundles(
             say(f"{assignment.id}: not sound\n{proof}", "red", aside=True)
             continue
         bundles[assignment.id] = proof.bundle
-        caught = f"{count(proof.mistakes, 'mistake')} caught"
+        caught = f"{count(len(proof.costs), 'mistake')} caught"
         unchanged = ", and unchanged" if proof.remembered else ""
         found = f"the reference earns {proof.points:g} of {proof.points:g} on {proof.seeds} seeds, the stub 0"
         say(f"{assignment.id}: sound{unchanged}. {count(proof.checks, 'check')}; {found}; {caught}.")
+        if with_costs:
+            _report_costs(proof)
         for remark in proof.remarks:
             say(f"  {remark}", "yellow")
     if len(bundles) < len(assignments):

@@ -98,6 +98,8 @@ class Assignment(Settings):
     requirements: list[str] = []
     # Its column in the LMS's gradebook, if that is not called like its title or id.
     lms_column: str | None = None
+    # Whether a check that fails only through an earlier function keeps its points.
+    follow_through: bool = True
     forbid: Forbid = []
     require: Require = []
     # What students write, as patterns. The default is ID.py.

@@ -1,17 +1,17 @@
-"""Grades one piece of work in four passes: run, blame, hints and examples. Lives in a worker process."""
+"""Grades one piece of work in passes: run, follow-through and blame, hints, and examples. Lives in a worker."""
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable
 from dataclasses import replace
 
 from autograder.grading.examples import Examples
+from autograder.grading.follow_through import FollowThrough
 from autograder.grading.hints import Hints
 from autograder.grading.runner import Run, Runner
-from autograder.grading.suite import Outcome, Suite
+from autograder.grading.subjects import Subjects
+from autograder.grading.suite import Suite
 from autograder.kit.checks.check import Check
-from autograder.kit.checks.verdict import blame
 from autograder.kit.errors import UserError
 from autograder.kit.programs.launcher import Launcher
 from autograder.kit.programs.limits import AMPLE, Budget
@@ -30,8 +30,7 @@ class Grader:
         # Worked out when first needed, then kept for the rest of the class.
         self.hints = Hints(self.runner)
         self._examples = Examples(self.runner)
-        self._needs_state = functools.cache(lambda check: bool(self.runner.run_reference([check]).lost))
-        self._reference: dict[Check, Outcome] = {}
+        self.subjects = Subjects(self.runner)
 
     def max_score(self) -> float:
         for check in self.suite.checks:
@@ -44,30 +43,32 @@ class Grader:
     def grade(self, work: Work, checks: list[Check] | None = None) -> tuple[tuple[CheckResult, ...], tuple[Note, ...]]:
         """Return the result of these checks, or of all, and the notes on the work's files."""
         self.runner = replace(self.runner, budget=self.budget_for(work))
-        run = self._with_shared_state(work, self.runner.run(work, checks))
+        run = self.score(work, checks)
         results = {check: outcome.result for check, outcome in run.outcomes.items()}
-        results |= self._with_blame(run)
-        results |= self.hints.add(work, {c: replace(o, result=results[c]) for c, o in run.outcomes.items()})
+        results |= self.hints.add(work, run.outcomes)
         if not self.runner.budget.is_short_of_memory:  # Finding an example takes two confined processes at once.
             results |= self._with_examples(work, run, results)
         return tuple(results.values()), run.notes
+
+    def score(self, work: Work, checks: list[Check] | None = None) -> Run:
+        """Return the final scores, without hints or examples."""
+        follow_through = FollowThrough(self.runner, self.subjects, work)
+        run = follow_through.patience.run(self.suite.checks if checks is None else checks)
+        if not run.lost:
+            return run
+        self.subjects.learn(run.outcomes)
+        run = self._with_shared_state(work, run)
+        return Run(run.outcomes | follow_through.settle(run), run.notes)
 
     def _with_shared_state(self, work: Work, run: Run) -> Run:
         """Run again without the checks that ended the process, if a later one needs the state that went with it."""
         checks = list(run.outcomes)
         stopped = [check for check in checks if run.outcomes[check].result.status in ("timeout", "crashed")]
         later = [check for check in checks[checks.index(stopped[0]) :] if check in run.lost] if stopped else []
-        if not any(self._needs_state(check) for check in later if check not in stopped):
+        if not any(self.subjects.needs_state(check) for check in later if check not in stopped):
             return run
         again = self.runner.run(work, [check for check in checks if check not in stopped])
         return Run(run.outcomes | {c: o for c, o in again.outcomes.items() if c not in again.lost}, run.notes)
-
-    def _with_blame(self, run: Run) -> Results:
-        """Make a lost check our fault if the reference loses it too."""
-        if any(check not in self._reference for check in run.lost):
-            # All of them, since a check may rely on what earlier ones left in the process, or be spoilt by it.
-            self._reference |= self.runner.run_reference(list(run.outcomes)).outcomes
-        return {check: blame(run.outcomes[check].result, self._reference[check].result) for check in run.lost}
 
     def _with_examples(self, work: Work, run: Run, results: Results) -> Results:
         """Give a failed hidden check an example of the failure on other inputs."""
@@ -75,6 +76,6 @@ class Grader:
         if not hidden:
             return {}
         # The reference's calls too: a check that fails early never makes its later ones.
-        outcomes = [*run.outcomes.values(), *(self._reference[check] for check in run.lost)]
+        outcomes = [*run.outcomes.values(), *map(self.subjects.of_reference, run.outcomes)]
         examples = self._examples.find(work, hidden, set().union(*(outcome.fingerprints for outcome in outcomes)))
         return {check: replace(results[check], example=example) for check, example in examples.items()}

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
-from contextlib import closing
+from collections.abc import Callable, Container
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 
+from autograder.grading.relay import Relay
 from autograder.grading.suite import Outcome, Suite
 from autograder.kit.causes import Cause
 from autograder.kit.checks.check import Check
@@ -43,15 +45,21 @@ class Runner:
         return Program(self.launcher, work, self.suite.solution.config, self.budget)
 
     def run(
-        self, work: Work, checks: list[Check] | None = None, seed: int | str | None = None, *, until_loss: bool = False
+        self,
+        work: Work,
+        checks: list[Check] | None = None,
+        seed: int | str | None = None,
+        *,
+        until: Callable[[Check, Outcome], bool] | None = None,
+        hurried: Container[Check] = (),
     ) -> Run:
-        """Run these checks, or all. Raises SandboxFault if our own machinery fails."""
-        checks = self.suite.checks if checks is None else checks
+        """Run these checks, or all, up to the first that `until` accepts. Raises SandboxFault if the fault is ours."""
+        how = self.suite.checks if checks is None else checks, seed or self.suite.solution.seed, until, hurried
         try:
-            return self._run(work, checks, seed or self.suite.solution.seed, until_loss)
+            return self._run(work, *how)
         except Unlearnt:
             self.learn()
-            return self._run(work, checks, seed or self.suite.solution.seed, until_loss)
+            return self._run(work, *how)
 
     def learn(self) -> None:
         """Find out what the checks do with the reference's objects. Most assignments never need to."""
@@ -62,24 +70,44 @@ class Runner:
             self.suite.permits = unknown
         self.suite.permits = Permits(learning.by_check)
 
-    def _run(self, work: Work, checks: list[Check], seed: int | str, until_loss: bool) -> Run:
-        outcomes = {}
-        with self.program(work) as program, closing(self.suite.run(program, checks, seed)) as run:
-            for check, outcome in zip(checks, run):
+    def _run(
+        self,
+        work: Work,
+        checks: list[Check],
+        seed: int | str,
+        until: Callable[[Check, Outcome], bool] | None,
+        hurried: Container[Check],
+    ) -> Run:
+        outcomes, relay = {}, None
+        with ExitStack() as stack:
+            program = stack.enter_context(self.program(work))
+            if work.stand_ins:
+                relay = Relay(stack.enter_context(self.program(self.suite.solution.work)))
+                program.relay = relay.answer
+            run = stack.enter_context(closing(self.suite.run(program, checks, seed)))
+            for check in checks:
+                program.is_hurried, program.sent_bytes = check in hurried, 0
+                outcome = next(run)
                 if outcome.result.cause == Cause("our_fault") and outcome.result.evidence:
                     raise SandboxFault(outcome.result.evidence.message)
                 # The name alone, since an answer can be tens of megabytes.
                 blamed = outcome.blamed and Step(outcome.blamed.operation, outcome.blamed.name)
-                outcomes[check] = replace(outcome, blamed=blamed)
-                if until_loss and outcome.result.status != "passed":
+                outcomes[check] = replace(outcome, blamed=blamed, sent_bytes=program.sent_bytes)
+                if relay:
+                    outcomes[check] = replace(
+                        outcomes[check], stand_ins=work.stand_ins, answered_for=frozenset(relay.answered)
+                    )
+                if until and until(check, outcome):
                     break
             return Run(outcomes, tuple(program.notes))
 
     def run_reference(self, checks: list[Check], seed: int | str | None = None) -> Run:
         return self.without_deadline().run(self.suite.solution.work, checks, seed)
 
-    def run_mistake(self, index: int, checks: list[Check] | None = None) -> Run:
-        """Run the reference with one function replaced by the mistake at that place in mistakes.py."""
+    def mistaken(self, index: int) -> Work:
+        """Return the reference with one function replaced by the mistake at that place in mistakes.py."""
         solution = self.suite.solution
-        work = with_mistake(solution.work, solution.text("mistakes.py").encode(), index)
-        return self.without_deadline().run(work, checks)
+        return with_mistake(solution.work, solution.text("mistakes.py").encode(), index)
+
+    def run_mistake(self, index: int, checks: list[Check] | None = None) -> Run:
+        return self.without_deadline().run(self.mistaken(index), checks)

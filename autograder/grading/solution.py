@@ -172,7 +172,8 @@ class Solution(AnswerKey):
 
     def _rules(self) -> list[object]:
         rules = self.config.rules
-        return [rules.forbid, rules.require, rules.given] if rules else []
+        without_follow_through = [] if self.assignment.follow_through else ["no follow-through"]
+        return [*([rules.forbid, rules.require, rules.given] if rules else []), *without_follow_through]
 
     def _roles(self) -> list[object]:
         """Return which files have which job, or nothing for the default."""

@@ -49,6 +49,12 @@ class Outcome:
     withheld: bool
     # The code that repeats the blamed step.
     code: Code | None = None
+    # The names that the check asked of the work, and the size of the arguments that it sent.
+    asked: frozenset[str] = frozenset()
+    sent_bytes: int = 0
+    # The functions that were replaced for `answers`, and those of them that the process has called.
+    stand_ins: tuple[str, ...] = ()
+    answered_for: frozenset[str] = frozenset()
 
 
 def open_suite(solution: Solution, use: Callable[[Suite], None]) -> None:
@@ -217,11 +223,11 @@ def _is_plain(item: pytest.Item) -> bool:
 def _outcome(run: CheckRun, error: BaseException | None) -> Outcome:
     result = conclude(run, error)
     if result.status != "failed":
-        return Outcome(result, [], None, run.fingerprints, withheld=False)
+        return Outcome(result, [], None, run.fingerprints, withheld=False, asked=frozenset(run.reached))
     blamed = blamed_call(run, error) if error else None
     withheld = isinstance(run.fatal, Withheld)
     code = run.code_for(blamed) if blamed and run.looks_for_example else None
-    return Outcome(result, run.answers(), blamed, run.fingerprints, withheld, code)
+    return Outcome(result, run.answers(), blamed, run.fingerprints, withheld, code, frozenset(run.reached))
 
 
 @contextlib.contextmanager

@@ -57,6 +57,9 @@ _WORDING: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "recorded": "{text}",
     "our_fault": "This check could not be run. That is a fault on our side, not yours.",
     "denied": lambda facts: f"Your code needs {DENIED[facts['what']]}, which grading denies. So a person marks it.",
+    "followed_through": lambda facts: (
+        f"This fails only through {' and '.join(f'`{name}`' for name in facts['names'])}, so it keeps its points."
+    ),
     # There is nothing to check.
     "not_started": "Replace `raise NotImplementedError` with your code.",
     "no_function": "Your file has no function called `{name}`.",

@@ -63,6 +63,10 @@ class CheckResult:
     by_hand: bool = False
     answer: str | None = None
     comment: str = ""
+    # For a lost check: the function, class or variable to fix, if it tests one.
+    function: str = ""
+    # The faulty functions that were put right for a second try. If the check has passed, it failed only through them.
+    through: tuple[str, ...] = ()
 
     def for_student(self, *, with_example: bool) -> CheckResult:
         """Without what a student may not see. A hidden check's id can spell out its parameters."""

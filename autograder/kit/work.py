@@ -33,6 +33,8 @@ class Work:
     given: tuple[str, ...] = ()
     # The files that students are to write, all of which are loaded. It is empty where that is one plain module.
     written: tuple[str, ...] = ()
+    # The functions, each as `module:name`, that the reference answers for. See `grading/follow_through.py`.
+    stand_ins: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, module: str, source: str, beside: Mapping[str, bytes] | None = None) -> Work:

@@ -9,6 +9,7 @@ from typing import Protocol
 from autograder.course.settings import Question
 from autograder.kit.work import Work
 from autograder.languages.found import Found, Wanted, Writing
+from autograder.languages.outline import Outline
 from autograder.languages.python.runtime import PythonRuntime
 from autograder.languages.release import Release
 
@@ -29,6 +30,9 @@ class Runtime(Protocol):
 
     def find_work(self, files: dict[str, bytes], wanted: Wanted) -> Found:
         """Return the work among the unpacked files of an upload. Raises Unusable rather than guess."""
+
+    def outline(self, work: Work) -> Outline:
+        """Return what the work defines and what calls what, without running it."""
 
     def find_writing(self, files: dict[str, bytes], found: Found, wanted: Wanted) -> Writing:
         """Return the written answers of an upload, and all other text that the student added."""

@@ -7,7 +7,7 @@ import builtins
 import contextlib
 import math
 from collections import ChainMap, deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Optional
 
@@ -123,7 +123,7 @@ class CallGraph:
             for member in [part, *part.methods.values()]
         ]
 
-    def reach(self, roots: Iterable[Part], attributes: Iterable[str] = ()) -> list[Part]:
+    def reach(self, roots: Iterable[Part], attributes: Iterable[str] = (), without: Container[Part] = ()) -> list[Part]:
         """Return the parts that can run once these do, nearest first. `attributes` are taken from their values."""
         reached = dict.fromkeys(roots)
         queue, wanted = deque(reached), set(attributes)
@@ -139,7 +139,7 @@ class CallGraph:
                     wanted.add(name)
                     following += waiting.pop(name, [])
             for other in following:
-                if other not in reached:
+                if other not in reached and other not in without:
                     reached[other] = None
                     queue.append(other)
         return list(reached)

@@ -126,8 +126,7 @@ class CheckRun:
         # By value: the other side cannot import the file of checks.
         with contextlib.suppress(KeyError, AttributeError):
             cloudpickle.register_pickle_by_value(sys.modules[function.__globals__["__name__"]])
-        if self.program.config.rules:
-            self.reached |= names_in_probe(function, [*args, *kwargs.values()])
+        self.reached |= names_in_probe(function, [*args, *kwargs.values()])
         step = Step("probe", getattr(function, "__name__", "probe"), args, kwargs)
         return self._cross(step, lambda sent: messages.Probe(cloudpickle.dumps(function), sent), f"{step.name}()")
 

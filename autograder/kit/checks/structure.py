@@ -47,7 +47,7 @@ def is_untouched(work: Work, rules: Rules) -> bool:
 def with_rules(result: CheckResult, work: Work, rules: Rules, names: Collection[str]) -> CheckResult:
     """Return the result as lost, if the check reaches code that breaks a rule. It asked the work for `names`."""
     if rules and result.status in ("passed", "failed"):
-        for note in _structure(tuple(work.listing.items()), rules).breaches(names):
+        for note in _structure(tuple(work.listing.items()), rules).breaches(names, work.stand_ins):
             return replace(result, status="failed", score=0, cause=note.cause, where=note.where, evidence=None)
     return result
 
@@ -92,22 +92,23 @@ class _Structure:
         started = [part for part in self._graph.reach(functions) if not (self._is_given(part) and part.has_hole)]
         return by_location(self._breaches(started, []))[:20]
 
-    def breaches(self, names: Collection[str]) -> Iterator[Note]:
-        """Yield what breaks a rule in the code that these names reach."""
+    def breaches(self, names: Collection[str], stand_ins: Collection[str] = ()) -> Iterator[Note]:
+        """Yield what breaks a rule in the code that these names reach. A function that is replaced does not run."""
+        idle = {part for name in stand_ins for part in self._graph.named(name.replace(":", "."))}
         asked = [part for name in sorted(names) for part in self._graph.named(name)]
         attributes = {name for name in names if "." not in name}
-        reached = self._graph.reach(asked, attributes)
+        reached = self._graph.reach(asked, attributes, idle)
         if not any(part.methods for part in reached):  # The object may come from a fixture that an earlier check ran.
             asked += [part for part in self._graph.parts if part.owner and part.name.split(".")[-1] in attributes]
-            reached = self._graph.reach(asked, attributes)
+            reached = self._graph.reach(asked, attributes, idle)
         methods = [m for part in reached for name, m in part.methods.items() if name in attributes and name[0] != "_"]
         each = [[part] for part in [*asked, *methods] if self._is_callable(part)]
-        return self._breaches(reached, [self._graph.named(MAIN)] if MAIN in names else each)
+        return self._breaches(reached, [self._graph.named(MAIN)] if MAIN in names else each, idle)
 
-    def _breaches(self, reached: list[Part], asked: list[list[Part]]) -> Iterator[Note]:
+    def _breaches(self, reached: list[Part], asked: list[list[Part]], idle: Collection[Part] = ()) -> Iterator[Note]:
         """A requirement for all functions holds for each group in `asked`."""
         for rule in self._forbid:
-            parts = self._graph.reach(self._roots(rule, reached)) if rule.function else reached
+            parts = self._graph.reach(self._roots(rule, reached), (), idle) if rule.function else reached
             for part, what, line in self._findings(rule.subject, parts, is_sure=True):
                 facts = {"rule": rule.subject, "function": rule.function, "found": what}
                 yield Note(Cause("breaks_rule", facts), Location(part.file, line))

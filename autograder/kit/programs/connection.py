@@ -40,7 +40,7 @@ class Connection:
         readable = (str(config.data),) if config.data else ()
         memory_mb = config.limits.memory_mb
         start = str(self.scratch.path), work.entry, tuple(sources), memory_mb, config.forbid, readable, work.written
-        self._start(messages.Start(*start, config.keeps_figures))
+        self._start(messages.Start(*start, config.keeps_figures, work.stand_ins))
         self.watch = Watch(self.pid, self.scratch, config.limits, deadline)
 
     def send(self, request: object) -> None:

@@ -22,6 +22,8 @@ _UNUSED_ADDRESSES = 2 * 2**30
 WALL_FACTOR = 3
 # Kept back for each check to come, so that an endless loop in one function does not cost the next.
 _RESERVED_SECONDS = 1
+# The share of its time that a check gets at first, if it reaches a function that has passed the limit already.
+HURRIED_SHARE = 0.02
 # A check keeps its last eight answers, each as bytes and as a value.
 _COPIES_OF_AN_ANSWER = 16
 

@@ -17,7 +17,7 @@ from autograder.kit.checks.structure import notes_on
 from autograder.kit.objects.link import Link
 from autograder.kit.programs.connection import Connection, our_fault
 from autograder.kit.programs.launcher import Launcher, SandboxFault
-from autograder.kit.programs.limits import AMPLE, WALL_FACTOR, Budget
+from autograder.kit.programs.limits import AMPLE, HURRIED_SHARE, WALL_FACTOR, Budget
 from autograder.kit.programs.watch import Stopped, Watch, out_of_memory
 from autograder.kit.protocol import messages, wire
 from autograder.kit.protocol.messages import Denied, LoadProblem, LoadStep, Question, Raised, Reply, Returned, Traces
@@ -35,7 +35,7 @@ _MAX_PROBLEMS = 20
 _MAX_CALLBACK_BYTES = 256 * 2**20
 _MAX_NESTING = 300
 _MAX_EFFECTS, _MAX_EFFECT_BYTES = 4, 100_000
-_BEFORE_AN_ANSWER = (*messages.ANSWERS, messages.Class, messages.Changed, messages.Apply)
+_MEANWHILE = (messages.Class, messages.Changed, messages.Apply, messages.Borrow)
 _SLOW_IMPORT = re.compile(r"^[ \t]*(?:import|from) +(torch|autograder\.kit\.untrusted\.shell)\b", re.MULTILINE)
 
 
@@ -57,7 +57,7 @@ class Program:
         self._fault: SandboxFault | None = None
         self._seed: int | None = None
         self._seconds = config.limits.seconds
-        self._check_seed = 0
+        self.check_seed = 0
         self._own_limit: float | None = None
         self._received = self._called_back = self._depth = 0
         # The objects that have crossed. Each process has a new one.
@@ -67,6 +67,12 @@ class Program:
         self.notes = notes_on(work, config.rules)
         # What the work has needed and been denied since the check began. See `verdict.as_denied`.
         self.denial: Denied | None = None
+        # Answers for the work's `stand_ins`.
+        self.relay: Callable[[Program, messages.Borrow], Reply] | None = None
+        # Whether the next check gets only a moment.
+        self.is_hurried = False
+        # Of the arguments of all calls so far.
+        self.sent_bytes = 0
 
     def __enter__(self) -> Program:
         return self
@@ -83,8 +89,10 @@ class Program:
         `seconds`, if the check has a limit of its own.
         """
         self._seed, self._seconds = seed, self._budget.seconds(self.config.limits, checks_to_come)
-        self._check_seed = seed
+        self.check_seed = seed
         own = seconds and self._budget.seconds(replace(self.config.limits, seconds=seconds), checks_to_come)
+        if self.is_hurried:
+            own = min(own or self._seconds, max(HURRIED_SHARE * self._seconds, 0.05))
         self.denial, self._own_limit, self._called_back = None, own, 0
         if self._received > 2**20 and self._budget.is_short_of_memory:
             gc.collect()  # A failed check's answers are held by its traceback, which refers to itself.
@@ -115,7 +123,8 @@ class Program:
             if question.seed is not None:
                 connection.watch.allow(self._own_limit or self._seconds)
             connection.send(question)
-            reply = self._await_answer(connection)
+            self.sent_bytes += len(getattr(question, "arguments", b""))
+            reply: Reply = self._await(connection, messages.ANSWERS)
             if isinstance(reply, Returned):
                 self._received += len(reply.encoded)
                 if not self._budget.has_room_for(len(reply.encoded)):
@@ -142,7 +151,8 @@ class Program:
         """Return the answer of a new process that has loaded nothing, on this work or another."""
         work, sources = (work, list(work.listing)) if work else (self.work, self._sources)
         with Program(self._launcher, work, self.config, self._budget, sources) as fresh:
-            fresh._seed, fresh._seconds, fresh._own_limit = self._check_seed, self._seconds, self._own_limit
+            fresh._seed, fresh._seconds, fresh._own_limit = self.check_seed, self._seconds, self._own_limit
+            fresh.check_seed, fresh.relay = self.check_seed, self.relay
             fresh._connection = Connection(self._launcher, work, fresh.config, sources, self._budget.deadline)
             try:
                 return fresh.ask(question)
@@ -168,19 +178,23 @@ class Program:
             self.link = Link()
             connection.close()
 
-    def _await_answer(self, connection: Connection) -> Reply:
-        while not isinstance(message := self._receive(connection, _BEFORE_AN_ANSWER), Reply):
-            effect = getattr(message, "arguments", b"") or getattr(message, "encoded", b"")
+    def _await(self, connection: Connection, kinds: tuple[type, ...], tick: Callable[[], None] | None = None) -> Any:
+        """Return the next message of these kinds, and serve what the program asks meanwhile."""
+        while not isinstance(message := self._receive(connection, (*kinds, *_MEANWHILE), tick), kinds):
+            is_borrow = isinstance(message, messages.Borrow)
+            effect = b"" if is_borrow else getattr(message, "arguments", b"") or getattr(message, "encoded", b"")
             if 0 < len(effect) < _MAX_EFFECT_BYTES and len(self.link.effects) < _MAX_EFFECTS:
                 self.link.effects.append(effect)
-            if isinstance(message, messages.Apply):
-                self._called_back += len(message.arguments)
+            if is_borrow and not self.relay:
+                raise wire.Malformed("no function is replaced")
+            if is_borrow or isinstance(message, messages.Apply):
+                self._called_back += 0 if is_borrow else len(message.arguments)
                 if self._called_back > _MAX_CALLBACK_BYTES or not self._budget.has_room_for(len(message.arguments)):
                     raise Stopped("crashed", Cause("callback_limit", {"mb": _MAX_CALLBACK_BYTES >> 20}))
                 if self._depth > _MAX_NESTING:
                     raise Stopped("crashed", Cause("raised", {"error": "RecursionError"}))
                 with room_to_nest():
-                    answer = self.link.lender.answer(message)
+                    answer = self.relay(self, message) if is_borrow and self.relay else self.link.lender.answer(message)
                 if self._connection is not connection:  # It ended in a question that the check asked meanwhile.
                     raise Stopped("crashed", Cause("object_gone"))
                 connection.send(answer)
@@ -219,7 +233,8 @@ class Program:
                     raise
                 self._skip_step(ending)
             finally:
-                self.link = link  # Nothing has crossed yet.
+                if not self.work.stand_ins:
+                    self.link = link  # Nothing has crossed yet.
                 self.denial = denial  # The program says again which questions depend on a line that was denied.
         return self._connection
 
@@ -239,7 +254,8 @@ class Program:
         notes: list[Note] = []
         connection.watch.allow(max(self._seconds, IMPORT_SECONDS))
         connection.send(messages.Load(tuple(self._skip), self._essentials_from))
-        while not isinstance(message := self._receive(connection, messages.LOADING, tick), messages.Loaded):
+        receive = self._await if self.work.stand_ins else self._receive
+        while not isinstance(message := receive(connection, messages.LOADING, tick), messages.Loaded):
             tick()  # Messages may come so fast that `receive` never waits.
             if isinstance(message, messages.OutOfMemory):
                 raise Stopped("crashed", out_of_memory(self.config.limits))

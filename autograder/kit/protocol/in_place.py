@@ -51,7 +51,7 @@ class SharedData:
     def received(self, number: int, value: Any) -> Any:
         """Return this side's copy of a part that has just arrived."""
         if number not in self._parts:
-            if (type(value) in _CONTAINERS or _is_leaf(value)) and len(self._parts) < 3 * _MOST_NEW_PARTS:
+            if is_changeable(value) and len(self._parts) < 3 * _MOST_NEW_PARTS:
                 self._agree(number, value)
             return value
         if self._is_trusted and number > 0:  # Its handles may do more now that the check has asked for it.
@@ -117,6 +117,11 @@ class SharedData:
         items = value.values() if type(value) is dict else value
         marked = [item if type(item) in _ATOMS else self._marked(item, with_arrays, seen, depth + 1) for item in items]
         return dict(zip(value, marked)) if type(value) is dict else type(value)(marked)
+
+
+def is_changeable(value: Any) -> bool:
+    """Return whether `update` can change the value."""
+    return type(value) in _CONTAINERS or _is_leaf(value)
 
 
 def _is_leaf(value: Any) -> bool:

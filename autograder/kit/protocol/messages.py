@@ -11,6 +11,7 @@ with the message's `type` and its fields, where a `bytes` field is given by its 
 
 A Denied may come before any of these answers, and a Class or Changed before that of a Question. So may an Apply from
 the program, about something that a check has lent it. The trusted side may ask Questions before it answers that.
+A program with `stand_ins` may send a Borrow in the same way, and also while it loads.
 """
 
 from __future__ import annotations
@@ -39,6 +40,8 @@ class Start:
     # See `Work.written`.
     written: tuple[str, ...] = ()
     keeps_figures: bool = False
+    # See `Work.stand_ins`.
+    stand_ins: tuple[str, ...] = ()
 
 
 @dataclass
@@ -121,6 +124,18 @@ class Apply(Question):
     arguments: bytes
     seed: int | None = None
     shares: bool = False
+
+
+@dataclass
+class Borrow(Question):
+    """Call a function of the reference's for a student's program, which sends this too.
+
+    The answer is the function's, and a dict of the arguments that it changed, by place or name.
+    """
+
+    name: str
+    arguments: bytes
+    seed: int | None = None
 
 
 @dataclass
@@ -258,7 +273,7 @@ class Traces:
     printed: str = ""
 
 
-REQUESTS = (Start, Load, Call, Get, Set, Apply, Probe, Run, Release, Changed, PostMortem)
+REQUESTS = (Start, Load, Call, Get, Set, Apply, Borrow, Probe, Run, Release, Changed, PostMortem)
 ANSWERS = (Returned, Raised, Missing, Forbidden, Unsendable)
 LOADING = (LoadStep, LoadProblem, Loaded, OutOfMemory)
 

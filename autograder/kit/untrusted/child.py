@@ -33,6 +33,7 @@ from autograder.kit.untrusted import processes, script
 from autograder.kit.untrusted.denials import DENIALS
 from autograder.kit.untrusted.dependence import names_in
 from autograder.kit.untrusted.figures import Figures
+from autograder.kit.untrusted.follow_through import Replacements, with_changes
 from autograder.kit.untrusted.forbid import Forbidden
 from autograder.kit.untrusted.imports import OwnModules
 from autograder.kit.untrusted.loader import Loader, message_of
@@ -168,6 +169,7 @@ class Child:
         sys.dont_write_bytecode = True
         sys.argv = [start.entry]
         self.loader = Loader(start, self.announce)
+        self.loader.replacements = Replacements(start.stand_ins, self.borrow)
         if start.keeps_figures:
             with open(self.loader.path, encoding="utf-8") as file:
                 self.figures = Figures(file.read())
@@ -226,6 +228,7 @@ class Child:
     def load(self, request: messages.Load) -> None:
         with open(self.loader.path, encoding="utf-8") as file:
             source = file.read()
+        self.open_questions += 1
         try:
             self.loader.load(source, request)
         except MemoryError:
@@ -235,16 +238,25 @@ class Child:
             DENIALS.begin_check()
             for message in [*self.loader.problems[:20], messages.Loaded()]:
                 self.send(message)
+        finally:
+            self.open_questions -= 1
 
     def call_back(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        """Ask the trusted side to do something with what it has lent, and answer what it asks meanwhile."""
+        """Ask the trusted side to do something with what it has lent."""
+        return self.ask(functools.partial(messages.Apply, operation), (args, kwargs))
+
+    def borrow(self, name: str, arguments: Any) -> Any:
+        return self.ask(functools.partial(messages.Borrow, name), arguments)
+
+    def ask(self, question: Callable[[bytes], messages.Question], arguments: Any) -> Any:
+        """Return the trusted side's answer, and answer what it asks meanwhile."""
         if os.getpid() != self.pid:
             DENIALS.needs("another process, with a function or object of the check's")
             raise RuntimeError("what a check lends works in one process only")
         with self.line, room_to_nest():
             if not self.open_questions:
                 raise RuntimeError("the call that lent this has ended")
-            self.send(messages.Apply(operation, wire.encode((args, kwargs), objects=self.objects)))
+            self.send(question(wire.encode(arguments, objects=self.objects)))
             while not isinstance(message := messages.decode(self.receive(), _WHILE_WAITING), messages.Reply):
                 self.answer(message)
             value = wire.decode(message.encoded, objects=self.objects)  # type: ignore[attr-defined]
@@ -313,6 +325,8 @@ class Child:
     def function_for(self, question: Any, args: tuple[Any, ...]) -> Callable[..., Any]:
         if isinstance(question, messages.Run):
             return functools.partial(script.run, self.loader)
+        if isinstance(question, messages.Borrow):
+            return with_changes(self.named(question.name), self.objects)
         if isinstance(question, messages.Probe):
             function = pickle.loads(question.function)
             if hasattr(function, "__code__") and not str(function.__module__).startswith("autograder."):

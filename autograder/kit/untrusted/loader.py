@@ -23,6 +23,7 @@ from autograder.kit.results import Location
 from autograder.kit.statements import DEFINITIONS, Broken, split
 from autograder.kit.untrusted.denials import DENIALS
 from autograder.kit.untrusted.dependence import essentials
+from autograder.kit.untrusted.follow_through import Replacements
 from autograder.kit.untrusted.forbid import Forbidden, Guard
 from autograder.kit.untrusted.overwritten import Overwritten
 from autograder.kit.work import module_name
@@ -51,6 +52,7 @@ class Loader:
         self.guard = Guard(list(start.forbid), lambda path: path.startswith(start.scratch) and path not in self._given)
         self.guard.cover_builtins(self.module.__dict__)
         self.guard.cover_libraries()
+        self.replacements = Replacements()
         self._written = start.written
         self._forbids = bool(start.forbid)
         # These two are set only while the entry loads.
@@ -96,8 +98,9 @@ class Loader:
 
     def _run_forgivingly(self, module: ModuleType, pieces: list[ast.stmt | Broken]) -> None:
         """Run each statement of a file that students write, and note those that fail."""
-        overwritten = Overwritten(module.__dict__)
+        overwritten, file = Overwritten(module.__dict__), self.at(1, module).file
         for step, piece in self._steps(str(module.__file__), pieces):
+            self.replacements.bind(module, file)
             if isinstance(piece, Broken):
                 self.note_broken(module, piece)
             else:
@@ -105,6 +108,7 @@ class Loader:
                 overwritten.note(piece)
         for line, name in overwritten.restore():
             self.problems.append(LoadProblem("overwrites", name, self.at(line, module)))
+        self.replacements.bind(module, file)
 
     def run_helper(self, module: ModuleType, source: str) -> None:
         """Run another file of the work as it is imported.
@@ -131,6 +135,13 @@ class Loader:
         finally:
             if importing and importing is not self._step:
                 self._announce(importing)
+
+    def run_with_replacements(self, module: ModuleType, source: str) -> None:
+        """Run the entry as a program, which its first error ends."""
+        statements = ast.parse(source, self.path).body
+        for statement in statements:
+            self.replacements.bind(module, self.entry)
+            exec(_compile(statement, module, is_first=statement is statements[0]), vars(module))
 
     def _steps(self, path: str, pieces: Sequence[Piece]) -> list[tuple[int, Piece]]:
         """Return the pieces of a file that are to run, each with its number in the whole work."""

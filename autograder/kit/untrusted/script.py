@@ -81,7 +81,10 @@ def _run_main(loader: Loader, source: bytes) -> dict[str, Any]:
     sys.modules.pop(loader.module.__name__, None)  # It is empty. An import of the entry runs the file again.
     loader.guard.cover_builtins(vars(main))
     try:
-        exec(compile(source.decode(), loader.path, "exec", dont_inherit=True), vars(main))
+        if loader.replacements:
+            loader.run_with_replacements(main, source.decode())
+        else:
+            exec(compile(source.decode(), loader.path, "exec", dont_inherit=True), vars(main))
     except SystemExit as leaving:
         if leaving.code is None or isinstance(leaving.code, int):
             return {"exit_code": (leaving.code or 0) % 256}

@@ -14,6 +14,7 @@ from autograder.languages.python.added_text import find_writing
 from autograder.languages.python.asked import asked_by
 from autograder.languages.python.file_set import find_file_set, unstarted
 from autograder.languages.python.finding import find_module, folder_of
+from autograder.languages.python.outline import PythonOutline
 from autograder.languages.python.starter import BEGIN, find_regions, holds_no_solution, make_stub
 from autograder.languages.python.written_answers import answer_spaces
 from autograder.languages.release import Release
@@ -68,6 +69,9 @@ class PythonRuntime:
         )
         is_started = found.is_started or any(work.collected.values())
         return replace(found, work=work, is_started=is_started, origins={**found.origins, **collected})
+
+    def outline(self, work: Work) -> PythonOutline:
+        return PythonOutline(work)
 
     def find_writing(self, files: dict[str, bytes], found: Found, wanted: Wanted) -> Writing:
         # A collected table or model holds no answer in words.
