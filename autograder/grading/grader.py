@@ -73,6 +73,8 @@ class Grader:
     def _with_examples(self, work: Work, run: Run, results: Results) -> Results:
         """Give a failed hidden check an example of the failure on other inputs."""
         hidden = {c: run.outcomes[c] for c in results if results[c].status == "failed" and not c.public}
+        # The example would show the slip in the earlier function.
+        hidden = {check: outcome for check, outcome in hidden.items() if not results[check].through}
         if not hidden:
             return {}
         # The reference's calls too: a check that fails early never makes its later ones.

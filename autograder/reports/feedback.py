@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +14,7 @@ from autograder.gradebook.results import Result
 from autograder.kit.files import safe_file_name, write_whole
 from autograder.marks.records import Mark
 from autograder.marks.term import Term
+from autograder.reports.first_things import fixes, repeats
 from autograder.reports.pages import render
 from autograder.reports.wording import hold_words, step_words
 
@@ -72,10 +72,14 @@ def feedback_page(term: Term, assignment: Assignment, mark: Mark) -> bytes:
 def student_view(result: Result, listing: dict[str, str], *, with_examples: bool) -> dict[str, Any]:
     """The template never gets what a student may not see."""
     checks = tuple(check.for_student(with_example=with_examples) for check in result.checks)
+    to_fix, repeated = fixes(checks), repeats(checks)
+    folded = {id(check) for fix in to_fix for check in fix.followed}
     return {
         "result": replace(result, checks=checks, hold=None),
         "problem": _problem(result),
-        "hints": [hint for hint, _ in Counter(hint for check in checks for hint in check.hints).most_common()],
+        "fixes": to_fix,
+        # Each check that is not folded under a function, and whether it repeats an error.
+        "rows": [(check, place in repeated) for place, check in enumerate(checks) if id(check) not in folded],
         "listing": {name: text.rstrip().split("\n") for name, text in listing.items()},
         "marked": {(at.file, at.line) for at in [*(n.where for n in result.notes), *(c.where for c in checks)] if at},
     }

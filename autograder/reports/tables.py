@@ -84,6 +84,7 @@ def _result(term: Term, mark: Mark) -> dict[str, Any]:
     result = term.result(mark)
     checks = [
         {"id": check.id, "status": check.status, "score": _number(check.score), "max_score": _number(check.max_score)}
+        | ({"through": list(check.through)} if check.through else {})
         for check in result.checks
     ]
     record: dict[str, Any] = {

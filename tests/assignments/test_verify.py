@@ -120,6 +120,8 @@ def test_a_fault_is_refused_with_its_cause(verified, fault):
 def test_the_sound_assignment_among_them_is_proven(verified):
     assert verified.stdout == (
         "interest: sound. 6 checks; the reference earns 10 of 10 on 5 seeds, the stub 0; 2 mistakes caught.\n"
+        "  costs 5 of 10, in balance: simple_interest (half or more)\n"
+        "  costs 4 of 10, in years_to_double: rule_of_72\n"
     )
     assert verified.stderr.endswith(f"Error: {len(FAULTS)} of {len(FAULTS) + 1} not sound.\n")
 

@@ -4,6 +4,10 @@ import textwrap
 
 import pytest
 
+from autograder.gradebook.store import open_gradebook
+from autograder.marks.term import Term
+from autograder.workflows.courses import open_course
+
 REFERENCE = """
     import numpy as np
 
@@ -59,7 +63,8 @@ CHECKS = """
         assert student.square(-3) == 9
 
     def test_step(student, reference):
-        assert student.step({"row": np.zeros(2)}, 1, np.random.default_rng(1)) == np.random.default_rng(1).integers(1000)
+        theirs, right = (work.step({"row": 0}, 1, np.random.default_rng(1)) for work in (student, reference))
+        assert theirs == right
 
     def test_train(student, reference):
         (draws, row), right = (work.train(3, np.random.default_rng(2)) for work in (student, reference))
@@ -163,21 +168,29 @@ def test_a_slip_costs_the_checks_of_its_own_function(graded, work, lost):
     assert _lost(graded[1][work]) == lost
 
 
+def _stored(graded, student):
+    folder = open_course(graded[0].path)
+    with open_gradebook(folder.course.grades) as gradebook:
+        term = Term(folder, gradebook)
+        result = term.result(term.mark(term.course.assignments[0], student))
+    return {check.id.rpartition("test_")[2]: check for check in result.checks}
+
+
 def test_results_name_the_function_to_fix(graded):
-    checks = {_name(check): check for check in graded[1]["slip"]["checks"]}
-    assert checks["mean[30]"]["function"] == "mean"
-    assert [checks[name]["through"] for name in ("variance", "spread", "typical", "square")] == [["mean"]] * 3 + [[]]
+    checks = _stored(graded, "slip")
+    assert checks["mean[30]"].function == "mean"
+    assert [checks[name].through for name in ("variance", "spread", "typical", "square")] == [("mean",)] * 3 + [()]
 
 
 def test_nothing_is_shown_of_a_process_that_had_the_references_answers(graded):
-    (variance,) = (check for check in graded[1]["two_slips"]["checks"] if _name(check) == "variance")
-    assert variance["evidence"]["printed"].strip() == "SEEN 6"
-    assert "3.0" not in str(variance)
+    variance = _stored(graded, "two_slips")["variance"]
+    assert variance.evidence.printed.strip() == "SEEN 6"
+    assert "3.0" not in repr(variance)
 
 
 def test_checks_that_were_cut_short_report_the_real_limit(graded):
-    lost = [check for check in graded[1]["endless"]["checks"] if not check["score"]]
-    assert {(check["status"], check["cause"]["facts"]["seconds"]) for check in lost} == {("timeout", 0.4)}
+    lost = [check for check in _stored(graded, "endless").values() if not check.score]
+    assert {(check.status, check.cause.facts["seconds"]) for check in lost} == {("timeout", 0.4)}
 
 
 def test_feedback_leads_with_the_function_and_folds_what_follows_from_it(graded):

@@ -248,12 +248,12 @@ def test_trouble_at_top_level_costs_nothing_and_is_named(batch, name):
 def test_trouble_in_one_function_costs_only_its_checks(batch, name):
     _, status, cause = IN_ONE_FUNCTION[name]
     assert lost(batch.results[f"one_{name}"]) == dict.fromkeys(SCORES_CHECKS, status)
-    assert cause in explanations(batch, f"one_{name}").partition("Hidden checks")[2]
+    assert cause in explanations(batch, f"one_{name}").partition("Public checks")[2]
 
 
 @pytest.mark.parametrize("name", ["syntax", "endless", "segfault", "sleep", "recursion"])
 def test_the_line_of_the_trouble_is_named(batch, name):
-    assert ">line 13<" in explanations(batch, f"one_{name}").partition("Hidden checks")[2]
+    assert ">line 13<" in explanations(batch, f"one_{name}").partition("Public checks")[2]
 
 
 def test_a_space_before_def_does_not_cost_the_function_above(batch):
