@@ -59,7 +59,7 @@ class Relay:
         if isinstance(reply, messages.Returned):
             return self._portable(reply.value, program)
         if isinstance(reply, messages.Raised) and issubclass(kind := builtin_exception(reply.error), Exception):
-            raise plain_exception(kind, (), reply.message)
+            raise plain_exception(kind, (reply.message,), reply.message)
         raise Stopped("crashed", Cause("wrong_answer"))
 
     def _portable(self, value: Any, home: Program) -> Any:

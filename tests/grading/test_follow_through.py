@@ -39,8 +39,8 @@ REFERENCE = """
     def twice_of(function, x, by):
         try:
             return scaler(lambda v: function(v) + 1, by)(x)
-        except ValueError:
-            return None
+        except ValueError as error:
+            return str(error)
 
     typical = mean([1, 2, 6])
 """
@@ -74,7 +74,7 @@ CHECKS = """
         assert student.scaler(abs, 3)(-2) == 6
 
     def test_twice_of(student):
-        assert student.twice_of(lambda v: v * 10, 2, 2) == 42 and student.twice_of(abs, 2, 0) is None
+        assert student.twice_of(lambda v: v * 10, 2, 2) == 42 and student.twice_of(abs, 2, 0) == "zero"
 
     def test_typical(student):
         assert student.typical == 3
@@ -199,6 +199,7 @@ def test_feedback_leads_with_the_function_and_folds_what_follows_from_it(graded)
     assert page.split('<details class="followed">')[1].split("</details>")[0].count("<li>") == 3
 
 
+@pytest.mark.slow
 def test_it_can_be_turned_off(new_course):
     course = _course(new_course, "follow_through: false")
     course.write({f"in/{name}/stats.py": _work(WORKS[name]) for name in ("unwritten", "endless")})

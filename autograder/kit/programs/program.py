@@ -121,7 +121,7 @@ class Program:
             if changes:
                 connection.send(messages.Changed(changes))
             if question.seed is not None:
-                connection.watch.allow(self._own_limit or self._seconds)
+                connection.watch.allow(self._own_limit or self._seconds, is_hurried=self.is_hurried)
             connection.send(question)
             self.sent_bytes += len(getattr(question, "arguments", b""))
             reply: Reply = self._await(connection, messages.ANSWERS)

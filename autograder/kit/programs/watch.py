@@ -33,9 +33,11 @@ class Watch:
         self._resident_at_start: int | None = None
         self.allow(limits.seconds)
 
-    def allow(self, seconds: float) -> None:
+    def allow(self, seconds: float, *, is_hurried: bool = False) -> None:
         """Start a new allowance of CPU time."""
         self._seconds = seconds
+        # A check's tight limit on CPU time says nothing of how long a busy machine may keep it waiting.
+        self._patience = WALL_FACTOR * max(seconds, 0 if is_hurried else min(self._limits.seconds, 1))
         if self._meter.has_forks:
             self._meter.read()
         self._cpu_at_start = self._meter.cpu_seconds()
@@ -77,10 +79,8 @@ class Watch:
             self._resident_at_start = used.resident_bytes
         if self._meter.cpu_seconds() - self._cpu_at_start > self._seconds:
             raise Stopped("timeout", Cause("cpu_limit", {"seconds": self._seconds}))
-        # A check's tight limit on CPU time says nothing of how long a busy machine may keep it waiting.
-        patience = WALL_FACTOR * max(self._seconds, min(self._limits.seconds, 1))
-        if self._waited - (used.queued_seconds - self._queued_at_start) > patience:
-            raise Stopped("timeout", Cause("wall_limit", {"seconds": patience}))
+        if self._waited - (used.queued_seconds - self._queued_at_start) > self._patience:
+            raise Stopped("timeout", Cause("wall_limit", {"seconds": self._patience}))
         # The kernel's limit misses shared memory and forks. The margin is for libraries, read in as they are used.
         most = self._resident_at_start + (self._limits.memory_mb + 512) * 2**20
         if used.resident_bytes > most and (used.processes == 1 or self._meter.distinct_bytes() > most):
