@@ -16,7 +16,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Callable
 
 from autograder.kit.objects.handles import Running, address_of, function_named
-from autograder.kit.objects.lending import is_own
+from autograder.kit.objects.lending import is_own_module
 from autograder.kit.objects.patches import notice_patches
 from autograder.kit.protocol.operations import OPERATIONS, SPECIALS, special_method
 
@@ -213,7 +213,7 @@ class Imports:
 def _namespaces() -> Iterable[Any]:
     for name, module in list(sys.modules.items()):
         has_file = type(module) is types.ModuleType and vars(module).get("__file__")
-        if has_file and not name.startswith("_course_") and is_own(types.SimpleNamespace(__module__=name)):
+        if has_file and not name.startswith("_course_") and is_own_module(name):
             yield module
             yield from (c for c in vars(module).values() if type(c) is type and c.__module__ == name)
 

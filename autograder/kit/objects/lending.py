@@ -183,7 +183,11 @@ def _is_mock(value: Any) -> bool:
 
 def is_own(definition: Any) -> bool:
     """Return whether a class or function is one that the student's process cannot import."""
-    module = sys.modules.get(getattr(definition, "__module__", None) or "builtins")
+    return is_own_module(getattr(definition, "__module__", None) or "builtins")
+
+
+def is_own_module(name: str) -> bool:
+    module = sys.modules.get(name)
     if module is None:
         return True
     file = str(vars(module).get("__file__") or "")

@@ -17,7 +17,7 @@ import numpy as np
 import pytest
 
 from autograder.kit.objects.handles import Running, address_of
-from autograder.kit.objects.lending import is_own
+from autograder.kit.objects.lending import is_own, is_own_module
 
 _STREAMS: tuple[tuple[Any, str], ...] = ((sys, "stdin"), (sys, "stdout"), (sys, "stderr"), (builtins, "input"))
 _ABSENT = object()
@@ -69,7 +69,7 @@ class Patches:
 
 
 def _is_checks(owner: Any) -> bool:
-    return is_own(types.SimpleNamespace(__module__=owner.__name__) if isinstance(owner, types.ModuleType) else owner)
+    return is_own_module(owner.__name__) if isinstance(owner, types.ModuleType) else is_own(owner)
 
 
 @functools.cache
@@ -109,7 +109,7 @@ def _is_called_by_a_check() -> bool:
     while frame.f_globals.get("__name__") == "tempfile":
         frame = frame.f_back
     name = frame.f_globals.get("__name__")
-    return name in sys.modules and is_own(types.SimpleNamespace(__module__=name))
+    return name in sys.modules and is_own_module(name)
 
 
 def _noticed(module: str, name: str, seed: Callable[..., Any]) -> Callable[..., Any]:

@@ -44,7 +44,6 @@ from autograder.kit.untrusted.temp_copy import TempCopy
 _KEPT_OUTPUT = 2000
 _ABSENT = object()
 _NOTHING = contextlib.nullcontext()
-_OUR_OPERATIONS = ("patch", "unset", "put_files", "get_files")
 _WHILE_WAITING = (*messages.REQUESTS, messages.Returned, messages.Raised)
 
 
@@ -143,6 +142,12 @@ class Child:
         # What the names that a check has set held before, and what it has patched in libraries.
         self.replaced: dict[str, list[Any]] = {}
         self.patches: list[tuple[Any, str, Any]] = []
+        self.own_operations: dict[str, Callable[..., Any]] = {
+            "patch": self.patch,
+            "unset": self.unset,
+            "put_files": self.temp.receive,
+            "get_files": self.temp.contents,
+        }
         # Any of the work's threads may call what a check lends, but only while a question is open.
         self.line, self.open_questions, self.pid = threading.RLock(), 0, os.getpid()
 
@@ -287,8 +292,10 @@ class Child:
             if isinstance(question, (messages.Call, messages.Get)):
                 module, _, name = question.name.rpartition(":")
                 DENIALS.uses([name])
-                found = getattr(self.loader.module_named(module), name, _ABSENT)
-                found = self.named(question.name, _ABSENT) if isinstance(question, messages.Call) else found
+                if isinstance(question, messages.Call):
+                    found = self.named(question.name, _ABSENT)
+                else:
+                    found = getattr(self.loader.module_named(module), name, _ABSENT)
                 if found is _ABSENT or found is ...:
                     others = vars(self.loader.module_named(module)).keys() - {name}
                     return messages.Missing(None, b"", did_you_mean(name, others).strip() if found is _ABSENT else "")
@@ -298,7 +305,7 @@ class Child:
                 self.set(question)
             else:
                 args, kwargs = wire.decode(question.arguments, generators, objects=self.objects)
-                if not (is_ours := getattr(question, "operation", "") in _OUR_OPERATIONS):
+                if not (is_ours := getattr(question, "operation", "") in self.own_operations):
                     args, kwargs = self.temp.inward((args, kwargs))
                 function = found if isinstance(question, messages.Call) else self.function_for(question, args)
                 where = self.loader.first_line(args[0] if isinstance(question, messages.Apply) and args else function)
@@ -334,9 +341,7 @@ class Child:
             return functools.partial(function, self.loader.module)
         if question.operation == "call":
             DENIALS.uses(str(getattr(args[0], "__qualname__", "")).split("."))
-        own: dict[str, Callable[..., Any]] = {"patch": self.patch, "unset": self.unset}
-        own |= {"put_files": self.temp.receive, "get_files": self.temp.contents}
-        return own.get(question.operation) or OPERATIONS[question.operation]
+        return self.own_operations.get(question.operation) or OPERATIONS[question.operation]
 
     def set(self, question: messages.Set) -> None:
         module, _, name = question.name.rpartition(":")
