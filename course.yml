@@ -11,8 +11,12 @@ final:
   categories:
     assignments: {weight: 100, drop_lowest: 2}
 
-# Two a week. Each needs only those above it.
+# A week of practice, and then two a week. Each needs only those above it.
 assignments:
+  - id: first_steps
+    title: "Week zero: from R to Python"
+    graded: false
+    limits: {seconds: 3}
   - id: next_word
     title: Predicting the next word by counting
     due: 2027-04-29 23:59

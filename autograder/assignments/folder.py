@@ -41,6 +41,13 @@ class CourseFolder:
     def key_folder(self, assignment: Assignment) -> Path:
         return self.course.root / "solutions" / assignment.id
 
+    def model_solutions(self, assignment: Assignment) -> dict[str, bytes]:
+        """Return the files of a right answer, with nothing else of the answer key."""
+        from autograder.assignments.model_solutions import model_solutions
+        from autograder.grading.solution import Solution
+
+        return model_solutions(self.course, Solution.read(self.course, assignment.id))
+
     def checks_hash(self, assignment: Assignment) -> str:
         """Return the version of the assignment's checks as they are now, or nothing if they cannot be read."""
         try:

@@ -22,7 +22,7 @@ app = typer.Typer(
 )
 COMMANDS = (
     *(teaching.init, teaching.verify, teaching.release, demo.demo),
-    *(grading.grade, grading.regrade, reading.show, reading.feedback, decisions.publish),
+    *(grading.grade, grading.regrade, reading.show, reading.feedback, decisions.publish, decisions.solutions),
     *(ownership.match, ownership.dismiss, ownership.rename),
     *(decisions.time, decisions.choose, decisions.extend, decisions.excuse, decisions.override),
     *(decisions.sheet, decisions.mark, reading.log),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli.common import By, Id, Output, Reason, Remove, Who, open_staff, require_one, say_notices
-from autograder.cli.terminal import deliver_table, say
+from autograder.cli.terminal import deliver_table, say, short_path
 from autograder.course.numbers import points_from
 from autograder.kit.errors import UserError, count
 from autograder.kit.results import format_points
@@ -29,12 +29,10 @@ def extend(
     """Give a student a later due date."""
     require_one(until, remove, "the new due date or a number of days")
     with open_staff(by, write=True) as staff:
-        say_mark(
-            staff.course,
-            staff.extend(
-                staff.course.assignment(assignment_id), staff.student(student, may_be_new=True), until or None, reason
-            ),
-        )
+        assignment = staff.course.assignment(assignment_id)
+        say_mark(staff.course, staff.extend(assignment, staff.student(student, may_be_new=True), until or None, reason))
+        if staff.term.book(assignment).solutions and not staff.term.open_solutions(assignment):
+            say("The model solutions are hidden while anybody can hand in, but students may have copies.", "yellow")
 
 
 def excuse(assignment_id: Id, student: Who, reason: Reason = "", remove: Remove = False, by: By = "") -> None:
@@ -102,6 +100,18 @@ def publish(assignment_id: Id, remove: Remove = False, by: By = "") -> None:
         if not (remove or staff.term.book(assignment).timeline.is_over(staff.term.now)):
             say("Some students can still hand in, and use their results to improve. To undo it: --remove", "yellow")
         say_notices(staff.term.notices([assignment]))
+
+
+def solutions(assignment_id: Id, remove: Remove = False, by: By = "") -> None:
+    """Publish the model solutions, once nobody can hand in any more."""
+    with open_staff(by, write=True) as staff:
+        assignment = staff.course.assignment(assignment_id)
+        if remove:
+            staff.withdraw_solutions(assignment)
+            return say(f"The solutions of {assignment.id} are no longer published.")
+        staff.publish_solutions(assignment)
+        say(f"The solutions of {assignment.id} are published. If you run the server, students see them there.")
+        say(f"If not, hand out {short_path(staff.solutions_path(assignment))}.")
 
 
 def sheet(assignment_id: Id, output: Output = None) -> None:

@@ -22,11 +22,12 @@ def to_nbgrader(
     from autograder.kit.files import write_tree
 
     course = load_course(Path())
-    assignments = course.select(ids)
+    assignments = course.select_graded(ids)
     paths = [f"source/{assignment.id}/{assignment.id}.ipynb" for assignment in assignments]
     if taken := [path for path in paths if (folder / path).exists()]:
         raise UserError(
             f"{folder / taken[0]} exists already, so nothing was written. Remove it, or choose another folder."
         )
-    write_tree(folder, dict(zip(paths, master_notebooks(course, assignments, verified_bundles(course, ids)))))
+    bundles = verified_bundles(course, [assignment.id for assignment in assignments])
+    write_tree(folder, dict(zip(paths, master_notebooks(course, assignments, bundles))))
     say(f"Wrote {count(len(paths), 'notebook')} in {folder / 'source'}. They hold the solutions: keep them private.")

@@ -37,7 +37,8 @@ def export(
     with open_staff() as staff:
         _spare_inputs(staff.course, output, template)
         given = _read(template)
-        content, remarks = export_as(staff.term, staff.course.select(ids), kind, per_check=per_check, template=given)
+        assignments = staff.course.select_graded(ids)
+        content, remarks = export_as(staff.term, assignments, kind, per_check=per_check, template=given)
     _hand_over(content, remarks, output)
 
 

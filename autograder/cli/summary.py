@@ -33,6 +33,8 @@ def say_summary(assignment: Assignment, summary: Summary, seconds: float, aside:
             tell(f"  {label} ({len(names)}): {listed(names, _MOST_LISTED)}")
     for cause, names in _worth_a_look(summary).items():
         tell(f"  Look at {listed(names, _MOST_LISTED)}: {cause}", "yellow")
+    if unchecked := [mark.student for mark in marks if mark.state == "practice" and mark.score is None]:
+        tell(f"  Practice that could not be checked ({len(unchecked)}): {listed(unchecked, _MOST_LISTED)}")
     if unmarked := sum(mark.state == "awaiting_mark" for mark in marks):
         tell(f"  Awaiting a mark ({unmarked}): autograder sheet {assignment.id} --output marks.xlsx")
     unclaimed = [term.mark(assignment, label) for label in term.book(assignment).unclaimed]
@@ -101,7 +103,7 @@ def _lists(summary: Summary, book: Book) -> dict[str, list[str]]:
 def _worth_a_look(summary: Summary) -> dict[str, list[str]]:
     """Return the students of each cause for which staff may want to change a mark, or install a package."""
     found: dict[str, list[str]] = {}
-    for mark in (mark for mark in summary.marks if not mark.needs_a_person):
+    for mark in (mark for mark in summary.marks if not mark.needs_a_person and mark.state != "practice"):
         result = summary.term.result(mark)
         lost = [check.cause for check in result.checks if check.cause]
         causes = [note.cause for note in result.notes if note.cause.code in FOR_STAFF]

@@ -51,6 +51,15 @@ class Deadline:
         """Past the cut-off or, if there is none, past the due date and its grace."""
         return self.is_past_cutoff(now) if self.cutoff else self.is_late(now)
 
+    @property
+    def ever_closes(self) -> bool:
+        """Whether a time comes after which work earns nothing: by a cut-off, or by a penalty that takes all."""
+        return bool(self.cutoff or (self.due and self.policy.penalty and self.policy.cap == 100))
+
+    def is_closed(self, now: datetime, slip_days: int) -> bool:
+        """Return whether that time has come, even for a student who has all these slip days left."""
+        return self.is_past_cutoff(now) if self.cutoff else self.assess(now, slip_days).percent == 100
+
     def is_late(self, moment: datetime) -> bool:
         return self.due is not None and self._units(self.due, moment, "hour") > 0
 

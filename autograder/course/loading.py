@@ -19,6 +19,7 @@ Place = tuple[str | int, ...]
 
 _MAX_VALUES = 50_000
 _MAX_DEPTH = 12
+_ONLY_IF_GRADED = ("due", "cutoff", "late", "category", "questions", "lms_column")
 _SYNTAX_FIXES = (
     (r"'\\t'", "Indent with spaces, not tabs."),
     ("escape", "Use single quotes around text that holds a backslash."),
@@ -139,6 +140,10 @@ def _inconsistencies(course: Course) -> Iterator[tuple[Place, str]]:
             yield ("assignments", index, "id"), f"two assignments have the id `{assignment.id}`. Rename one."
         seen.add(assignment.id.casefold())
         place = ("assignments", index)
+        if not assignment.graded:
+            for key in (key for key in _ONLY_IF_GRADED if getattr(assignment, key)):
+                yield (*place, key), f"{assignment.id} has `graded: false`, so it cannot have `{key}`. Remove one."
+            continue
         if assignment.due and assignment.cutoff and course.instant(assignment.cutoff) < course.instant(assignment.due):
             yield (*place, "cutoff"), "the cut-off is before the due date. Move one of them."
         if len({question.id.upper() for question in assignment.questions}) < len(assignment.questions):

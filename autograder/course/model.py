@@ -82,6 +82,8 @@ class Uploads(Settings):
 class Assignment(Settings):
     id: Annotated[str, AfterValidator(_assignment_id)]
     title: str
+    # If not, it is practice: work gets feedback, and counts for nothing.
+    graded: bool = True
     # Until then, neither the server nor the site shows it.
     opens: Moment | None = None
     due: Moment | None = None
@@ -138,6 +140,10 @@ class Course(Settings):
     def grades(self) -> Path:
         return self._root / "grades"
 
+    @property
+    def graded_assignments(self) -> list[Assignment]:
+        return [assignment for assignment in self.assignments if assignment.graded]
+
     def assignment(self, name: str) -> Assignment:
         """By its id, or by its folder as a shell completes it."""
         for assignment in self.assignments:
@@ -153,6 +159,10 @@ class Course(Settings):
         if not self.assignments:
             raise UserError("course.yml lists no assignments. Add one, with its `id` and `title`.")
         return list({a.id: a for a in map(self.assignment, names)}.values()) if names else self.assignments
+
+    def select_graded(self, names: list[str] | None) -> list[Assignment]:
+        """Return the named assignments, or all that are not practice."""
+        return [assignment for assignment in self.select(names) if names or assignment.graded]
 
     def instant(self, moment: datetime) -> datetime:
         """In UTC, where subtraction is right across a change of the clocks. A naive time is in the course's zone."""

@@ -73,6 +73,8 @@ CHOICE = Kind("attempt", int)
 # The item is a label, and the value a student's key. Without an assignment, it holds for all of them.
 MATCH = Kind("match", str)
 PUBLICATION = Kind("publish", bool)
+# The value is the zip of model solutions, as they were when staff published them.
+SOLUTIONS = Kind("solutions", StoredFile)
 WORKSHEET = Kind("worksheet", StoredFile)
 # The item of these two is a check, and the reason is the message. An appeal's value is the check's title.
 APPEAL = Kind("request", str)

@@ -22,6 +22,9 @@ from autograder.marks.imported import ImportedRecord, Imports, with_points
 from autograder.marks.timeline import NEVER, Timeline
 from autograder.people.owners import Owner
 
+# An assignment that became practice in mid-term may have these on record.
+_ONLY_IF_GRADED = (kinds.EXCUSAL, kinds.OVERRIDE, kinds.APPEAL)
+
 
 class Results(Protocol):
     def result(self, result_id: int) -> Result: ...
@@ -48,7 +51,8 @@ class Book:
         """`owner_of` is `People.owner`, without its first argument."""
         self.course, self.assignment, self.stored, self.max_score = course, assignment, stored, stored.max_score
         self.rule = assignment.attempts or course.attempts
-        history, from_lms = stored.decisions, {a.filed_under for a in stored.attempts if a.arrival.lms}
+        history = [d for d in stored.decisions if assignment.graded or d.kind not in _ONLY_IF_GRADED]
+        from_lms = {a.filed_under for a in stored.attempts if a.arrival.lms}
         self.owner_of = functools.cache(lambda name: owner_of(name, may_be_name=name not in from_lms))
         by_owner = functools.partial(standing, history, owner_of=lambda name: self.owner_of(name).id)
         self.excusals, self.choices = by_owner(kinds.EXCUSAL), by_owner(kinds.CHOICE)
@@ -56,6 +60,7 @@ class Book:
         self.appeals, self.replies = by_owner(kinds.APPEAL), by_owner(kinds.REPLY)
         self.times = {int(item): decision for item, decision in standing_items(history, kinds.TIME).items()}
         self.worksheet = next((d.value for d in standing_items(history, kinds.WORKSHEET).values()), None)
+        self.solutions = next((d.value for d in standing_items(history, kinds.SOLUTIONS).values()), None)
         self.dismissed = set(map(int, standing_items(history, kinds.DISMISSAL)))
 
         due, imported = Deadline.of(course, assignment).due, stored.imports.records.items()
@@ -163,6 +168,8 @@ class Book:
         return record if record.submitted_at in (None, *times) else None
 
     def doubt_about_owner(self, student: str, attempt: Attempt | None) -> Hold | None:
+        if not self.assignment.graded:
+            return None
         if self.unclaimed.get(student):
             return Hold("namesake", {"candidates": self.unclaimed[student]})
         if not attempt and student in self.fitting_label:

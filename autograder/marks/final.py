@@ -52,7 +52,7 @@ class Finals:
         self.categories = course.final.categories or {"assignments": Category(weight=Decimal(1))}
         inside = [name for name, category in self.categories.items() if not category.file]
         self._members: dict[str, list[Assignment]] = {name: [] for name in self.categories}
-        for assignment in course.assignments:
+        for assignment in course.graded_assignments:
             name = assignment.category or (inside[0] if inside else "none")
             if name in self._members and (only is None or assignment.id in only):
                 self._members[name].append(assignment)

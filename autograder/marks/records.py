@@ -11,7 +11,8 @@ from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.results import Hold
 
 # `undecided` has no score until a person acts: an unusable upload, a namesake, an unknown time or a lapsed override.
-State = Literal["graded", "missing", "excused", "awaiting_mark", "undecided"]
+# `practice` is the state of every mark of an assignment that is not graded.
+State = Literal["graded", "missing", "excused", "awaiting_mark", "undecided", "practice"]
 
 
 class Step(msgspec.Struct, frozen=True):
@@ -27,7 +28,7 @@ class Mark(msgspec.Struct, frozen=True):
     assignment: str
     state: State
     max_score: float
-    # After overrides and the late penalty. None unless the state is `graded`.
+    # After overrides and the late penalty. None unless the state is `graded` or `practice`.
     score: float | None = None
     # The attempt that counts, and how many there are.
     attempt: Attempt | None = None

@@ -21,6 +21,11 @@ def mark_of(book: Book, student: str, slip_days_left: int = 0) -> Mark:
     mark = partial(
         Mark, student, book.assignment.id, max_score=most, attempt=attempt, attempts=number, due=deadline.due
     )
+    if not book.assignment.graded:
+        result = book.result(student, attempt)
+        score = result.score if result.status == "graded" else None
+        unchecked = [Step("unchecked", {"hold": result.hold})] if result.hold else []
+        return mark("practice", score=score, earned=score, steps=(Step("practice"), *unchecked))
     steps = _opening_steps(book, student, attempt, deadline)
     if student in book.excusals:
         return mark("excused", steps=(*steps, Step("excused")))

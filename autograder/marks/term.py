@@ -12,7 +12,7 @@ from typing import Any, Protocol
 from msgspec.structs import replace
 
 from autograder.course.model import Assignment, Course
-from autograder.gradebook.decisions import MATCH, WHOLE, Decision
+from autograder.gradebook.decisions import MATCH, WHOLE, Decision, StoredFile
 from autograder.gradebook.results import Hold, Result
 from autograder.gradebook.store import Gradebook
 from autograder.marks.book import Book, Stored
@@ -70,11 +70,12 @@ class Term:
         return self._books[name]
 
     def marks(self, assignment: Assignment) -> dict[str, Mark]:
-        """Return the marks by owner: everyone on the roster, and anyone else with an upload or a decision."""
+        """Return the marks by owner: everyone with an upload or a decision and, unless it is practice, the roster."""
         if assignment.id not in self._marks:
             book, unsure = self.book(assignment), self._slip_days_before(assignment)[1]
             decided = (s for s in (*book.excusals, *book.overrides) if book.owner_of(s).kind != "nobody")
-            students = [self._only] if self._only else {*self.roster, *book.attempts, *decided}
+            expected = self.roster if assignment.graded else ()
+            students = [self._only] if self._only else {*expected, *book.attempts, *decided}
             self._marks[assignment.id] = {
                 s: self._held(book, mark_of(book, s, self.slip_days_left(assignment, s)), unsure.get(s))
                 for s in sorted(students)
@@ -97,8 +98,9 @@ class Term:
         """Return each figure that the work drew, as the address for an image on a page."""
         return [f"data:image/png;base64,{base64.b64encode(self.gradebook.blob(f)).decode()}" for f in result.figures]
 
-    def students(self) -> list[str]:
-        return sorted({student for assignment in self.course.assignments for student in self.marks(assignment)})
+    def students(self, *, with_practice: bool = False) -> list[str]:
+        assignments = self.course.assignments if with_practice else self.course.graded_assignments
+        return sorted({student for assignment in assignments for student in self.marks(assignment)})
 
     def name_of(self, student: str) -> str:
         return self.roster[student].name if student in self.roster else ""
@@ -124,6 +126,11 @@ class Term:
     def examples_are_open(self, assignment: Assignment) -> bool:
         return self.book(assignment).timeline.examples_are_open(self.now)
 
+    def open_solutions(self, assignment: Assignment) -> StoredFile | None:
+        """Return the zip of model solutions, if staff have published it and nobody can hand in any more."""
+        book = self.book(assignment)
+        return book.solutions if book.solutions and not book.timeline.why_still_open(self.now) else None
+
     @cached_property
     def lost(self) -> dict[str, Book]:
         """The work that is stored under an assignment's id that the course no longer has."""
@@ -133,7 +140,7 @@ class Term:
 
     def notices(self, assignments: Iterable[Assignment]) -> Iterator[Hold]:
         """Yield what anyone who reads these assignments' marks must know."""
-        for book in map(self.book, assignments):
+        for book in (self.book(assignment) for assignment in assignments if assignment.graded):
             if book.checks_have_changed:
                 yield Hold("checks_changed", {"assignment": book.assignment.id})
             if book.unclaimed:
@@ -144,7 +151,7 @@ class Term:
     def _held(self, book: Book, mark: Mark, undecided_earlier: str | None) -> Mark:
         """Add the holds that come from outside the student's own work on this assignment."""
         student = mark.student
-        if mark.state == "excused":
+        if mark.state in ("excused", "practice"):
             return mark
         if mark.attempt and any(map(book.is_outdated, book.attempts[student])):
             return replace(mark, state="undecided", score=None, max_score=book.max_score, hold=Hold("outdated"))

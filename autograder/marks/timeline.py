@@ -9,6 +9,7 @@ from autograder.course.lateness import Deadline, add_days
 from autograder.course.model import Assignment, Course
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.decisions import Decision
+from autograder.gradebook.results import Hold
 
 NEVER = datetime.min.replace(tzinfo=UTC)
 
@@ -29,7 +30,7 @@ class Timeline:
         self.extensions, self._publications = extensions, publications
         self.is_published = bool(publications and publications[-1].value)
         self.usual_deadline = Deadline.of(course, assignment)
-        self._results_rule = assignment.show_results or course.show_results
+        self._results_rule = assignment.show_results or (course.show_results if assignment.graded else "at_once")
 
     def deadline(self, student: str) -> Deadline:
         if student not in self.extensions:
@@ -73,9 +74,23 @@ class Timeline:
 
     def examples_are_open(self, now: datetime) -> bool:
         """Whether students see failing examples: not while anyone can earn full marks, unless staff publish."""
+        if not self._assignment.graded:
+            return self.results_are_out(now)
         usual = self.usual_deadline
         lateness_costs = usual.cutoff is not None or min(usual.policy.penalty, usual.policy.cap) > 0
         return self.is_published or (lateness_costs and self.is_over(now))
+
+    def why_still_open(self, now: datetime) -> Hold | None:
+        """Return why somebody can still hand in work that earns points, or None if nobody can."""
+        if not self._assignment.graded:
+            return None
+        usual, slip_days = self.usual_deadline, self._course.slip_days
+        if not usual.ever_closes:
+            return Hold("no_cutoff")
+        if not usual.is_closed(now, slip_days):
+            return Hold("late_window" if usual.is_late(now) else "not_due")
+        extended = sorted(s for s in self.extensions if not self.deadline(s).is_closed(now, slip_days))
+        return Hold("extended", {"students": extended}) if extended else None
 
     def is_after_results(self, student: str, moment: datetime) -> bool:
         """Whether the student was both late by then, and shown their hidden results."""

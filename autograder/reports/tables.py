@@ -93,10 +93,10 @@ def _result(term: Term, mark: Mark) -> dict[str, Any]:
         "score": _number(result.score),
         "checks": checks,
     }
-    if hold := mark.hold or result.hold:
+    if mark.state != "practice" and (hold := mark.hold or result.hold):
         record |= {"hold": hold.code, "reason": hold_with_command(hold, mark)}
     # Only where policy or a person makes the mark something other than the score.
-    if mark.score != result.score or mark.state == "excused":
+    if mark.score != result.score or mark.state in ("excused", "practice"):
         record["mark"] = {"state": mark.state, "penalty": _number(mark.penalty), "score": _number(mark.score)}
     return record
 

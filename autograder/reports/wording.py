@@ -45,6 +45,11 @@ _HOLDS = {
     "no_due_date": "not handed in, and it has no due date",
     "no_exam_mark": "no mark in {file}",
     "nothing_counts": "nothing counts",
+    # Why model solutions cannot be shown.
+    "no_cutoff": "It has no cut-off, so students can hand in at any time.",
+    "not_due": "Its due date has not passed.",
+    "late_window": "Students can still hand in late, with slip days or a penalty.",
+    "extended": "An extension still lets {students} hand in.",
     # Notices about a whole assignment or course.
     "checks_changed": "The checks of {assignment} have changed since it was graded, so its marks may change.",
     "unclaimed_work": "{assignment} has work that is nobody's yet: {labels}.",
@@ -65,6 +70,7 @@ _COMMANDS = {
     "unknown_last": "autograder choose {assignment} {student} NUMBER",
     **dict.fromkeys(("flagged_late", "unknown_time"), _GIVE_TIME),
     "lost_work": _RENAME_OR_DISMISS,
+    "no_cutoff": "set `cutoff` in course.yml, or c.Autograder.cutoff_days in an nbgrader course's nbgrader_config.py",
 }
 _STEPS = {
     "checks_changed": "The checks have changed since this was graded, so the mark may change.",
@@ -74,6 +80,8 @@ _STEPS = {
     "hindsight": "{attempts:attempt} came late, when the results were out already.",
     "same_work": "The same work was handed in before, so it keeps its first time.",
     "excused": "Excused: this assignment does not count.",
+    "practice": "This is practice: it counts towards no grade.",
+    "unchecked": "The work could not be checked in full. {hold}",
     "nothing": "Nothing was handed in.",
     "overridden": "Staff set the score to {points}: {reason}",
     "past_cutoff": "It came after the cut-off of {time}, so it does not count.",
@@ -120,7 +128,9 @@ def hold_with_command(hold: Hold | None, mark: Mark | None = None) -> str:
 
 def step_words(step: Step, course: Course) -> str:
     facts = {name: course.format_time(v) if isinstance(v, datetime) else v for name, v in step.facts.items()}
-    return _Words().format(_STEPS[step.code], **facts)
+    if hold := step.facts.get("hold"):  # Any other hold may name a hidden check.
+        facts["hold"] = hold_words(hold) if hold.is_about_upload else ""
+    return _Words().format(_STEPS[step.code], **facts).strip()
 
 
 def score_words(points: float | None, most: float) -> str:

@@ -22,6 +22,7 @@ STATE_WORDS = {
     "excused": "excused",
     "awaiting_mark": "to mark",
     "undecided": "needs a person",
+    "practice": "practice",
 }
 
 

@@ -103,7 +103,8 @@ def class_table(
         step=PAGE_ROWS,
         questions=questions,
         job=visit.site.downloads.latest.get(name),
-        formats=list(_SUFFIXES),
+        formats=[kind for kind in _SUFFIXES if assignment.graded or kind not in LMS_FORMATS],
+        still_open=book.timeline.why_still_open(term.now),
     )
 
 
@@ -123,6 +124,18 @@ def grade_download(visit: StaffVisit, name: str, fields: Posted) -> Response:
 def publish(visit: StaffVisit, name: str, fields: Posted) -> Response:
     visit.staff.publish(visit.assignment(name), not fields["remove"])
     return go_to(f"/staff/assignments/{name}")
+
+
+@router.post("/assignments/{name}/solutions", dependencies=refused_on(class_table, "solutions"))
+def publish_solutions(visit: StaffVisit, name: str, fields: Posted) -> Response:
+    decide = visit.staff.withdraw_solutions if fields["remove"] else visit.staff.publish_solutions
+    decide(visit.assignment(name))
+    return go_to(f"/staff/assignments/{name}")
+
+
+@router.get("/assignments/{name}/solutions.zip")
+def solutions_zip(visit: StaffVisit, name: str) -> Response:
+    return attachment(visit.solutions(name), f"{name}-solutions.zip")
 
 
 @router.post("/assignments/{name}/export", dependencies=refused_on(class_table, "export"))

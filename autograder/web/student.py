@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import io
 import mimetypes
+import zipfile
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
@@ -21,6 +23,7 @@ from autograder.reports.markdown import handout_html
 from autograder.reports.released import open_assignments, released_folder
 from autograder.reports.wording import hold_words
 from autograder.reports.working import working
+from autograder.web.highlight import highlighted
 from autograder.web.pages import attachment, go_to
 from autograder.web.refusals import refused_on
 from autograder.web.visit import AnyVisit, Posted, StudentVisit, Visit, limited, too_large
@@ -87,6 +90,18 @@ def notebook(visit: StudentVisit, name: str) -> Response:
     return attachment(
         (released_folder(visit.course, visit.assignment(name)) / f"{name}.ipynb").read_bytes(), f"{name}.ipynb"
     )
+
+
+@router.get("/assignments/{name}/solutions")
+def solutions_page(visit: StudentVisit, name: str) -> Response:
+    with zipfile.ZipFile(io.BytesIO(visit.solutions(name))) as files:
+        code = {file: files.read(file).decode(errors="replace") for file in files.namelist() if file.endswith(".py")}
+    return visit.page("solutions.html", assignment=visit.assignment(name), code=highlighted(code))
+
+
+@router.get("/assignments/{name}/solutions.zip")
+def solutions_zip(visit: StudentVisit, name: str) -> Response:
+    return attachment(visit.solutions(name), f"{name}-solutions.zip")
 
 
 async def _now() -> datetime:
@@ -201,7 +216,7 @@ def _receipt(visit: Visit, assignment: Assignment, attempt: Attempt, result: Res
         summary = "Your work is stored, and waits to be checked."
     elif result.status == "needs_attention":
         summary = (
-            "Your work is stored. Checking it went wrong on our side; staff will look."
+            f"Your work is stored. Checking it went wrong on our side{'; staff will look' * assignment.graded}."
             if result.our_fault
             else hold_words(result.hold)
         )

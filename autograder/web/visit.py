@@ -71,6 +71,12 @@ class Visit:
                 return assignment
         raise HTTPException(404, "There is no such assignment.")
 
+    def solutions(self, name: str) -> bytes:
+        """Return the zip of an assignment's model solutions, if students may see it now."""
+        if not (file := self.term.open_solutions(self.assignment(name))):
+            raise HTTPException(404, "The model solutions are not published.")
+        return self.gradebook.blob(file.blob)
+
     def refused(self, form: str) -> str:
         """Why that form was just refused, if it was."""
         return self.refusal.message if self.refusal and self.refusal.form == form else ""

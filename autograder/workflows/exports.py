@@ -43,6 +43,8 @@ def export(
         sheets = {"Marks": marks_table(term, assignments), "Final grades": finals_table(finals)}
         sheets |= {a.id: marks_table(term, [a], per_check=True) for a in graded if per_check}
         return workbook(sheets | ({"Remarks": [["Remark"], *([line] for line in remarks)]} if remarks else {})), remarks
+    if kind in LMS_FORMATS and (practice := [a.id for a in assignments if not a.graded]):
+        raise UserError(f"{practice[0]} is practice, so it has no grades for an LMS.")
     if not graded:
         raise UserError("\n".join(["Nothing has been graded yet, so there is nothing to export.", *remarks]))
     if kind == "feedback":
@@ -82,6 +84,7 @@ def class_report_of(term: Term, assignment: Assignment) -> bytes:
     from autograder.reports.class_report import class_report
 
     results = [term.result(mark) for mark in term.marks(assignment).values() if mark.state != "excused"]
+    results = [result for result in results if assignment.graded or result.status == "graded"]
     return class_report(
         term.course.title, assignment.title, results, _names(term), list(map(hold_words, term.notices([assignment])))
     )

@@ -81,6 +81,8 @@ def visible_result(term: Term, assignment: Assignment, student: str, attempt: At
 
 def appeal(term: Term, assignment: Assignment, student: str, position: int, text: str) -> None:
     """Ask staff to look again at the check at that position: students never see a hidden check's id."""
+    if not assignment.graded:
+        raise UserError("This is practice, so there is no mark to regrade.")
     checks = term.result(term.mark(assignment, student)).checks if term.results_are_out(assignment) else ()
     if not 0 <= position < len(checks):
         raise UserError("You can ask for a regrade of a check once your results are out.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import datetime
+from pathlib import Path
 
 from autograder.assignments.folder import CourseFolder
 from autograder.course.dates import parse_moment
@@ -10,15 +11,17 @@ from autograder.course.lateness import add_days
 from autograder.course.model import Assignment
 from autograder.gradebook import decisions as kinds
 from autograder.gradebook.attempts import Attempt
-from autograder.gradebook.decisions import WHOLE, Kind, Override, Value
+from autograder.gradebook.decisions import WHOLE, Kind, Override, StoredFile, Value
 from autograder.gradebook.store import Gradebook
 from autograder.kit.errors import UserError, count, did_you_mean
+from autograder.kit.files import write_whole, zip_bytes
 from autograder.kit.results import CheckResult, format_points
 from autograder.marks.records import Mark
 from autograder.marks.term import Term
 from autograder.people.directory import Directory
 from autograder.people.roster import Student
 from autograder.reports.feedback import update_feedback, write_feedback
+from autograder.reports.wording import hold_with_command
 
 
 class StaffDecisions:
@@ -31,7 +34,7 @@ class StaffDecisions:
         if text in self.term.roster:
             return text
         found = self.term.people.identities.find(text)
-        known = found if len(found) == 1 else self.term.students()
+        known = found if len(found) == 1 else self.term.students(with_practice=True)
         if text in known:
             return text
         found = found or Directory({student: Student(student) for student in known}).find(text)
@@ -134,6 +137,28 @@ class StaffDecisions:
         self.gradebook.decisions.add(kinds.PUBLICATION, published or None, self.who, assignment=assignment.id)
         self.refresh(assignment)
 
+    def publish_solutions(self, assignment: Assignment) -> None:
+        """Store the model solutions as they are now, for students to see, and write them as a zip to hand out."""
+        path = self.solutions_path(assignment)
+        if reason := self.term.book(assignment).timeline.why_still_open(self.term.now):
+            path.unlink(missing_ok=True)
+            raise UserError(f"The solutions of {assignment.id} cannot be published yet. {hold_with_command(reason)}")
+        content = zip_bytes(self.folder.model_solutions(assignment))
+        with self.gradebook.transaction():
+            file = StoredFile(path.name, self.gradebook.put_blob(content))
+            self.gradebook.decisions.add(kinds.SOLUTIONS, file, self.who, assignment=assignment.id)
+        write_whole(path, content)
+        self.refresh()
+
+    def withdraw_solutions(self, assignment: Assignment) -> None:
+        if not self.term.book(assignment).solutions:
+            raise UserError(f"The solutions of {assignment.id} are not published.")
+        self.gradebook.decisions.add(kinds.SOLUTIONS, None, self.who, assignment=assignment.id)
+        self.refresh(assignment, students=[])
+
+    def solutions_path(self, assignment: Assignment) -> Path:
+        return self.course.grades / "solutions" / f"{assignment.id}-solutions.zip"
+
     def check_of(self, mark: Mark, name: str) -> CheckResult:
         _attempt(mark)
         checks = {check.id: check for check in self.term.result(mark).checks}
@@ -146,6 +171,8 @@ class StaffDecisions:
         self.term = Term(self.folder, self.gradebook)
         for assignment in assignments:
             update_feedback(self.term, assignment, students)
+            if not self.term.open_solutions(assignment):
+                self.solutions_path(assignment).unlink(missing_ok=True)
 
     def _decide(
         self,
@@ -158,6 +185,8 @@ class StaffDecisions:
         filed_under: str = "",
     ) -> Mark:
         """A decision about an upload is filed with that upload, so that it follows when a match changes."""
+        if not assignment.graded and kind is not kinds.CHOICE:
+            raise UserError(f"{assignment.id} is practice, so there is no mark to change.")
         were_open = self.term.examples_are_open(assignment)
         where = {"assignment": assignment.id, "filed_under": filed_under or self.term.key_of(student), "item": item}
         self.gradebook.decisions.add(kind, value, self.who, reason=reason, **where)

@@ -92,12 +92,13 @@ def test_every_route_checks_role_and_owner(server, method, path):
     visitor, other, ta = (ask(server, method, path, who) for who in (None, "bo", "ta"))
     assert visitor.status_code == 401 or visitor.headers["location"] == "/sign-in"
     assert "My course" not in visitor.text and "ADA-SECRET" not in other.text and not re.search(r"\bAda\b", other.text)
+    found = 404 if "/solutions" in path else 200  # They are not published.
     if path.startswith("/staff"):
         assert other.status_code == 403
-        assert ta.status_code in ((200,) if method == "GET" else (303, 400, 409))
+        assert ta.status_code in ((found,) if method == "GET" else (303, 400, 409))
     elif path not in ("/", "/sign-out"):
         assert ta.status_code == 403
-        assert other.status_code == (404 if "{number}" in path else 200 if method == "GET" else 400)
+        assert other.status_code == (404 if "{number}" in path else found if method == "GET" else 400)
     for response in (visitor, other, ta):
         assert "default-src 'none'" in response.headers["content-security-policy"]
 

@@ -11,7 +11,7 @@ from autograder.course.settings import Late
 from autograder.grading.answer_key import AnswerKey
 from autograder.integrations.nbgrader.config import Config
 from autograder.integrations.nbgrader.database import Database, read_database
-from autograder.integrations.nbgrader.masters import read_master
+from autograder.integrations.nbgrader.masters import read_master, solved_master
 from autograder.integrations.nbgrader.submitted import split_submitted
 from autograder.kit.errors import UserError
 from autograder.kit.files import is_junk
@@ -22,6 +22,7 @@ from autograder.submissions.entries import Entry
 from autograder.submissions.uploads import Upload
 
 _LONGEST_SECONDS = 3600
+_CUTOFF_DAYS = "Autograder.cutoff_days"
 _LATE_PLUGIN = "AssignLatePenalties.plugin_class"
 
 
@@ -37,6 +38,9 @@ class NbgraderFolder(CourseFolder):
 
     def key_folder(self, assignment: Assignment) -> Path:
         return self._config.folder("source") / assignment.id
+
+    def model_solutions(self, assignment: Assignment) -> dict[str, bytes]:
+        return solved_master(self.course, assignment)
 
     def handed_out(self, assignment: Assignment) -> Release:
         return self.answer_key(assignment).release()
@@ -68,9 +72,17 @@ def open_nbgrader_course(root: Path) -> NbgraderFolder | None:
         for name in _assignment_names(config)
     ]
     late_is_zero = not config.has(_LATE_PLUGIN) and config.get("LateSubmissionPlugin.penalty_method", "none") == "zero"
-    course = Course(title=config.title(), late=Late(penalty=Decimal(100 * late_is_zero)), assignments=assignments)
+    late = Late(penalty=Decimal(100 * late_is_zero), cutoff_days=_cutoff_days(config))
+    course = Course(title=config.title(), late=late, assignments=assignments)
     course._root = config.root
     return NbgraderFolder(course, config, database)
+
+
+def _cutoff_days(config: Config) -> int | None:
+    days = config.get(_CUTOFF_DAYS, 0) if config.has(_CUTOFF_DAYS) else None
+    if days is not None and days not in range(1001):
+        raise UserError(f"nbgrader_config.py: {_CUTOFF_DAYS} must be a whole number from 0 to 1000.")
+    return days
 
 
 def _assignment_names(config: Config) -> list[str]:

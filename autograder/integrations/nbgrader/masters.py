@@ -13,6 +13,7 @@ from typing import Any
 import msgspec
 import yaml
 
+from autograder.assignments.model_solutions import plain_notebook
 from autograder.course.model import Assignment, Course
 from autograder.integrations.nbgrader.cells.master import (
     AUTOTEST,
@@ -69,6 +70,29 @@ def read_master(course: Course, assignment: Assignment) -> Master:
     libraries = ("autograder.integrations.nbgrader.cells.kernel", *libraries_for("\n".join(code)))
     setting = RunConfig(Limits(assignment.limits.seconds, assignment.limits.memory_mb), libraries)
     return Master(assignment, folder, editable, setting, support, _with_unique_ids(notebooks))
+
+
+def solved_master(course: Course, assignment: Assignment) -> dict[str, bytes]:
+    """Return the notebooks and the files that students edit, without hidden tests, mark schemes, markers or outputs."""
+    master, config = read_master(course, assignment), Config(course.root)
+
+    def solved(text: str) -> str:
+        text = _cut(_cut(text, _HIDDEN, config)[0], _MARK_SCHEME, config)[0]
+        markers = _markers(_SOLUTION, config)
+        return "\n".join(s for s in text.split("\n") if not (AUTOTEST.match(s) or any(m in s for m in markers)))
+
+    files = dict(master.files)
+    for name in (name for name in files if name.endswith(".py")):
+        try:
+            files[name] = solved(files[name].decode(errors="surrogateescape")).encode(errors="surrogateescape")
+        except ValueError as error:
+            raise UserError(f"{master.folder / name}: {error}.") from None
+    for notebook in master.notebooks:
+        content = (master.folder / notebook.name).read_bytes()
+        cells = [replace(cell, text=solved(cell.text)) for cell in read_cells(notebook.name, content)]
+        attachments = [cell.get("attachments") for cell in json.loads(content).get("cells", [])]
+        files[notebook.name] = plain_notebook(cells, attachments)
+    return files
 
 
 def _notebook(path: Path, content: bytes, config: Config) -> MasterNotebook:
@@ -130,10 +154,14 @@ def _points(value: Any) -> float:
     raise ValueError("its points must be a number, 0 or more")
 
 
+def _markers(region: tuple[str, str, str], config: Config) -> list[str]:
+    section, word, default = region
+    return [config.get(f"{section}.{e}_{word}_delimeter", f"{e.upper()} {default}") for e in ("begin", "end")]
+
+
 def _cut(text: str, region: tuple[str, str, str], config: Config, stub: str = "") -> tuple[str, str | None]:
     """The text with the stub in place of each such region, and what they held. None if there is no region."""
-    section, word, default = region
-    begin, end = (config.get(f"{section}.{e}_{word}_delimeter", f"{e.upper()} {default}") for e in ("begin", "end"))
+    begin, end = _markers(region, config)
     outside: list[str] = []
     inside: list[str] = []
     is_open = False

@@ -49,6 +49,10 @@ def find_regions(source: str, place: str) -> list[Region]:
     return regions
 
 
+def without_markers(source: str) -> str:
+    return "\n".join(line for line in source.split("\n") if line.strip() not in (BEGIN, END))
+
+
 def make_stub(source: str, place: str, asked: Asked = Asked()) -> str:  # noqa: B008
     regions = find_regions(source, place)
     if not regions:

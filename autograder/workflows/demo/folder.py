@@ -39,9 +39,9 @@ def make_demo_course(course: Course) -> Course:
     folder = course.root / "demo"
     if folder.exists() and not (folder / _MARK).exists():
         raise UserError(f"{folder} exists and was not made by the demo. Move it, so that nothing of yours is lost.")
-    suitable = [a for a in course.assignments if can_simulate(Solution.read(course, a.id))]
+    suitable = [a for a in course.graded_assignments if can_simulate(Solution.read(course, a.id))]
     if not suitable:
-        raise UserError("The demo needs an assignment of one module with solution regions, and this course has none.")
+        raise UserError("The demo needs a graded assignment of one module with solution regions. This course has none.")
     last = len(suitable) - 1
     places = sorted({step * last // (_MOST_ASSIGNMENTS - 1) for step in range(_MOST_ASSIGNMENTS)})
     assignments = [suitable[place] for place in places]

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from autograder.assignments.excerpt import excerpt
 from autograder.grading.solution import Solution
 from autograder.kit.files import zip_bytes
-from autograder.languages.python.starter import BEGIN, END, find_regions
+from autograder.languages.python.starter import BEGIN, find_regions, without_markers
 from autograder.languages.python.written_answers import PLACEHOLDER, answer_spaces
 
 CLASS_SIZE = 30
@@ -29,7 +29,7 @@ def simulate_uploads(solution: Solution) -> dict[str, Files]:
     """By student. Whoever is left out handed nothing in."""
     rng = random.Random(solution.id)
     file = solution.path.name
-    right = _unmarked(solution.work.source)
+    right = without_markers(solution.work.source)
     wrong = _mistaken_sources(solution) or [right]
 
     def with_first_line(code: str) -> str:
@@ -58,22 +58,18 @@ def simulate_uploads(solution: Solution) -> dict[str, Files]:
     return dict(zip([*STUDENTS[:2], *rng.sample(STUDENTS[2:], len(uploads) - 2)], uploads))
 
 
-def _unmarked(source: str) -> str:
-    return "\n".join(line for line in source.split("\n") if line.strip() not in (BEGIN, END))
-
-
 def _replace_region(source: str, index: int, change: Callable[[str, str], str]) -> str:
     region, lines = find_regions(source, "")[index], source.split("\n")
     indent = lines[region.begin - 1].partition("#")[0]
     lines[region.begin - 1 : region.end] = [change(indent, region.code)]
-    return _unmarked("\n".join(lines))
+    return without_markers("\n".join(lines))
 
 
 def _mistaken_sources(solution: Solution) -> list[str]:
     """The reference with a mistake typed in place of the right function, for each mistake that can stand alone."""
     if "mistakes.py" not in solution.files:
         return []
-    text, right = solution.text("mistakes.py"), _unmarked(solution.work.source)
+    text, right = solution.text("mistakes.py"), without_markers(solution.work.source)
     targets = {node.name: node for node in ast.parse(right).body if isinstance(node, ast.FunctionDef)}
     sources = []
     for node in ast.parse(text).body:
