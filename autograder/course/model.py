@@ -82,8 +82,6 @@ class Uploads(Settings):
 class Assignment(Settings):
     id: Annotated[str, AfterValidator(_assignment_id)]
     title: str
-    # If not, it is practice: work gets feedback, and counts for nothing.
-    graded: bool = True
     # Until then, neither the server nor the site shows it.
     opens: Moment | None = None
     due: Moment | None = None
@@ -92,6 +90,8 @@ class Assignment(Settings):
     late: Late | None = None
     attempts: AttemptRule | None = None
     show_results: ResultsRule | None = None
+    # If not, it is practice: work gets feedback, and counts for nothing.
+    graded: bool = True
     # `none` keeps it out of the final grade.
     category: str | None = None
     questions: list[Question] = []
