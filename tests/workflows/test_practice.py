@@ -1,6 +1,7 @@
 """An assignment with `graded: false` gives feedback, and counts for nothing."""
 
 import json
+import shutil
 
 import pytest
 
@@ -9,6 +10,7 @@ from autograder.kit.errors import UserError
 from autograder.marks.final import Finals
 from autograder.reports.feedback import feedback_path
 from autograder.reports.tables import finals_table
+from autograder.workflows.demo.folder import make_demo_course
 from autograder.workflows.exports import LMS_FORMATS, export
 from autograder.workflows.handing_in import appeal
 
@@ -81,3 +83,10 @@ def test_practice_needs_no_category(course):
     final = "final: {categories: {x: {weight: 1}, y: {weight: 1}}}"
     course.write({"course.yml": f"title: T\n{final}\nassignments: [{PRACTICE}, {graded}]"})
     assert [a.id for a in load_course(course.path, need_solutions=False).graded_assignments] == ["a", "b"]
+
+
+def test_the_demo_leaves_practice_out(course):
+    shutil.copytree(course / "solutions/interest", course / "solutions/drill")
+    (course / "solutions/drill/interest.py").rename(course / "solutions/drill/drill.py")
+    course.write({"course.yml": f"{SETTINGS}assignments: [{PRACTICE}, {{id: drill, title: Drill}}]"})
+    assert [assignment.id for assignment in make_demo_course(load_course(course.path)).assignments] == ["drill"]
