@@ -55,7 +55,7 @@ def build_bundle(grader: Grader, course: Course) -> dict[str, bytes]:
         "libraries": solution.config.libraries,
         "forbid": solution.config.forbid,
         "rules": dataclasses.asdict(solution.config.rules),
-        "mistaken_answers": _mistaken_answers(grader),
+        "mistakes": _mistakes(grader),
         "interface": grader.suite.interface(),
         "public_checks": len(public),
     }
@@ -72,12 +72,16 @@ def _joined(ours: str, theirs: str) -> str:
     return f"{heading}\n\n{''.join(future.findall(theirs))}{code}\n\n{future.sub('', theirs).lstrip()}"
 
 
-def _mistaken_answers(grader: Grader) -> dict[str, list[tuple[str, list[Any]]]]:
-    """What each mistake answers on the public checks: numbers only, where its code would be a near-solution."""
-    public = [check for check in grader.suite.checks if check.public]
-    first, second = (grader.hints.run_mistakes(public) for _ in range(2))
-    # Random answers match nobody's, and would make each release differ.
-    return {check.id: [known for known in first[check] if known in second[check]] for check in public}
+def _mistakes(grader: Grader) -> list[dict[str, Any]]:
+    """Return what each mistake answers on the public checks: values only, where its code would be a near-solution."""
+    public, mistakes = [check for check in grader.suite.checks if check.public], []
+    for first, again in zip(grader.hints.run_mistakes(public), grader.hints.run_mistakes(public)):
+        # Random answers match nobody's, and would make each release differ.
+        if steady := [check for check in first.answers if first.answers[check] == again.answers.get(check)]:
+            answers = {check.id: first.answers[check] for check in steady}
+            second = {check.id: first.second(check) for check in steady if first.second(check) == again.second(check)}
+            mistakes.append({"hint": first.hint, "target": first.target, "answers": answers, "second": second})
+    return mistakes
 
 
 @functools.cache

@@ -45,7 +45,7 @@ class Grader:
         self.runner = replace(self.runner, budget=self.budget_for(work))
         run = self.score(work, checks)
         results = {check: outcome.result for check, outcome in run.outcomes.items()}
-        results |= self.hints.add(work, run.outcomes)
+        results |= self.hints.add(work, run.outcomes, self.runner)
         if not self.runner.budget.is_short_of_memory:  # Finding an example takes two confined processes at once.
             results |= self._with_examples(work, run, results)
         return tuple(results.values()), run.notes

@@ -1,45 +1,79 @@
-"""Names the mistake behind a failed check. Lives in a worker process."""
+"""Names the mistake or slip behind a failed check. Lives in a worker process."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import replace
+import functools
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Any
 
 from autograder.grading.runner import Runner
 from autograder.grading.suite import Outcome
 from autograder.kit.checks.check import Check
-from autograder.kit.checks.mistakes import best_hints
-from autograder.kit.checks.summaries import hash_of, matching_hints
+from autograder.kit.checks.check_run import CheckRun
+from autograder.kit.checks.hints import Hinter, Known, Seen, second_of
+from autograder.kit.checks.summaries import hash_of
+from autograder.kit.objects.permits import Unlearnt
+from autograder.kit.programs.program import Program
 from autograder.kit.results import CheckResult
+from autograder.kit.slips.trials import Trials
 from autograder.kit.work import Work
 
-# For each check, the hint and the answers of every mistake that fails it.
-MistakenAnswers = dict[Check, list[tuple[str, list[Any]]]]
+# For the trials of one piece of work. Their number is the usual bound, so that a busy machine gives the same hints.
+_SECONDS = 8
+
+
+@dataclass(frozen=True)
+class _Bench:
+    runner: Runner
+
+    @contextmanager
+    def start(self, work: Work) -> Iterator[Program]:
+        with self.runner.started(work) as (program, _):
+            yield program
+
+    def run(self, program: Program, check: Check) -> tuple[CheckResult, CheckRun]:
+        suite = self.runner.suite
+        try:
+            (outcome,) = suite.run(program, [check], suite.solution.seed)
+        except Unlearnt:  # An edit has made the work give an object.
+            return CheckResult(check.id, check.title, check.public, "failed", 0, check.points), suite.check_run
+        return outcome.result, suite.check_run
 
 
 class Hints:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
-        self._mistaken: MistakenAnswers = {}
+        self._learnt: set[Check] = set()
+        self._mistakes = self.run_mistakes([])
+        self._mended: dict[str, str] = {}
 
-    def run_mistakes(self, checks: list[Check]) -> MistakenAnswers:
-        known: MistakenAnswers = {check: [] for check in checks}
-        for index, mistake in enumerate(self._runner.suite.mistakes if checks else []):
-            for check, outcome in self._runner.run_mistake(index, checks).outcomes.items():
-                if outcome.answers:
-                    known[check].append((mistake.hint, outcome.answers))
-        return known
+    def run_mistakes(self, checks: list[Check]) -> list[Known]:
+        return [
+            Known(mistake.hint, mistake.target, self._answers(index, checks), self._second_answers(index))
+            for index, mistake in enumerate(self._runner.suite.mistakes)
+        ]
+
+    def _answers(self, index: int, checks: list[Check]) -> dict[Check, list[Any]]:
+        outcomes = self._runner.run_mistake(index, checks).outcomes if checks else {}
+        return {check: outcome.answers for check, outcome in outcomes.items() if outcome.answers}
+
+    def _second_answers(self, index: int) -> Callable[[Check], Any]:
+        bench = _Bench(self._runner.without_deadline())
+        return functools.cache(lambda check: second_of(bench, self._runner.mistaken(index), check))
 
     def learn(self, checks: list[Check]) -> None:
-        self._mistaken |= self.run_mistakes([check for check in checks if check not in self._mistaken])
+        new = [check for check in checks if check not in self._learnt]
+        for index, known in enumerate(self._mistakes):
+            known.answers.update(self._answers(index, new))
+        self._learnt.update(new)
 
-    def add(self, work: Work, outcomes: Mapping[Check, Outcome]) -> dict[Check, CheckResult]:
-        """Return the failed checks, each with the hint of the known mistake that answers it alike."""
-        failed = {check: outcome for check, outcome in outcomes.items() if outcome.result.status == "failed"}
-        self.learn(list(failed))
-        hints = best_hints({check: matching_hints(failed[check].answers, self._mistaken[check]) for check in failed})
-        return {
-            check: replace(outcome.result, hints=hints[check], answer_hash=hash_of(outcome.answers))
-            for check, outcome in failed.items()
-        }
+    def add(self, work: Work, outcomes: Mapping[Check, Outcome], runner: Runner) -> dict[Check, CheckResult]:
+        """Return the failed checks, each with its hint if one is found. `runner` has the work's budget."""
+        self.learn([check for check, outcome in outcomes.items() if outcome.result.status == "failed"])
+        seen = {check: Seen(o.result, o.answers, o.asked, o.stand_ins) for check, o in outcomes.items()}
+        bench, solution = _Bench(runner), runner.suite.solution
+        propose = functools.partial(solution.runtime.slips, reference=solution.work)
+        results = Hinter(work, seen, bench, Trials(bench, _SECONDS, self._mended), propose).results(self._mistakes)
+        return {check: replace(result, answer_hash=hash_of(seen[check].answers)) for check, result in results.items()}

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Container
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Container, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 
 from autograder.grading.relay import Relay
@@ -44,6 +44,16 @@ class Runner:
     def program(self, work: Work) -> Program:
         return Program(self.launcher, work, self.suite.solution.config, self.budget)
 
+    @contextmanager
+    def started(self, work: Work) -> Iterator[tuple[Program, Relay | None]]:
+        """Give the work's program, with the relay to the reference if that answers for some of its functions."""
+        with ExitStack() as stack:
+            program, relay = stack.enter_context(self.program(work)), None
+            if work.stand_ins:
+                relay = Relay(stack.enter_context(self.program(self.suite.solution.work)))
+                program.relay = relay.answer
+            yield program, relay
+
     def run(
         self,
         work: Work,
@@ -78,13 +88,8 @@ class Runner:
         until: Callable[[Check, Outcome], bool] | None,
         hurried: Container[Check],
     ) -> Run:
-        outcomes, relay = {}, None
-        with ExitStack() as stack:
-            program = stack.enter_context(self.program(work))
-            if work.stand_ins:
-                relay = Relay(stack.enter_context(self.program(self.suite.solution.work)))
-                program.relay = relay.answer
-            run = stack.enter_context(closing(self.suite.run(program, checks, seed)))
+        outcomes = {}
+        with self.started(work) as (program, relay), closing(self.suite.run(program, checks, seed)) as run:
             for check in checks:
                 program.is_hurried, program.sent_bytes = check in hurried, 0
                 outcome = next(run)

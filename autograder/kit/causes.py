@@ -80,6 +80,7 @@ _WORDING: dict[str, str | Callable[[dict[str, Any]], str]] = {
     # The process was stopped, or died.
     "cpu_limit": "Your code was still running after {seconds:g} s. Is a loop endless?",
     "wall_limit": "Your code gave no answer in {seconds:g} s. Does it sleep, wait or loop for ever?",
+    "not_waited_for": "This check was stopped early, since it calls `{name}`, which was too slow in another.",
     "deadline": "Your code had used up the time for the whole submission.",
     "memory_limit": "Your code needed more than {mb} MB of memory.",
     "thread_limit": "Your code started more than {threads} threads.",

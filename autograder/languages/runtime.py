@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol
 
 from autograder.course.settings import Question
+from autograder.kit.slips.slip import Slip, Symptom
 from autograder.kit.work import Work
 from autograder.languages.found import Found, Wanted, Writing
 from autograder.languages.outline import Outline
@@ -33,6 +34,9 @@ class Runtime(Protocol):
 
     def outline(self, work: Work) -> Outline:
         """Return what the work defines and what calls what, without running it."""
+
+    def slips(self, work: Work, symptom: Symptom, reference: Work) -> Iterable[Slip]:
+        """Return the general slips that could explain a failed check, likeliest first, without running the work."""
 
     def find_writing(self, files: dict[str, bytes], found: Found, wanted: Wanted) -> Writing:
         """Return the written answers of an upload, and all other text that the student added."""

@@ -45,7 +45,7 @@ def test_a_laptop_gives_only_the_hint_that_explains_most(course):
     for name, more in (("test_interest.py", check), ("mistakes.py", lookalike)):
         course.write({f"solutions/interest/{name}": course.read(f"solutions/interest/{name}") + more})
     output = public_run(course, SIMPLE_INTEREST)
-    assert (output.count("paid on earlier interest"), output.count("LOOKALIKE")) == (2, 0)
+    assert (output.count("paid on earlier interest"), output.count("LOOKALIKE")) == (1, 0)
     assert "LOOKALIKE" in public_run(course, "def balance(*args):\n    return 120.0\n")
 
 

@@ -89,6 +89,8 @@ def test_an_untouched_bundle_has_one_line_for_each_check(bundle):
     assert output.strip().splitlines() == [
         "Compound interest",
         "",
+        "Start by writing `balance`.",
+        "",
         "  not started  100 at 10% grows to 121 in two years.  (interest.py, line 4)",
         "  not started  At 10%, money doubles in 8 years.  (interest.py, line 10)",
         "  not started  The rate is read from the data.  (interest.py, line 15)",

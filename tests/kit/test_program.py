@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.kit.causes import Cause
-from autograder.kit.checks.mistakes import best_hints
 from autograder.kit.programs.limits import Budget, Limits
 from autograder.kit.programs.program import Program
 from autograder.kit.programs.spawner import Spawner
@@ -147,7 +146,3 @@ def test_a_cause_is_worded_with_the_one_behind_it():
     first, second = Cause("unloadable"), Cause("cpu_limit", {"seconds": 2.0})
     stored = json.loads(json.dumps(vars(first.because(second))))
     assert str(Cause(**stored)) == f"{first} {second}"
-
-
-def test_the_hint_that_explains_most_checks_wins():
-    assert best_hints({1: ("a", "b"), 2: ("b",), 3: ("c", "d"), 4: ()}) == {1: ("b",), 2: ("b",), 3: ("c", "d"), 4: ()}

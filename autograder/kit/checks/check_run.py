@@ -66,6 +66,8 @@ class CheckRun:
         # The run also ends after the step with this key.
         self.last_key: object = None
         self.run_reference: Callable[[tuple[Any, ...]], Any] | None = None
+        # Says, of a name that is about to be called, whether the rest of the check gets only a moment.
+        self.may_hurry: Callable[[str], bool] | None = None
         self.fingerprints: set[int] = set()
         self.calls: deque[Step] = deque(maxlen=_KEPT_CALLS)
         # Remembered, so that a check with a bare `except` cannot turn it into a pass.
@@ -87,6 +89,9 @@ class CheckRun:
     def call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], *, shares: bool = False) -> Any:
         __tracebackhide__ = True
         step = Step("function", name, args, kwargs)
+        if self.may_hurry and self.may_hurry(name):
+            self.may_hurry = None
+            self.program.hurry()
         return self._cross(step, lambda sent: messages.Call(name, sent, shares=shares), f"{_own(name)}()", shares)
 
     def get(self, name: str, *, shares: bool, is_needed: bool) -> Any:
@@ -168,7 +173,7 @@ class CheckRun:
         return [
             [_own(step.name), *summarise_reply(step.reply), *(_summarise_effect(effect) for effect in step.effects)]
             for step in self.calls
-            if step.reply
+            if step.reply and not self.program.is_trial
         ]
 
     def code_for(self, step: Step) -> Code:

@@ -22,9 +22,11 @@ DEFAULT_ATOL = 1e-8
 
 class Mismatch(AssertionError):
     def __init__(self, difference: Difference, actual: Any, expected: Any) -> None:
-        summary = f"{difference.cause} {difference.detail}".strip()
-        super().__init__(f"{summary}\n     got: {show(actual)}\nexpected: {show(expected)}")
         self.difference, self.actual, self.expected = difference, actual, expected
+
+    def __str__(self) -> str:
+        summary = f"{self.difference.cause} {self.difference.detail}".strip()
+        return f"{summary}\n     got: {show(self.actual)}\nexpected: {show(self.expected)}"
 
 
 def assert_close(

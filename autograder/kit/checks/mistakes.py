@@ -1,4 +1,4 @@
-"""Typical wrong answers: how one is declared and run, and which one's hint a student gets."""
+"""Typical wrong answers: how one is declared and run."""
 
 from __future__ import annotations
 
@@ -8,8 +8,6 @@ import importlib.util
 import inspect
 import os
 import sys
-from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from types import ModuleType
 from typing import Any, Callable, TypeVar
@@ -19,7 +17,6 @@ from autograder.kit.errors import did_you_mean
 from autograder.kit.work import Work
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -49,15 +46,6 @@ def mistake(target: str, *, hint: str) -> Callable[[Function], Function]:
         return function
 
     return declare
-
-
-def best_hints(matches: Mapping[Key, tuple[str, ...]]) -> dict[Key, tuple[str, ...]]:
-    """Of the hints that match each check, keep those that explain the most checks."""
-    support = Counter(hint for hints in matches.values() for hint in hints)
-    return {
-        check: tuple(hint for hint in hints if support[hint] == max(support[other] for other in hints))
-        for check, hints in matches.items()
-    }
 
 
 def why_no_target(reference: Work, target: str) -> str | None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import math
-from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,11 +17,6 @@ _BUDGET = 400
 def summarise(value: Any) -> Any:
     """Return nested lists of text and floats, which JSON can hold. A large value is sampled."""
     return _summarise(value, [_BUDGET])
-
-
-def matching_hints(answers: list[Any], known: Iterable[Sequence[Any]]) -> tuple[str, ...]:
-    """`known` has the hint and the answers of each mistake that fails the same check."""
-    return tuple(dict.fromkeys(hint for hint, mistaken in known if same_summary(answers, mistaken)))
 
 
 def hash_of(summary: Any) -> str:

@@ -38,6 +38,8 @@ def _judge(run: CheckRun, error: BaseException | None) -> CheckResult:
     failed = CheckResult(check.id, check.title, check.public, "failed", 0, check.points)
     if isinstance(error, SandboxFault):
         return as_our_fault(failed, str(error))
+    if run.program.is_trial:
+        return replace(failed, status=error.status if isinstance(error, Stopped) else "failed")
     if isinstance(error, Credit):
         cause = Cause("credit", {"share": error.share, "why": shorten(printable(error.why), 300)})
         return as_denied(replace(failed, score=check.points * error.share, cause=cause), run.program.denial)

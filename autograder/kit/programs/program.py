@@ -71,6 +71,8 @@ class Program:
         self.relay: Callable[[Program, messages.Borrow], Reply] | None = None
         # Whether the next check gets only a moment.
         self.is_hurried = False
+        # Whether only the status of its checks is wanted, so that no time is spent on why one fails.
+        self.is_trial = False
         # Of the arguments of all calls so far.
         self.sent_bytes = 0
 
@@ -91,9 +93,9 @@ class Program:
         self._seed, self._seconds = seed, self._budget.seconds(self.config.limits, checks_to_come)
         self.check_seed = seed
         own = seconds and self._budget.seconds(replace(self.config.limits, seconds=seconds), checks_to_come)
-        if self.is_hurried:
-            own = min(own or self._seconds, max(HURRIED_SHARE * self._seconds, 0.05))
         self.denial, self._own_limit, self._called_back = None, own, 0
+        if self.is_hurried:
+            self.hurry()
         if self._received > 2**20 and self._budget.is_short_of_memory:
             gc.collect()  # A failed check's answers are held by its traceback, which refers to itself.
             self._received = 0
@@ -106,6 +108,12 @@ class Program:
                     self._load()
             except SandboxFault as fault:
                 self._fault = fault
+
+    def hurry(self) -> None:
+        """Leave the check that is under way only a moment."""
+        self._own_limit = min(self._own_limit or self._seconds, max(HURRIED_SHARE * self._seconds, 0.05))
+        if self._connection:
+            self._connection.watch.allow(self._own_limit)
 
     def ask(self, question: Question, generators: Sequence[np.random.Generator] = (), changes: bytes = b"") -> Reply:
         """Return the work's answer, and advance the Generators in the question. Raises Stopped if none comes."""

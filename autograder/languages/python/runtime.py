@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from autograder.course.settings import Question
 from autograder.kit.errors import UserError
+from autograder.kit.slips.proposals import propose
+from autograder.kit.slips.slip import Slip, Symptom
 from autograder.kit.work import Work, module_name
 from autograder.languages.found import Found, Wanted, Writing
 from autograder.languages.other_files import find_collected, without_given
@@ -72,6 +74,9 @@ class PythonRuntime:
 
     def outline(self, work: Work) -> PythonOutline:
         return PythonOutline(work)
+
+    def slips(self, work: Work, symptom: Symptom, reference: Work) -> Iterable[Slip]:
+        return propose(work, symptom, reference)
 
     def find_writing(self, files: dict[str, bytes], found: Found, wanted: Wanted) -> Writing:
         # A collected table or model holds no answer in words.

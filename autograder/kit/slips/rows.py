@@ -1,0 +1,127 @@
+"""The kinds of row in the table of slips, and the ways in which a row finds its edits."""
+
+from __future__ import annotations
+
+import ast
+import functools
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, Callable
+
+from autograder.kit.slips.code import Change, Code, Splice, body_of
+
+Finder = Callable[[Code], Iterable[Change]]
+# A low rank is tried first. An edit of the rank GUESS could pass one check by luck.
+LIKELY, USUAL, GUESS = 0, 1, 2
+_VAGUE = {"wrong_values"}
+_PLACEHOLDER = re.compile(r"\b(?<!\.)[A-Z]\b")
+
+
+class Tried:
+    """A slip that is named only if one of its edits makes the checks pass.
+
+    `cues` are the errors and codes of causes that make it likelier. With `only`, it is tried for no others.
+    """
+
+    def __init__(self, hint: str, *finders: Finder, rank: int = USUAL, cues: str = "", only: str = "") -> None:
+        self.hint, self.finders, self.rank = hint, finders, rank
+        self.cues, self.only = {*cues.split(), *only.split()} - _VAGUE, set(only.split())
+
+
+class Certain:
+    """A slip that is plain from Python's `error`, as "TypeError: its message", and from the `line` that raised it."""
+
+    def __init__(self, hint: str, error: str, line: str = "") -> None:
+        self.hint, self._error, self._line = hint, error, line
+
+    def fits(self, error: str, line: str) -> bool:
+        return bool(re.match(self._error, error) and re.search(self._line, line))
+
+
+def text(pattern: str, *replacements: str) -> Finder:
+    """Replace a regular expression, outside strings and comments: at each place, and then at all of them."""
+
+    def find(code: Code) -> Iterator[Change]:
+        start = code.span(body_of(code.node)[0])[0]
+        places = [found.span() for found in _compiled(pattern).finditer(code.masked, start)]
+        for new in replacements:
+            yield from each_and_all([Splice(*place, _qualified(new)) for place in places])
+
+    return find
+
+
+def words(*groups: str) -> Finder:
+    """Replace the name of a function or an attribute by each other name in its group, such as "min max"."""
+    finders = [
+        text(rf"(?:(?<=\.){word}\b|\b{word}(?=\())", *(other for other in group.split() if other != word))
+        for group in groups
+        for word in group.split()
+    ]
+    names = [word for group in groups for word in group.split()]
+    return lambda code: (change for name, find in zip(names, finders) if name in code.masked for change in find(code))
+
+
+def shape(pattern: str, *replacements: str) -> Finder:
+    """Replace code of a shape such as "A - B", where a capital stands for any expression. `N` is any variable."""
+
+    def find(code: Code) -> Iterator[Change]:
+        wanted = _parsed(pattern)
+        places = [(node, parts) for node in code.all(type(wanted)) if _matches(wanted, node, parts := dict[str, Any]())]
+        return _filled(code, places, replacements)
+
+    return find
+
+
+def at(places: Callable[[Code], Iterable[Any]], *replacements: str) -> Finder:
+    """Replace each of some expressions, which a replacement calls `A`. `N` is any variable."""
+    return lambda code: _filled(code, [(node, {"A": node}) for node in places(code)], replacements, together=False)
+
+
+def _filled(
+    code: Code, places: list[tuple[Any, dict[str, Any]]], replacements: Iterable[str], *, together: bool = True
+) -> Iterator[Change]:
+    def splice(node: Any, parts: dict[str, Any], new: str, variable: str = "") -> Splice:
+        return code.put(
+            node, _PLACEHOLDER.sub(lambda m: f"({code.of(parts[m[0]])})" if m[0] in parts else variable, new)
+        )
+
+    for new in map(_qualified, replacements if places else ()):
+        if "N" in _PLACEHOLDER.findall(new):
+            yield from ([splice(*place, new, name)] for place in places for name in code.known_at(place[0]))
+        else:
+            splices = [splice(*place, new) for place in places]
+            yield from each_and_all(splices) if together else ([one] for one in splices)
+
+
+def each_and_all(splices: list[Splice]) -> Iterator[Change]:
+    """Yield each splice alone, and then all at once, since a habit makes the same slip in several places."""
+    yield from ([splice] for splice in splices)
+    if len(ordered := sorted(splices)) > 1 and all(a.end <= b.start for a, b in zip(ordered, ordered[1:])):
+        yield ordered
+
+
+def _qualified(new: str) -> str:
+    """Return a replacement that works whatever the student has imported."""
+    return new.replace("np.", "__import__('numpy').").replace("deepcopy(", "__import__('copy').deepcopy(")
+
+
+def _matches(wanted: Any, node: Any, parts: dict[str, Any]) -> bool:
+    if isinstance(wanted, ast.Name) and _PLACEHOLDER.fullmatch(wanted.id):
+        first = parts.setdefault(wanted.id, node)
+        return isinstance(node, ast.expr) and (first is node or ast.unparse(first) == ast.unparse(node))
+    if type(wanted) is not type(node):
+        return False
+    if isinstance(wanted, list):
+        return len(wanted) == len(node) and all(_matches(*pair, parts) for pair in zip(wanted, node))
+    if not isinstance(wanted, ast.AST):
+        return bool(wanted == node)
+    return all(name == "ctx" or _matches(part, getattr(node, name), parts) for name, part in ast.iter_fields(wanted))
+
+
+_compiled = functools.cache(re.compile)
+
+
+@functools.cache
+def _parsed(pattern: str) -> ast.AST:
+    (statement,) = ast.parse(pattern).body
+    return statement.value if isinstance(statement, ast.Expr) else statement

@@ -1,0 +1,92 @@
+"""Tries proposed edits of a student's code on the checks, in any language. No trial changes a score."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from autograder.kit.checks.check import Check
+from autograder.kit.checks.check_run import CheckRun
+from autograder.kit.programs.program import Program
+from autograder.kit.programs.watch import Stopped
+from autograder.kit.protocol.messages import Question, Returned
+from autograder.kit.results import CheckResult
+from autograder.kit.slips.slip import Edit, Slip
+from autograder.kit.work import Work
+
+# For one function: the edits that are tried, those that get a process of their own, and those that may end one.
+_MOST_EDITS, _MOST_CONFIRMED, _MOST_STOPS = 250, 5, 6
+_MOST_REMEMBERED = 2000
+
+
+class Bench(Protocol):
+    """Where checks can be run again: grading, or a laptop."""
+
+    def start(self, work: Work) -> AbstractContextManager[Program]: ...
+
+    def run(self, program: Program, check: Check) -> tuple[CheckResult, CheckRun]: ...
+
+
+class Trials:
+    """Serves one piece of work. No trial starts once `seconds` have been spent on them.
+
+    `mended` lasts for the class. It has the texts of definitions, each with the edited text that has passed.
+    """
+
+    def __init__(self, bench: Bench, seconds: float, mended: dict[str, str]) -> None:
+        self._bench, self._seconds, self._mended = bench, seconds, mended
+
+    def find(self, work: Work, slips: Iterable[Slip], failed: list[Check], passed: list[Check]) -> Slip | None:
+        """Return the first slip that is certain, or whose edit passes all these checks in a new process."""
+        start = time.monotonic()
+        slip = self._search(work, slips, failed, passed, start + self._seconds)
+        self._seconds -= time.monotonic() - start
+        if slip and slip.edit and len(self._mended) < _MOST_REMEMBERED:
+            self._mended[slip.edit.old] = slip.edit.new
+        return slip
+
+    def _search(
+        self, work: Work, slips: Iterable[Slip], failed: list[Check], passed: list[Check], deadline: float
+    ) -> Slip | None:
+        screens, checks = failed[:1], [*failed, *passed]
+        last: Edit | None = None
+        tried = confirmed = stops = 0
+        with self._bench.start(work) as program:
+            program.is_hurried = program.is_trial = True
+            for slip in slips:
+                if not (edit := slip.edit):
+                    return slip
+                is_spent = tried >= _MOST_EDITS or confirmed >= _MOST_CONFIRMED or stops >= _MOST_STOPS
+                is_idle = self._mended.get(edit.old, edit.new) != edit.new or (edit.is_guess and len(checks) < 2)
+                if is_spent or is_idle or time.monotonic() > deadline:
+                    continue
+                tried += 1
+                undo = [last.put(last.old)] if last and last.name != edit.name else []
+                last, status = edit, self._screen(program, [*undo, edit.put(edit.new)], screens)
+                stops += status in ("timeout", "crashed")
+                if status == "passed":
+                    confirmed += 1
+                    if not (lost := self._first_loss(edit.work(), checks)):
+                        return slip
+                    stops += _MOST_STOPS * (lost[1] == "timeout")
+                    screens.insert(0, lost[0])
+        return None
+
+    def _screen(self, program: Program, questions: list[Question], checks: list[Check]) -> str:
+        """Return how an edit fares in a process that has seen other edits, which is quick but proves nothing."""
+        program.begin_check(0)
+        try:
+            if not all(isinstance(program.ask(question), Returned) for question in questions):
+                return "failed"
+        except Stopped as stopped:
+            return stopped.status
+        statuses = (self._bench.run(program, check)[0].status for check in checks if not check.runs_only_scripts)
+        return next((status for status in statuses if status != "passed"), "passed")
+
+    def _first_loss(self, work: Work, checks: list[Check]) -> tuple[Check, str] | None:
+        with self._bench.start(work) as program:
+            program.is_trial = True
+            statuses = ((check, self._bench.run(program, check)[0].status) for check in checks)
+            return next(((check, status) for check, status in statuses if status != "passed"), None)

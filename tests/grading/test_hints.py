@@ -1,0 +1,194 @@
+"""Which hint a slip gets, in grading and on a laptop. Each work is the reference with one line changed."""
+
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+from autograder.gradebook.store import open_gradebook
+from autograder.kit.slips.certain import CERTAIN, LAST_RESORT
+from autograder.kit.slips.tried import TRIED
+from autograder.marks.term import Term
+from autograder.workflows.courses import open_course
+
+REFERENCE = textwrap.dedent("""
+    import numpy as np
+
+    def step(w, rate):
+        ### BEGIN SOLUTION
+        return w - rate * w ** 3
+        ### END SOLUTION
+
+    def best_rate(w, rates):
+        ### BEGIN SOLUTION
+        ends = []
+        for rate in rates:
+            ends.append(abs(step(w, rate)))
+        return rates[np.argmin(ends)]
+        ### END SOLUTION
+
+    def shares(table, weights):
+        ### BEGIN SOLUTION
+        scores = np.log(table) @ weights
+        return scores / scores.sum(axis=1, keepdims=True)
+        ### END SOLUTION
+
+    def gaps(values):
+        ### BEGIN SOLUTION
+        rest = values.copy()
+        rest -= values[len(values) // 2]
+        return [rest[i] * values[i] for i in range(len(values))]
+        ### END SOLUTION
+""")
+CHECKS = """
+    import numpy as np, pytest
+    from autograder import assert_close
+
+    @pytest.mark.public
+    def test_step(student):
+        assert_close(student.step(2.0, 0.5), -2)
+
+    @pytest.mark.public
+    @pytest.mark.parametrize("rates", [[0.1, 0.25, 0.9], [0.1, 0.2, 0.8]])
+    def test_best_rate(student, rates):
+        assert student.best_rate(2.0, rates) == rates[1]
+
+    @pytest.mark.parametrize("n", [2, 3])
+    def test_shares(student, reference, rng, n):
+        table, weights = rng.uniform(2, 9, (n, 3)), rng.uniform(1, 2, (3, 3))
+        assert_close(student.shares(table, weights), reference.shares(table, weights))
+
+    @pytest.mark.parametrize("n", [3, 5])
+    def test_gaps(student, reference, rng, n):
+        values = rng.normal(size=n)
+        assert_close(student.gaps(values), reference.gaps(values))
+"""
+MISTAKES = """
+    from autograder import mistake
+
+    @mistake("step", hint="UPHILL")
+    def uphill(w, rate):
+        return w + rate * w ** 3
+
+    @mistake("shares", hint="RAISES")
+    def raises(table, weights):
+        raise TypeError("another message")
+"""
+# The old text, the new text, and words of the row that must name it.
+SLIPS = {
+    "caret": ("w ** 3", "w ^ 3", "not a power"),
+    "return_in_loop": ("    return rates[", "        return rates[", "inside a loop"),
+    "append": ("ends.append(", "ends = ends.append(", "work in place"),
+    "star": (") @ weights", ") * weights", "The matrix product is"),
+    "keepdims": (", keepdims=True", "", "keepdims"),
+    "axis": ("axis=1", "axis=0", "along the wrong axis"),
+    "float_index": ("// 2", "/ 2", "cannot be an index"),
+    "from_one": ("range(len", "range(1, len", "counting starts at 1"),
+    "no_copy": ("values.copy()", "values", "Make a copy"),
+    "arrow": ("scores = ", "scores <- ", "less than minus"),
+    "true": ("=True", "=TRUE", "with one capital"),
+    "null": ("ends = []", "ends = NULL", "word for nothing"),
+    "no_return": ("return scores /", "scores /", "does not `return`"),
+    "no_colon": ("in rates:", "in rates", "end with a colon"),
+    "largest": ("argmin", "argmax", "The smallest is taken"),
+}
+OTHERS = {
+    "uphill": ("w - rate", "w + rate"),
+    "uphill_by_chance": ("w - rate * w ** 3", "w * 3.0"),
+    "unwritten": ("scores / scores.sum(axis=1, keepdims=True)", "np.ones(7)"),
+    "same_error": ("scores = np.log(table) @ weights", "raise TypeError('mine')"),
+    "harmless_change": ("return scores / scores.sum(axis=1, keepdims=True)", "table[:] = 0; return scores[:1] % 7"),
+    "library_raises": ("w - rate * w ** 3", "__import__('numbers').Complex.conjugate(w)"),
+    "stub": ("return w - rate * w ** 3", "raise NotImplementedError"),
+}
+
+
+@pytest.fixture(scope="module")
+def course(new_course):
+    course = new_course()
+    course.write(
+        {"course.yml": "title: T\nseed: 8041755501\nassignments: [{id: interest, title: I, limits: {seconds: 2}}]"}
+    )
+    files = {"interest.py": REFERENCE, "test_interest.py": CHECKS, "mistakes.py": MISTAKES, "README.md": "Write."}
+    course.write({f"solutions/interest/{name}": text for name, text in files.items()})
+    return course
+
+
+@pytest.fixture(scope="module")
+def lost(course):
+    """Return the lost checks of each work."""
+    works = {name: REFERENCE.replace(old, new) for name, (old, new, *_) in (SLIPS | OTHERS).items()}
+    works["two"] = works["uphill"].replace(*SLIPS["return_in_loop"][:2])
+    course.write({f"in/{name}/interest.py": text for name, text in works.items()})
+    course.grade("interest", "in")
+    folder = open_course(course.path)
+    with open_gradebook(folder.course.grades) as gradebook:
+        term = Term(folder, gradebook)
+        marks = term.marks(folder.course.assignments[0])
+        return {name: [c for c in term.result(marks[name]).checks if c.status != "passed"] for name in works}
+
+
+def hint_with(words):
+    (hint,) = {row.hint for row in [*CERTAIN, *TRIED, *LAST_RESORT] if words in row.hint}
+    return hint
+
+
+def hints(checks):
+    return {hint for check in checks for hint in check.hints}
+
+
+@pytest.mark.parametrize("name", SLIPS)
+def test_a_general_slip_is_named_with_its_line_and_still_costs_its_checks(lost, name):
+    old, _, words = SLIPS[name]
+    line = REFERENCE[: REFERENCE.index(old)].count("\n") + 1
+    assert {(check.hints, check.where.line, check.score) for check in lost[name]} == {((hint_with(words),), line, 0)}
+
+
+def test_a_known_mistake_is_named_only_if_it_holds_on_a_second_input(lost):
+    assert hints(lost["uphill"]) == {"UPHILL"}
+    assert lost["uphill_by_chance"] and "UPHILL" not in hints(lost["uphill_by_chance"])
+
+
+def test_each_of_two_faulty_functions_gets_its_own_hint(lost):
+    named = {check.function: check.hints for check in lost["two"]}
+    assert named == {"step": ("UPHILL",), "best_rate": (hint_with("inside a loop"),)}
+
+
+@pytest.mark.parametrize("name", ["unwritten", "same_error", "harmless_change"])
+def test_what_no_edit_mends_gets_no_hint(lost, name):
+    assert lost[name] and not hints(lost[name])
+    assert not any("changes_argument" in check.cause.facts for check in lost[name])
+
+
+def test_only_the_works_own_raise_is_not_started(lost):
+    assert (lost["stub"][0].status, lost["library_raises"][0].status) == ("not_attempted", "failed")
+
+
+def on_a_laptop(course, old, new):
+    course.run("release")
+    course.write({"assignments/interest/interest.py": REFERENCE.replace(old, new)})
+    folder = course / "assignments/interest"
+    done = subprocess.run([sys.executable, "-m", "pytest"], cwd=folder, capture_output=True, text=True)
+    (folder / "interest.py").unlink()
+    assert done.returncode == 1 and not done.stderr
+    return done.stdout
+
+
+def test_a_laptop_names_a_slip_and_blames_no_function_that_is_right(course):
+    output = on_a_laptop(course, *SLIPS["return_in_loop"][:2])
+    assert output.count(hint_with("inside a loop")) == 1 and "UPHILL" not in output
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("new", ["w ^ 3", "w ** ** 3"])
+def test_a_laptop_shows_an_error_once_and_folds_the_checks_that_it_fails(course, new):
+    output = on_a_laptop(course, "w ** 3", new)
+    assert (output.count(new), output.count("Error"), output.count("best rate")) == (1, 1, 2)
+    assert output.index("`step`") < output.index("failed") < output.index("through `step`") < output.index("best rate")
+
+
+@pytest.mark.slow
+def test_a_laptop_waits_one_time_limit_for_an_endless_function(course):
+    output = on_a_laptop(course, "for rate in rates:", "while True: pass\n    for rate in rates:")
+    assert (output.count("still running after 2 s"), output.count("stopped early")) == (1, 1)
