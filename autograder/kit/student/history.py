@@ -37,7 +37,8 @@ class History:
         numbers = [n for n in sorted(latest.values()) if with_interrupted or n not in self._interrupted]
         parts = {n: text for n, text in as_parts({n: self._inputs[n] for n in numbers}).items() if text.strip()}
         # As in grading, a copy of an untouched stub does not replace the answer.
-        first = sorted(parts, key=lambda n: not ("NotImplementedError" in parts[n] and parts[n].strip() in stub))
+        holes = {n for n, text in parts.items() if "NotImplementedError" in text or " = ..." in text}
+        first = sorted(parts, key=lambda n: not (n in holes and parts[n].strip() in stub))
         every = {number: text for number, text in enumerate(self._inputs) if number}
         return as_file({number: parts[number] for number in _in_order({n: parts[n] for n in first})}, every, [])
 

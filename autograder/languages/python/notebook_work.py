@@ -62,10 +62,13 @@ def notebook_source(cells: list[Cell], starters: Starters) -> Source:
                 code[number] = cell.text
     code = {number: text for number, text in sorted(code.items()) if text.strip()}
     done = written(code.values())
+    filled = {name for text in code.values() for p in pieces(text) if starters.is_own(p) for name in p.binds}
 
     def is_stale_stub(text: str) -> bool:
         parts = pieces(text)
-        return bool(parts) and all(p.has_hole and not starters.is_own(p) and p.name in done for p in parts)
+        return bool(parts) and all(
+            p.has_hole and not starters.is_own(p) and (p.name in done if p.name else p.binds <= filled) for p in parts
+        )
 
     text_by_cell = {number: text for number, text in code.items() if not is_stale_stub(text)}
     # Given code goes on top if its cell was deleted, or moved below code that may need it as it is defined.
