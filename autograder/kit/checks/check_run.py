@@ -16,6 +16,7 @@ import numpy as np
 from _pytest.outcomes import Failed
 
 from autograder.kit.causes import Cause
+from autograder.kit.checks.answers import letter_in
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.seeding import seed_globals
 from autograder.kit.checks.steps import Code, Step, code_for, shown_value
@@ -171,7 +172,11 @@ class CheckRun:
     def answers(self) -> list[Any]:
         """Return the name and a summary of the answer of each step that is kept."""
         return [
-            [_own(step.name), *summarise_reply(step.reply), *(_summarise_effect(effect) for effect in step.effects)]
+            [
+                _own(step.name),
+                *_summarise_step(step, step.reply),
+                *(_summarise_effect(effect) for effect in step.effects),
+            ]
             for step in self.calls
             if step.reply and not self.program.is_trial
         ]
@@ -363,6 +368,12 @@ def summarise_reply(reply: Reply) -> list[Any]:
     """Summarise the bytes that came back, since the check may have changed the value since."""
     answer = shown_value(reply.encoded) if isinstance(reply, Returned) else _said_in(reply)
     return [type(reply).__name__.lower(), summarise(answer)]
+
+
+def _summarise_step(step: Step, reply: Reply) -> list[Any]:
+    """Summarise a step's reply. A variable that holds an option gets that option's hint, however it is written."""
+    letter = letter_in(reply.value) if step.operation == "get" and isinstance(reply, Returned) else None
+    return ["returned", summarise(letter)] if letter else summarise_reply(reply)
 
 
 def _summarise_effect(encoded: bytes) -> Any:

@@ -33,9 +33,9 @@ def simulate_uploads(solution: Solution) -> dict[str, Files]:
     wrong = _mistaken_sources(solution) or [right]
 
     def with_first_line(code: str) -> str:
-        return _replace_region(solution.work.source, -1, lambda indent, body: f"{indent}{code}\n{body}")
+        return _replace_last_task(solution.work.source, lambda indent, body: f"{indent}{code}\n{body}")
 
-    half_done = _replace_region(solution.work.source, -1, lambda indent, _: f"{indent}raise NotImplementedError")
+    half_done = _replace_last_task(solution.work.source, lambda indent, _: f"{indent}raise NotImplementedError")
     sources = [
         *(wrong[index % len(wrong)] for index in (0, 0, 0, 1, 1, 2, 3, 4, 5, 6)),
         half_done,
@@ -58,8 +58,10 @@ def simulate_uploads(solution: Solution) -> dict[str, Files]:
     return dict(zip([*STUDENTS[:2], *rng.sample(STUDENTS[2:], len(uploads) - 2)], uploads))
 
 
-def _replace_region(source: str, index: int, change: Callable[[str, str], str]) -> str:
-    region, lines = find_regions(source, "")[index], source.split("\n")
+def _replace_last_task(source: str, change: Callable[[str, str], str]) -> str:
+    """Return the source with the last region inside a function changed, or the last of all if there is none."""
+    regions, lines = find_regions(source, ""), source.split("\n")
+    region = ([region for region in regions if region.code.startswith(" ")] or regions)[-1]
     indent = lines[region.begin - 1].partition("#")[0]
     lines[region.begin - 1 : region.end] = [change(indent, region.code)]
     return without_markers("\n".join(lines))
