@@ -141,6 +141,8 @@ def attention_weights(queries, keys, causal=False):
 def attention(queries, keys, values, causal=False):
 {attention}
     return _weights(queries, keys, causal) @ values
+
+question_1, question_2, question_3 = 0.73, "b", "c"
 {bottom}
 """.encode()
 

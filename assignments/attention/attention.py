@@ -52,3 +52,28 @@ def attention(queries: np.ndarray, keys: np.ndarray, values: np.ndarray, causal:
     """
     # YOUR CODE HERE
     raise NotImplementedError
+
+
+# Question 1. The query is [2, 0, 0, 2], and the two keys are [1, 0, 0, 1] and [1, 1, 1, 0]. What weight does the
+# first key get?
+# Answer with a number, rounded to two decimals.
+# YOUR CODE HERE
+question_1 = ...
+
+# Question 2. You change the value of one word, but no query and no key. What changes?
+#   (a) The weights, but not the new vectors.
+#   (b) The new vectors, but not the weights.
+#   (c) Both the weights and the new vectors.
+#   (d) Neither the weights nor the new vectors.
+# Answer with one letter, in quotes.
+# YOUR CODE HERE
+question_2 = ...
+
+# Question 3. With causal=True, what is the new vector of the first word of a sentence?
+#   (a) All zeros, since no word comes before it.
+#   (b) The plain mean of all the values.
+#   (c) Its own value.
+#   (d) Its own query.
+# Answer with one letter, in quotes.
+# YOUR CODE HERE
+question_3 = ...

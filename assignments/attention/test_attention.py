@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from autograder import assert_close
+from autograder import read_choice
+from autograder import read_number
 
 TOLERANCE = {"rtol": 1e-4, "atol": 1e-5}
 LARGE_SCORE_TOLERANCE = {"rtol": 1e-3, "atol": 1e-5}
@@ -36,7 +38,7 @@ def test_equal_words_share_the_past(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_scores_of_1001_and_1000(student):
     """Scores of 1001 and 1000 give weights of 0.73 and 0.27."""
     weights = student.attention_weights(np.array([[1.0]]), np.array([[1001.0], [1000.0]]))
@@ -44,9 +46,53 @@ def test_scores_of_1001_and_1000(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
+def test_only_one_row_is_large(student):
+    """Each of two queries gets its own weights over three keys, also if only one has large scores."""
+    assert_close(
+        student.attention_weights(np.array([[1000.0], [1.0]]), np.array([[2.0], [1.0], [0.0]])),
+        [[1.0, 0.0, 0.0], [0.665241, 0.244728, 0.0900306]],
+        **TOLERANCE,
+    )
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
 def test_new_vector_of_it(student):
     """The new vector of "it" is mostly the value of "animal"."""
     values = np.array([[10.0, 1.0], [0.0, 5.0]])
     output = student.attention(QUERY_OF_IT, KEYS_OF_ANIMAL_AND_STREET, values)
     assert_close(output, [[8.829560, 1.468176]], **TOLERANCE)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_the_first_word_keeps_its_value(student):
+    """With causal=True, the first of two words takes nothing from the second."""
+    queries, keys = np.array([[1.0, 0.0, 2.0], [0.0, 1.0, 1.0]]), KEYS_OF_ANIMAL_AND_STREET
+    assert_close(
+        student.attention(queries, keys, np.array([[10.0, 1.0], [0.0, 5.0]]), True),
+        [[10.0, 1.0], [6.66594, 2.333624]],
+        **TOLERANCE,
+    )
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_1(student):
+    """Your answer to question 1 is a number. Only grading tells whether it is right."""
+    read_number(student.question_1)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_2(student):
+    """Your answer to question 2 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_2)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_3(student):
+    """Your answer to question 3 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_3)

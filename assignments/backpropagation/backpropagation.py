@@ -86,3 +86,19 @@ def backpropagate(
     """
     # YOUR CODE HERE
     raise NotImplementedError
+
+
+# Question 1. In the network of `tiny_network`, let x = 3, y = 10, w1 = 1, b1 = 1 and w2 = 2. What is d_w1?
+# Answer with a whole number.
+# YOUR CODE HERE
+question_1 = ...
+
+# Question 2. For one example, a hidden unit gets a sum of -2 before its ReLU. What gradient does that example give
+# the weights into this unit?
+#   (a) Zero.
+#   (b) The same as without the ReLU.
+#   (c) The same as without the ReLU, but with the other sign.
+#   (d) The same as without the ReLU, but times -2.
+# Answer with one letter, in quotes.
+# YOUR CODE HERE
+question_2 = ...

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from autograder import assert_close
+from autograder import read_choice
+from autograder import read_number
 
 TOLERANCE = {"rtol": 1e-4, "atol": 1e-5}
 LARGE_LOGIT_TOLERANCE = {"rtol": 1e-4, "atol": 5e-4}
@@ -10,12 +12,28 @@ TWO_PREDICTIONS = np.log([[0.7, 0.2, 0.1], [0.3, 0.5, 0.2]]) + 2
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 @pytest.mark.parametrize("shift", [0, 1000])
 def test_softmax_of_2_1_0(student, shift):
     """Logits of 2, 1 and 0 give 0.665, 0.245 and 0.090, also with 1000 added to each."""
     probabilities = student.softmax(np.array([2.0, 1.0, 0.0]) + shift)
     assert_close(probabilities, [0.665241, 0.244728, 0.090031], **LARGE_LOGIT_TOLERANCE)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_softmax_of_a_matrix(student):
+    """Each row of a matrix gets its own softmax, also if only one row is large."""
+    assert_close(
+        student.softmax(np.array([[2.0, 1.0, 0.0], [0.0, 3.0, 1.0]])),
+        [[0.665241, 0.244728, 0.0900306], [0.0420101, 0.843795, 0.1141952]],
+        **TOLERANCE,
+    )
+    assert_close(
+        student.softmax(np.array([[2.0, 1.0, 0.0], [1000.0, 1003.0, 1001.0]])),
+        [[0.665241, 0.244728, 0.0900306], [0.0420101, 0.843795, 0.1141952]],
+        **LARGE_LOGIT_TOLERANCE,
+    )
 
 
 @pytest.mark.public
@@ -28,7 +46,7 @@ def test_i_love_r(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_soft_label_with_a_zero(student):
     """Predicting [0.5, 0.5, 0] costs 0.693 when that is also the truth."""
     halves = np.array([0.5, 0.5, 0.0])
@@ -36,10 +54,24 @@ def test_soft_label_with_a_zero(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
+def test_uneven_soft_label(student):
+    """Every word of a soft label counts, by its own share."""
+    assert_close(student.cross_entropy(np.array([0.25, 0.75, 0.0]), np.array([0.5, 0.2, 0.3])), 1.380365, **TOLERANCE)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
 def test_mean_of_two_losses(student):
     """Losses of 0.357 and 1.204 have a mean of 0.780."""
     assert_close(student.mean_loss(TWO_PREDICTIONS, np.array([0, 0])), 0.7803239, **TOLERANCE)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_each_row_has_its_target(student):
+    """Each row is scored on its own target."""
+    assert_close(student.mean_loss(TWO_PREDICTIONS, np.array([2, 1])), 1.497866, **TOLERANCE)
 
 
 @pytest.mark.public
@@ -54,3 +86,24 @@ def test_confidently_wrong(student):
 def test_perplexity_of_two_predictions(student):
     """A mean loss of 0.780 is a perplexity of 2.182."""
     assert_close(student.perplexity(TWO_PREDICTIONS, np.array([0, 0])), 2.1821789, **TOLERANCE)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_1(student):
+    """Your answer to question 1 is a number. Only grading tells whether it is right."""
+    read_number(student.question_1)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_2(student):
+    """Your answer to question 2 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_2)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_3(student):
+    """Your answer to question 3 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_3)

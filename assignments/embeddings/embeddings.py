@@ -69,3 +69,18 @@ def embed_text(table: np.ndarray, words: list[str], tokens: list[str]) -> np.nda
     """
     # YOUR CODE HERE
     raise NotImplementedError
+
+
+# Question 1. What is the cosine of the vectors [1, 2, 2] and [0, 3, 4]?
+# Answer with a number, rounded to two decimals.
+# YOUR CODE HERE
+question_1 = ...
+
+# Question 2. You multiply the vector of "queen" by 10. What happens to its cosine with "king"?
+#   (a) It becomes ten times as large.
+#   (b) It becomes ten times as small.
+#   (c) It moves closer to 1.
+#   (d) It stays as it was.
+# Answer with one letter, in quotes.
+# YOUR CODE HERE
+question_2 = ...

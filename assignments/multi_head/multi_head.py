@@ -109,3 +109,19 @@ def head_contributions(x: np.ndarray, params: dict[str, np.ndarray], n_heads: in
 
 
 # YOUR CODE HERE, if you need any
+
+
+# Question 1. A model has d = 144 and 4 heads. By what number does each head divide its dot products?
+# Answer with a whole number.
+# YOUR CODE HERE
+question_1 = ...
+
+# Question 2. You go from 2 heads to 8, and keep d the same. What happens to the number of weights in w_q, w_k, w_v
+# and w_o?
+#   (a) It stays the same.
+#   (b) It becomes four times as large.
+#   (c) It becomes four times as small.
+#   (d) It grows, but only in w_o.
+# Answer with one letter, in quotes.
+# YOUR CODE HERE
+question_2 = ...

@@ -111,3 +111,19 @@ def predict_next(contexts: np.ndarray, embedding: np.ndarray, layers: list[dict]
     """
     # YOUR CODE HERE
     raise NotImplementedError
+
+
+# Question 1. A unit has the weights [2, -3], a bias of -1 and a ReLU. Its output goes to a second unit, with a
+# weight of 4, a bias of 5 and no activation. What does the second unit give for the input [1, 2]?
+# Answer with a whole number.
+# YOUR CODE HERE
+question_1 = ...
+
+# Question 2. You stack ten layers of the same width, with no activation between them. What can the stack compute?
+#   (a) Any polynomial of the inputs, up to degree ten.
+#   (b) Only what a single such layer can.
+#   (c) Nearly any function, if the layers are wide enough.
+#   (d) Any function that is made of ten straight pieces.
+# Answer with one letter, in quotes.
+# YOUR CODE HERE
+question_2 = ...

@@ -8,6 +8,8 @@ import numpy as np
 def count_continuations(words: list[str], context_size: int) -> dict[tuple[str, ...], dict[str, int]]:
     """Count how often each word comes right after each run of `context_size` words.
 
+    The handout builds this function in three steps: store one observation, slide the window, and count repeats.
+
     Args:
         words: a text, as a list of words. Take them as they are: "The" and "the" differ.
         context_size: 1 or more.
@@ -16,6 +18,7 @@ def count_continuations(words: list[str], context_size: int) -> dict[tuple[str, 
         A dict from each context, a tuple of words, to a dict from next word to count. It holds no counts of 0,
         and no context that nothing follows. So a text of `context_size` words or fewer gives {}.
         For example, ["a", "b", "a", "b"] with size 1 gives {("a",): {"b": 2}, ("b",): {"a": 1}}.
+        Read that as: after "a" came "b" twice, and after "b" came "a" once.
     """
     # YOUR CODE HERE
     raise NotImplementedError
@@ -77,3 +80,20 @@ def accuracy(counts: dict[tuple[str, ...], dict[str, int]], words: list[str], co
     """
     # YOUR CODE HERE
     raise NotImplementedError
+
+
+# Question 1. Take the text "a b a c a b a b c" and a context of one word. What is the probability that "b" comes
+# after "a"?
+# Answer with a number, rounded to two decimals.
+# YOUR CODE HERE
+question_1 = ...
+
+# Question 2. You raise the context from 2 words to 10, and train on the same few pages. What happens to the
+# accuracy?
+#   (a) It rises, both on those pages and on new text.
+#   (b) It falls, both on those pages and on new text.
+#   (c) It rises on those pages, and falls on new text.
+#   (d) It falls on those pages, and rises on new text.
+# Answer with one letter, in quotes.
+# YOUR CODE HERE
+question_2 = ...

@@ -2,7 +2,10 @@
 
 import numpy as np
 import pytest
+from positional_encoding import add_positions
 from autograder import assert_close
+from autograder import read_choice
+from autograder import read_number
 
 TOLERANCE = {"rtol": 1e-4, "atol": 2e-5}
 
@@ -15,7 +18,7 @@ def test_frequencies_of_four_columns(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_the_first_two_positions(student):
     """Position 0 is [0, 1, 0, 1], and position 1 is [0.841, 0.540, 0.010, 1.000]."""
     expected = [[0.0, 1.0, 0.0, 1.0], [0.8414710, 0.5403023, 0.0099998, 0.9999500]]
@@ -23,10 +26,35 @@ def test_the_first_two_positions(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
+def test_another_base(student):
+    """Three positions with a base of 100."""
+    assert_close(
+        student.sinusoids(3, 4, 100.0),
+        [[0.0, 1.0, 0.0, 1.0], [0.841471, 0.540302, 0.0998334, 0.995004], [0.909297, -0.416147, 0.1986693, 0.980067]],
+        **TOLERANCE,
+    )
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
 def test_one_word_twice(student):
     """The same word gets different vectors at positions 0 and 1."""
     assert_close(student.add_positions(np.ones((2, 2))), [[1.0, 2.0], [1.841471, 1.540302]], **TOLERANCE)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_a_later_start(student):
+    """Words can start at position 3, and the embeddings are left as they were."""
+    embeddings = np.array([[1.0, 2.0], [0.0, -1.0], [3.0, 0.5]])
+    assert_close(
+        student.add_positions(embeddings, 3),
+        [[1.14112, 1.010008], [-0.756802, -1.653644], [2.041076, 0.783662]],
+        **TOLERANCE,
+    )
+    add_positions(embeddings)
+    assert_close(embeddings, [[1.0, 2.0], [0.0, -1.0], [3.0, 0.5]])
 
 
 @pytest.mark.public
@@ -41,7 +69,37 @@ def test_order_needs_positions(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_one_step_in_two_columns(student):
     """With d = 2, a shift of one position is a turn of one radian."""
     assert_close(student.shift_matrix(1, 2), [[0.540302, -0.841471], [0.841471, 0.540302]], **TOLERANCE)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_three_steps_in_four_columns(student):
+    """With d = 4, each pair of columns turns by its own angle."""
+    assert_close(
+        student.shift_matrix(3, 4),
+        [
+            [-0.989992, -0.14112, 0.0, 0.0],
+            [0.14112, -0.989992, 0.0, 0.0],
+            [0.0, 0.0, 0.99955, -0.0299955],
+            [0.0, 0.0, 0.0299955, 0.99955],
+        ],
+        **TOLERANCE,
+    )
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_1(student):
+    """Your answer to question 1 is a number. Only grading tells whether it is right."""
+    read_number(student.question_1)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_2(student):
+    """Your answer to question 2 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_2)

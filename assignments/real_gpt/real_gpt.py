@@ -79,3 +79,20 @@ def generate(
     """
     # YOUR CODE HERE
     raise NotImplementedError
+
+
+# Question 1. A model has C = 8. You give `generate` 6 tokens, and ask for 5 more. How many tokens does the model
+# read to choose the last of them?
+# Answer with a whole number.
+# YOUR CODE HERE
+question_1 = ...
+
+# Question 2. You run `generate` twice on the same text at temperature 0, with generators of different seeds. What
+# do you get?
+#   (a) Two different texts, since the seeds differ.
+#   (b) The same first new token, and then different ones.
+#   (c) The same text twice.
+#   (d) One token, repeated over and over in both.
+# Answer with one letter, in quotes.
+# YOUR CODE HERE
+question_2 = ...

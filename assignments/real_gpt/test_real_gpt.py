@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from autograder import assert_close
+from autograder import read_choice
+from autograder import read_number
 
 TOLERANCE = {"rtol": 2e-5, "atol": 2e-5}
 
@@ -29,7 +31,7 @@ def fixed_numbers():
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_two_layers_are_split(student):
     """The names of two layers are sorted into two dicts."""
     weights = {"wte.weight": np.zeros(1), "h.1.ln_1.bias": np.array([1.0]), "h.0.ln_1.bias": np.array([2.0])}
@@ -37,11 +39,30 @@ def test_two_layers_are_split(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
+def test_eleven_layers(student):
+    """Layer 10 comes after layer 9, not after layer 1."""
+    weights = {f"h.{number}.ln_1.bias": np.array([number]) for number in range(11)}
+    assert_close(student.split_layers(weights), [{"ln_1.bias": [number]} for number in range(11)])
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
 def test_layer_norm_by_hand(student):
     """[1, 2, 6] with weight [1, 2, 1] and bias [0, 0, 10] becomes [-0.93, -0.93, 11.39]."""
     answer = student.layer_norm(np.array([[1.0, 2.0, 6.0]]), np.array([1.0, 2.0, 1.0]), np.array([0.0, 0.0, 10.0]))
     assert_close(answer, [[-0.925819, -0.925819, 11.388729]], **TOLERANCE)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_layer_norm_of_two_rows(student):
+    """Each row is standardised by itself, and the 1e-5 matters for one that barely varies."""
+    assert_close(
+        student.layer_norm(np.array([[1.0, 2.0, 6.0], [0.001, 0.002, 0.006]]), np.ones(3), np.zeros(3)),
+        [[-0.925819, -0.46291, 1.388729], [-0.522233, -0.261116, 0.783349]],
+        **TOLERANCE,
+    )
 
 
 @pytest.mark.public
@@ -72,8 +93,32 @@ def test_logits_of_a_tiny_model(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_greedy_text(student):
     """At temperature 0, a tiny model adds its four favourite tokens."""
     answer = student.generate([2, 0], make_model(fixed_numbers(), 11, 8, 6, 1), 2, 4, 0, np.random.default_rng(0))
     assert_close(answer, [2, 0, 6, 9, 6, 6])
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_a_warm_text(student, rng):
+    """At temperature 2, a token with a probability of 0.9 is drawn three times in four."""
+    # With ln_f.weight at zero, the logits equal ln_f.bias after every text.
+    weights = {"wte.weight": np.eye(2), "wpe.weight": np.zeros((2, 2))}
+    weights |= {"ln_f.weight": np.zeros(2), "ln_f.bias": np.log([0.1, 0.9])}
+    assert_close(np.mean(student.generate([1], weights, 1, 1000, 2.0, rng)), 0.75, atol=0.09)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_1(student):
+    """Your answer to question 1 is a number. Only grading tells whether it is right."""
+    read_number(student.question_1)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_2(student):
+    """Your answer to question 2 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_2)

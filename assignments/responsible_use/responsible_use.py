@@ -82,6 +82,23 @@ def sign_flip_p_value(differences: np.ndarray) -> float:
     raise NotImplementedError
 
 
+# Question 1. Swapping "he" and "she" lowers the score of each of four texts, by 1, 2, 3 and 4 points. What is the
+# two-sided p-value of the sign-flip test?
+# Answer with a number, rounded to three decimals.
+# YOUR CODE HERE
+question_1 = ...
+
+# Question 2. A source says "Exports rose and imports fell". A model claims "Imports rose and exports fell". What
+# `support` does the claim get?
+#   (a) 0, since the claim contradicts the source.
+#   (b) 1, since all its words are in the source.
+#   (c) 0.5, since half of its words have moved.
+#   (d) 0.8, since "and" does not count as a match.
+# Answer with one letter, in quotes.
+# YOUR CODE HERE
+question_2 = ...
+
+
 # Limits. A colleague wants a model to summarise central bank reports, and to trust every claim that your
 # audit does not flag. Give one false claim that would pass the audit, explain why a model that predicts the
 # next word can produce it, and propose a better safeguard. Use at most 200 words.

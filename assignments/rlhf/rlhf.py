@@ -90,3 +90,19 @@ def optimal_policy(base: np.ndarray, rewards: np.ndarray, beta: float) -> np.nda
     """
     # YOUR CODE HERE
     raise NotImplementedError
+
+
+# Question 1. A reward model gives one answer 0.5 and another 2.0. A person prefers the first. What is the
+# preference loss of this pair?
+# Answer with a number, rounded to two decimals.
+# YOUR CODE HERE
+question_1 = ...
+
+# Question 2. You make beta, the price of the KL divergence, very large. Where does the policy end?
+#   (a) It always gives the answer with the highest reward.
+#   (b) It gives every answer equally often.
+#   (c) It always gives the favourite answer of the base model.
+#   (d) It gives each answer about as often as the base model does.
+# Answer with one letter, in quotes.
+# YOUR CODE HERE
+question_2 = ...

@@ -65,3 +65,20 @@ def split_budget(compute: float, a: float, alpha: float, b: float, beta: float) 
     """
     # YOUR CODE HERE
     raise NotImplementedError
+
+
+# Question 1. A loss follows a power law with alpha = 0.25, above a floor of 2. At its present size, a model has a
+# loss of 3. What is the loss of a model 16 times as large?
+# Answer with a number, rounded to two decimals.
+# YOUR CODE HERE
+question_1 = ...
+
+# Question 2. You double the width d of a transformer, and its hidden size with it. What happens to the number of
+# parameters in one layer?
+#   (a) It about doubles.
+#   (b) It stays about the same.
+#   (c) It becomes about four times as large.
+#   (d) It becomes about eight times as large.
+# Answer with one letter, in quotes.
+# YOUR CODE HERE
+question_2 = ...

@@ -38,3 +38,28 @@ def sample(probs: np.ndarray, temperature: float, n: int, rng: np.random.Generat
     """
     # YOUR CODE HERE
     raise NotImplementedError
+
+
+# Question 1. Two words have the probabilities 0.8 and 0.2. What is the probability of the first at temperature 2?
+# Answer with a number, rounded to two decimals.
+# YOUR CODE HERE
+question_1 = ...
+
+# Question 2. You raise the temperature from 1 to 5. What happens to the likeliest word?
+#   (a) It becomes likelier still.
+#   (b) It becomes less likely, but stays the likeliest.
+#   (c) It becomes less likely than the runner-up.
+#   (d) Its probability stays the same, and only the draws vary more.
+# Answer with one letter, in quotes.
+# YOUR CODE HERE
+question_2 = ...
+
+# Question 3. A model gives 0.6 to a wrong answer and 0.4 to the right one. How often is it right at a temperature
+# near 0?
+#   (a) Nearly always.
+#   (b) About half the time.
+#   (c) About four times in ten.
+#   (d) Almost never.
+# Answer with one letter, in quotes.
+# YOUR CODE HERE
+question_3 = ...

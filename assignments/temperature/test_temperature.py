@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from autograder import assert_close
+from autograder import read_choice
+from autograder import read_number
 
 TOLERANCE = {"rtol": 1e-4, "atol": 1e-6}
 COLD_TOLERANCE = {"rtol": 5e-3, "atol": 1e-6}
@@ -32,10 +34,17 @@ def shares(draws, size):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_paris_at_temperature_2(student):
     """At temperature 2, Paris falls from 0.70 to 0.47."""
     assert_close(student.apply_temperature(CAPITALS, 2.0), [0.4743528, 0.2195827, 0.1792885, 0.1267761], **TOLERANCE)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_an_impossible_city(student):
+    """A probability of 0 stays 0, even at temperature 10."""
+    assert_close(student.apply_temperature(np.array([0.75, 0.0, 0.25]), 10.0), [0.527438, 0.0, 0.472562], **TOLERANCE)
 
 
 @pytest.mark.public
@@ -72,3 +81,24 @@ def test_seed_decides_the_cities(student):
     assert not np.array_equal(first, other), (
         "Different seeds gave the same draws. Draw from the rng that you are given."
     )
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_1(student):
+    """Your answer to question 1 is a number. Only grading tells whether it is right."""
+    read_number(student.question_1)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_2(student):
+    """Your answer to question 2 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_2)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_3(student):
+    """Your answer to question 3 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_3)

@@ -68,3 +68,20 @@ def contamination(question: str, documents: list[str], size: int) -> float:
     """
     # YOUR CODE HERE
     raise NotImplementedError
+
+
+# Question 1. With shingles of two words, what is the Jaccard similarity of "prices rose fast in may" and "prices
+# rose slowly in may"?
+# Answer with a number, rounded to two decimals.
+# YOUR CODE HERE
+question_1 = ...
+
+# Question 2. Half the questions of a test, with their answers, leaked into the training data. What does that do to
+# the score of the model?
+#   (a) It overstates how well the model does on new questions.
+#   (b) It understates how well the model does on new questions.
+#   (c) It stays fair, as long as exact duplicates were dropped.
+#   (d) It gets noisier, but is right on average.
+# Answer with one letter, in quotes.
+# YOUR CODE HERE
+question_2 = ...

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 import torch
 from autograder import assert_close
+from autograder import read_choice
+from autograder import read_number
 
 TOKEN_IDS = [123, 456, 789]
 EMBEDDED = [
@@ -89,6 +91,13 @@ def test_stage_2_layer_norm(student):
 
 
 @pytest.mark.public
+@pytest.mark.points(0.5)
+def test_stage_2_nearly_constant_row(student):
+    """Stage 2: the 1e-5 under the square root matters for a row that barely varies."""
+    assert_close(student.layer_norm(as_tensor([[0.001, 0.002, 0.006]])), [[-0.522233, -0.261116, 0.783349]], atol=1e-4)
+
+
+@pytest.mark.public
 @pytest.mark.points(1)
 def test_stage_3_self_attention(student):
     """Stage 3: two heads of attention look back along the sentence."""
@@ -124,3 +133,17 @@ def test_stage_6_next_word(student):
 def test_stage_7_forward(student):
     """All stages together: from "The economist studies" to the next word."""
     assert_handout_probabilities(student.forward(torch.tensor(TOKEN_IDS), handout_weights(), 2))
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_1(student):
+    """Your answer to question 1 is a number. Only grading tells whether it is right."""
+    read_number(student.question_1)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_2(student):
+    """Your answer to question 2 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_2)

@@ -96,3 +96,18 @@ def forward(token_ids: torch.Tensor, weights: dict, n_heads: int) -> torch.Tenso
     """
     # YOUR CODE HERE
     raise NotImplementedError
+
+
+# Question 1. Layer norm is applied to the row [1, 1, 1, 5]. What does the 5 become?
+# Answer with a number, rounded to two decimals.
+# YOUR CODE HERE
+question_1 = ...
+
+# Question 2. You replace the third of five tokens, and run `forward` again. Which rows of the result can change?
+#   (a) Only the third.
+#   (b) The third, fourth and fifth.
+#   (c) The first, second and third.
+#   (d) All five.
+# Answer with one letter, in quotes.
+# YOUR CODE HERE
+question_2 = ...

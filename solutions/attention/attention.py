@@ -62,3 +62,31 @@ def attention(queries: np.ndarray, keys: np.ndarray, values: np.ndarray, causal:
     ### BEGIN SOLUTION
     return attention_weights(queries, keys, causal) @ values
     ### END SOLUTION
+
+
+# Question 1. The query is [2, 0, 0, 2], and the two keys are [1, 0, 0, 1] and [1, 1, 1, 0]. What weight does the
+# first key get?
+# Answer with a number, rounded to two decimals.
+### BEGIN SOLUTION
+question_1 = 0.73
+### END SOLUTION
+
+# Question 2. You change the value of one word, but no query and no key. What changes?
+#   (a) The weights, but not the new vectors.
+#   (b) The new vectors, but not the weights.
+#   (c) Both the weights and the new vectors.
+#   (d) Neither the weights nor the new vectors.
+# Answer with one letter, in quotes.
+### BEGIN SOLUTION
+question_2 = "b"
+### END SOLUTION
+
+# Question 3. With causal=True, what is the new vector of the first word of a sentence?
+#   (a) All zeros, since no word comes before it.
+#   (b) The plain mean of all the values.
+#   (c) Its own value.
+#   (d) Its own query.
+# Answer with one letter, in quotes.
+### BEGIN SOLUTION
+question_3 = "c"
+### END SOLUTION

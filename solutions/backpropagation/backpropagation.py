@@ -105,3 +105,21 @@ def backpropagate(
     _, d_w1, d_b1 = linear_backward(inputs, params["w1"], relu_backward(z, d_h))
     return loss, {"w1": d_w1, "b1": d_b1, "w2": d_w2, "b2": d_b2}
     ### END SOLUTION
+
+
+# Question 1. In the network of `tiny_network`, let x = 3, y = 10, w1 = 1, b1 = 1 and w2 = 2. What is d_w1?
+# Answer with a whole number.
+### BEGIN SOLUTION
+question_1 = -24
+### END SOLUTION
+
+# Question 2. For one example, a hidden unit gets a sum of -2 before its ReLU. What gradient does that example give
+# the weights into this unit?
+#   (a) Zero.
+#   (b) The same as without the ReLU.
+#   (c) The same as without the ReLU, but with the other sign.
+#   (d) The same as without the ReLU, but times -2.
+# Answer with one letter, in quotes.
+### BEGIN SOLUTION
+question_2 = "a"
+### END SOLUTION

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from backpropagation import backpropagate
 
-from autograder import assert_close, tenths
+from autograder import assert_close, read_choice, read_number, tenths
 
 TOLERANCE = {"rtol": 1e-4, "atol": 1e-5}
 
@@ -35,7 +35,7 @@ def test_relu_is_a_gate(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_i_love_r(student):
     """Probabilities of 0.7, 0.2 and 0.1 with target 0 give a gradient of -0.3, 0.2 and 0.1."""
     answer = student.loss_backward(np.log([[0.7, 0.2, 0.1]]), np.array([0]))
@@ -43,7 +43,23 @@ def test_i_love_r(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
+def test_loss_of_two_rows(student):
+    """Two rows have their own targets and share the gradient, also if a logit is large."""
+    assert_close(
+        student.loss_backward(np.log([[0.7, 0.2, 0.1], [0.3, 0.5, 0.2]]), np.array([0, 2])),
+        (0.983056, [[-0.15, 0.1, 0.05], [0.15, 0.25, -0.4]]),
+        **TOLERANCE,
+    )
+    assert_close(
+        student.loss_backward(np.array([[1000.0, 0.0, 0.0], [0.0, 1.0, 2.0]]), np.array([1, 2])),
+        (500.203803, [[0.5, -0.5, 0.0], [0.0450153, 0.1223642, -0.1673795]]),
+        **TOLERANCE,
+    )
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
 def test_the_handouts_two_layers(student):
     """The handout's two-layer network."""
     params = {
@@ -56,6 +72,31 @@ def test_the_handouts_two_layers(student):
     assert_close(student.backpropagate(np.array([[2.0]]), np.array([0]), params), (0.693147, gradients), **TOLERANCE)
 
 
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_two_examples_of_three_inputs(student):
+    """Two examples with three inputs each go through two layers."""
+    params = {
+        "w1": np.array([[1.0, -1.0], [0.5, 2.0], [-1.0, 0.0]]),
+        "b1": np.array([0.5, 0.0]),
+        "w2": np.array([[1.0, -1.0], [0.5, 0.0]]),
+        "b2": np.array([0.0, 1.0]),
+    }
+    assert_close(
+        student.backpropagate(np.array([[1.0, 0.0, 0.5], [0.0, 1.0, 2.0]]), np.array([1, 0]), params),
+        (
+            1.003204,
+            {
+                "w1": [[0.731059, 0.0], [0.0, -0.125], [0.365529, -0.25]],
+                "b1": [0.731059, -0.125],
+                "w2": [[0.365529, -0.365529], [-0.5, 0.5]],
+                "b2": [0.1155293, -0.1155293],
+            },
+        ),
+        **TOLERANCE,
+    )
+
+
 @pytest.mark.points(2)
 def test_tiny_network(student, reference, rng):
     """The tiny network with other numbers."""
@@ -64,7 +105,7 @@ def test_tiny_network(student, reference, rng):
         assert_close(student.tiny_network(*numbers), reference.tiny_network(*numbers), **TOLERANCE)
 
 
-@pytest.mark.points(3)
+@pytest.mark.points(2.25)
 @pytest.mark.parametrize("sizes", [(2, 3, 4), (4, 4, 4), (1, 6, 2)], ids=["oblong", "square", "single"])
 def test_linear_backward(student, reference, rng, sizes):
     """Backwards through random linear layers."""
@@ -73,7 +114,7 @@ def test_linear_backward(student, reference, rng, sizes):
     assert_close(student.linear_backward(*arguments), reference.linear_backward(*arguments), **TOLERANCE)
 
 
-@pytest.mark.points(2)
+@pytest.mark.points(1.75)
 def test_relu_backward(student, reference, rng):
     """Backwards through ReLU, on both sides of its bend and at it."""
     for z, d_h in (tenths(rng, 2, 2, 4), rng.normal(size=(2, 6, 9))):
@@ -81,7 +122,7 @@ def test_relu_backward(student, reference, rng):
         assert_close(student.relu_backward(z, d_h), reference.relu_backward(z, d_h), **TOLERANCE)
 
 
-@pytest.mark.points(3)
+@pytest.mark.points(2.5)
 @pytest.mark.parametrize("shape", [(4, 3), (5, 5)], ids=["oblong", "square"])
 def test_loss_backward(student, reference, rng, shape):
     """The loss and gradient of random logits."""
@@ -104,7 +145,7 @@ def random_problem(rng, n, p, q, vocabulary_size):
     return tenths(rng, n, p), rng.integers(vocabulary_size, size=n), params
 
 
-@pytest.mark.points(3)
+@pytest.mark.points(2.5)
 @pytest.mark.parametrize("sizes", [(9, 3, 6, 4), (5, 5, 5, 5)], ids=["oblong", "square"])
 def test_backpropagate(student, reference, rng, sizes):
     """Gradients of random two-layer networks."""
@@ -120,3 +161,29 @@ def test_params_are_kept(reference, rng):
     # An imported function is the student's too, and its changes to an argument come back.
     assert_close(backpropagate(inputs, targets, params), expected, **TOLERANCE)
     assert_close(params, before, **TOLERANCE)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_1(student):
+    """Your answer to question 1 is a number. Only grading tells whether it is right."""
+    read_number(student.question_1)
+
+
+@pytest.mark.points(0.9)
+def test_question_1(student, reference):
+    """The answer to question 1 is right."""
+    assert read_number(student.question_1) == pytest.approx(reference.question_1)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_2(student):
+    """Your answer to question 2 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_2)
+
+
+@pytest.mark.points(0.9)
+def test_question_2(student, reference):
+    """The answer to question 2 is right."""
+    assert read_choice(student.question_2) == reference.question_2

@@ -81,3 +81,31 @@ def _log_softmax(logits: np.ndarray) -> np.ndarray:
 
 
 ### END SOLUTION
+
+
+# Question 1. A model gives "R" 0.25, "Python" 0.6 and "Stata" 0.15. The true word is "R". What is the loss?
+# Answer with a number, rounded to two decimals.
+### BEGIN SOLUTION
+question_1 = 1.39
+### END SOLUTION
+
+# Question 2. You add 5 to every logit. What happens to the probabilities that softmax gives?
+#   (a) The largest grows, and the others shrink.
+#   (b) They move closer to each other.
+#   (c) They stay as they were.
+#   (d) They all grow by the same factor.
+# Answer with one letter, in quotes.
+### BEGIN SOLUTION
+question_2 = "c"
+### END SOLUTION
+
+# Question 3. One model has a perplexity of 20, and another of 40, on the same text. How do their mean losses
+# compare?
+#   (a) The second is about 0.69 higher.
+#   (b) The second is twice as high.
+#   (c) The second is 20 higher.
+#   (d) The second is about 0.69 lower.
+# Answer with one letter, in quotes.
+### BEGIN SOLUTION
+question_3 = "a"
+### END SOLUTION

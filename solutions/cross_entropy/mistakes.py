@@ -50,6 +50,14 @@ def hard_labels_only(y_true, y_pred):
     return -np.log(y_pred[np.argmax(y_true)])
 
 
+@mistake(
+    "cross_entropy",
+    hint="You average over the words. The loss of one prediction is a sum, since y_true already holds the weights.",
+)
+def mean_over_words(y_true, y_pred):
+    return cross_entropy(y_true, y_pred) / np.count_nonzero(y_true)
+
+
 @mistake("mean_loss", hint="You count word ids from 1, as R does. They start at 0, like Python's indices.")
 def one_based_targets(logits, targets):
     return mean_loss(logits, targets - 1)
@@ -68,6 +76,20 @@ def log_of_softmax(logits, targets):
     return -np.mean(np.log(softmax(logits)[np.arange(len(targets)), targets]))
 
 
+@mistake(
+    "mean_loss",
+    hint="You count the columns of `logits`, which are the words. The number of predictions is logits.shape[0].",
+)
+def columns_for_rows(logits, targets):
+    size = logits.shape[1]
+    return np.mean([mean_loss(logits[row][None], targets[row][None]) for row in range(size)])
+
+
+@mistake("mean_loss", hint="Only the last row counts. Add each loss to your total, and do not replace the total.")
+def last_row_only(logits, targets):
+    return mean_loss(logits[-1:], targets[-1:]) / len(targets)
+
+
 @mistake("perplexity", hint="You raise 2 to the loss. The loss uses natural logs, so the base must match.")
 def power_of_two(logits, targets):
     return 2 ** mean_loss(logits, targets)
@@ -79,3 +101,71 @@ def power_of_two(logits, targets):
 )
 def caret_for_power(logits, targets):
     return np.e ^ mean_loss(logits, targets)
+
+
+@mistake(
+    "question_1",
+    hint='That is the loss if "Python" were true. The loss looks at the true word, not at the likeliest one.',
+)
+def likeliest_word():
+    return 0.51
+
+
+@mistake(
+    "question_1", hint="You used the logarithm to base 10. The loss uses the natural one, which calculators call ln."
+)
+def base_ten_by_hand():
+    return 0.6
+
+
+@mistake(
+    "question_1", hint="You used the logarithm to base 2. The loss uses the natural one, which calculators call ln."
+)
+def base_two_by_hand():
+    return 2
+
+
+@mistake("question_1", hint="The logarithm of a probability is negative, and the loss is minus that logarithm.")
+def negative_loss():
+    return -1.39
+
+
+@mistake(
+    "question_2",
+    hint="That happens if you multiply the logits by 5. Adding 5 leaves the gaps between them as they were.",
+)
+def question_2_a():
+    return "a"
+
+
+@mistake("question_2", hint="The ratios of the logits move towards 1, but softmax depends on their differences.")
+def question_2_b():
+    return "b"
+
+
+@mistake(
+    "question_2",
+    hint="The exponentials do, but so does the sum that you divide them by. Probabilities always sum to 1.",
+)
+def question_2_d():
+    return "d"
+
+
+@mistake(
+    "question_3", hint="Perplexity is e to the power of the loss, so doubling the loss would square the perplexity."
+)
+def question_3_b():
+    return "b"
+
+
+@mistake("question_3", hint="That is the gap between the perplexities. Take the logarithm of each to get its loss.")
+def question_3_c():
+    return "c"
+
+
+@mistake(
+    "question_3",
+    hint="A higher perplexity means that the model is more surprised by the text, so its loss is not lower.",
+)
+def question_3_d():
+    return "d"

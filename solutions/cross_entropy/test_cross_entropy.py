@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from autograder import assert_close
+from autograder import assert_close, read_choice, read_number
 
 # Wide enough for work in 32-bit floats, which is torch's default.
 TOLERANCE = {"rtol": 1e-4, "atol": 1e-5}
@@ -11,12 +11,28 @@ TWO_PREDICTIONS = np.log([[0.7, 0.2, 0.1], [0.3, 0.5, 0.2]]) + 2
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 @pytest.mark.parametrize("shift", [0, 1000])
 def test_softmax_of_2_1_0(student, shift):
     """Logits of 2, 1 and 0 give 0.665, 0.245 and 0.090, also with 1000 added to each."""
     probabilities = student.softmax(np.array([2.0, 1.0, 0.0]) + shift)
     assert_close(probabilities, [0.665241, 0.244728, 0.090031], **LARGE_LOGIT_TOLERANCE)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_softmax_of_a_matrix(student):
+    """Each row of a matrix gets its own softmax, also if only one row is large."""
+    assert_close(
+        student.softmax(np.array([[2.0, 1.0, 0.0], [0.0, 3.0, 1.0]])),
+        [[0.665241, 0.244728, 0.0900306], [0.0420101, 0.843795, 0.1141952]],
+        **TOLERANCE,
+    )
+    assert_close(
+        student.softmax(np.array([[2.0, 1.0, 0.0], [1000.0, 1003.0, 1001.0]])),
+        [[0.665241, 0.244728, 0.0900306], [0.0420101, 0.843795, 0.1141952]],
+        **LARGE_LOGIT_TOLERANCE,
+    )
 
 
 @pytest.mark.public
@@ -29,7 +45,7 @@ def test_i_love_r(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_soft_label_with_a_zero(student):
     """Predicting [0.5, 0.5, 0] costs 0.693 when that is also the truth."""
     halves = np.array([0.5, 0.5, 0.0])
@@ -37,10 +53,24 @@ def test_soft_label_with_a_zero(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
+def test_uneven_soft_label(student):
+    """Every word of a soft label counts, by its own share."""
+    assert_close(student.cross_entropy(np.array([0.25, 0.75, 0.0]), np.array([0.5, 0.2, 0.3])), 1.380365, **TOLERANCE)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
 def test_mean_of_two_losses(student):
     """Losses of 0.357 and 1.204 have a mean of 0.780."""
     assert_close(student.mean_loss(TWO_PREDICTIONS, np.array([0, 0])), 0.7803239, **TOLERANCE)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_each_row_has_its_target(student):
+    """Each row is scored on its own target."""
+    assert_close(student.mean_loss(TWO_PREDICTIONS, np.array([2, 1])), 1.497866, **TOLERANCE)
 
 
 @pytest.mark.public
@@ -68,7 +98,7 @@ def distribution(rng, size):
     return weights / weights.sum()
 
 
-@pytest.mark.points(3)
+@pytest.mark.points(2.25)
 @pytest.mark.parametrize("shape", [(6,), (2, 4), (2, 3, 5)], ids=["one_axis", "two_axes", "three_axes"])
 def test_softmax(student, reference, rng, shape):
     """Softmax works over the last axis."""
@@ -85,7 +115,7 @@ def test_softmax_of_large_logits(student, reference, rng):
     assert_close(student.softmax(logits), reference.softmax(logits), **LARGE_LOGIT_TOLERANCE)
 
 
-@pytest.mark.points(2)
+@pytest.mark.points(1.5)
 @pytest.mark.parametrize("soft", [False, True], ids=["one_hot", "soft"])
 def test_cross_entropy(student, reference, rng, soft):
     """Cross-entropy of random predictions, with hard and soft labels."""
@@ -94,7 +124,7 @@ def test_cross_entropy(student, reference, rng, soft):
     assert_close(student.cross_entropy(y_true, y_pred), reference.cross_entropy(y_true, y_pred), **TOLERANCE)
 
 
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_cross_entropy_with_zeros(student, reference, rng):
     """A word that is neither true nor predicted adds nothing to the loss."""
     y_true, y_pred = np.zeros(6), np.zeros(6)
@@ -103,7 +133,7 @@ def test_cross_entropy_with_zeros(student, reference, rng):
     assert_close(student.cross_entropy(y_true, y_pred), reference.cross_entropy(y_true, y_pred), **TOLERANCE)
 
 
-@pytest.mark.points(3)
+@pytest.mark.points(2.25)
 @pytest.mark.parametrize("shape", [(3, 4), (11, 5)], ids=["short_text", "long_text"])
 def test_mean_loss(student, reference, rng, shape):
     """Mean loss of random predictions."""
@@ -113,7 +143,7 @@ def test_mean_loss(student, reference, rng, shape):
     assert_close(student.mean_loss(logits, targets), reference.mean_loss(logits, targets), **TOLERANCE)
 
 
-@pytest.mark.points(2)
+@pytest.mark.points(1.5)
 @pytest.mark.parametrize("raised", [[0, 1, 2, 3, 4, 5], [0, 4]], ids=["close_together", "far_apart"])
 def test_mean_loss_of_large_logits(student, reference, rng, raised):
     """Mean loss stays right when logits are large."""
@@ -129,3 +159,42 @@ def test_perplexity(student, reference, rng, shape):
     n, vocabulary_size = shape
     logits, targets = eighths(rng, shape), rng.integers(vocabulary_size, size=n)
     assert_close(student.perplexity(logits, targets), reference.perplexity(logits, targets), **TOLERANCE)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_1(student):
+    """Your answer to question 1 is a number. Only grading tells whether it is right."""
+    read_number(student.question_1)
+
+
+@pytest.mark.points(0.9)
+def test_question_1(student, reference):
+    """The answer to question 1 is right."""
+    assert read_number(student.question_1) == pytest.approx(reference.question_1, abs=0.005)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_2(student):
+    """Your answer to question 2 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_2)
+
+
+@pytest.mark.points(0.9)
+def test_question_2(student, reference):
+    """The answer to question 2 is right."""
+    assert read_choice(student.question_2) == reference.question_2
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_3(student):
+    """Your answer to question 3 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_3)
+
+
+@pytest.mark.points(0.9)
+def test_question_3(student, reference):
+    """The answer to question 3 is right."""
+    assert read_choice(student.question_3) == reference.question_3

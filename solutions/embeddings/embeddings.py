@@ -80,3 +80,20 @@ def embed_text(table: np.ndarray, words: list[str], tokens: list[str]) -> np.nda
     token_ids = [words.index(token) for token in tokens if token in words]
     return table[token_ids].mean(axis=0) if token_ids else np.zeros(table.shape[1])
     ### END SOLUTION
+
+
+# Question 1. What is the cosine of the vectors [1, 2, 2] and [0, 3, 4]?
+# Answer with a number, rounded to two decimals.
+### BEGIN SOLUTION
+question_1 = 0.93
+### END SOLUTION
+
+# Question 2. You multiply the vector of "queen" by 10. What happens to its cosine with "king"?
+#   (a) It becomes ten times as large.
+#   (b) It becomes ten times as small.
+#   (c) It moves closer to 1.
+#   (d) It stays as it was.
+# Answer with one letter, in quotes.
+### BEGIN SOLUTION
+question_2 = "d"
+### END SOLUTION

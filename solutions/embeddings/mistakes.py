@@ -16,6 +16,13 @@ def ids_not_checked(table, token_ids):
     return table[token_ids]
 
 
+@mistake("look_up", hint="An id equal to V gets past your test. With V rows, the last id is V - 1.")
+def last_id_too_high(table, token_ids):
+    if min(token_ids) < 0 or max(token_ids) > len(table):
+        raise ValueError("A token id is not in the table.")
+    return table[token_ids]
+
+
 @mistake("cosine_similarity", hint="This is the plain dot product. Divide it by the lengths of both vectors.")
 def dot_product(a, b):
     return a @ b
@@ -31,9 +38,31 @@ def no_square_root(a, b):
     return a @ b / ((a @ a) * (b @ b)) if a.any() and b.any() else 0.0
 
 
+@mistake(
+    "cosine_similarity", hint="You divide by one length and multiply by the other. Put brackets around their product."
+)
+def lengths_not_bracketed(a, b):
+    return cosine_similarity(a, b) * (b @ b)
+
+
+@mistake(
+    "cosine_similarity",
+    hint="One vector of zeros gives you 0 / 0, which is nan. Return 0 if either of the two has length 0.",
+)
+def one_zero_vector(a, b):
+    return a @ b / (np.linalg.norm(a) * np.linalg.norm(b)) if a.any() or b.any() else 0.0
+
+
 @mistake("similarity_matrix", hint="Your matrix is transposed. Each row of `left` gets a row of the answer.")
 def transposed(left, right):
     return similarity_matrix(right, left)
+
+
+@mistake("similarity_matrix", hint="Your first column stays 0. Rows and columns count from 0, so start the loop there.")
+def first_column_skipped(left, right):
+    cosines = similarity_matrix(left, right)
+    cosines[:, 0] = 0
+    return cosines
 
 
 @mistake("nearest_neighbours", hint="Your list holds the word itself. Leave it out before you take the top.")
@@ -54,6 +83,54 @@ def first_dropped(table, words, word, top_n):
     return sorted(words, key=lambda other: -cosine_similarity(target, table[words.index(other)]))[1 : top_n + 1]
 
 
+@mistake(
+    "nearest_neighbours", hint="The nearest word is missing. The first n items of a list are x[:n], not x[1:n] as in R."
+)
+def nearest_skipped(table, words, word, top_n):
+    return nearest_neighbours(table, words, word, top_n)[1:]
+
+
 @mistake("embed_text", hint="You divide by the number of all tokens. Unknown tokens do not count towards the mean.")
 def unknowns_counted(table, words, tokens):
     return embed_text(table, words, tokens) * sum(token in words for token in tokens) / max(len(tokens), 1)
+
+
+@mistake("embed_text", hint="You average all entries into one number. Take the mean of each column, with axis=0.")
+def mean_of_everything(table, words, tokens):
+    vector = embed_text(table, words, tokens)
+    return vector.mean() if vector.any() else vector
+
+
+@mistake("question_1", hint="That is the dot product. A cosine also divides by the lengths of both vectors.")
+def dot_product_only():
+    return 14
+
+
+@mistake("question_1", hint="You divide by the squared lengths. A length is the square root of the sum of squares.")
+def squared_lengths():
+    return 0.06
+
+
+@mistake("question_1", hint="Divide by the product of the two lengths, not by their sum. A cosine is never above 1.")
+def lengths_added():
+    return 1.75
+
+
+@mistake("question_2", hint="That holds for the dot product. A cosine also divides by the length, which has grown too.")
+def question_2_a():
+    return "a"
+
+
+@mistake(
+    "question_2", hint="The length in the denominator grows tenfold, but look at the dot product in the numerator too."
+)
+def question_2_b():
+    return "b"
+
+
+@mistake(
+    "question_2",
+    hint="A cosine nears 1 when the angle between two vectors shrinks. Does stretching one of them turn it?",
+)
+def question_2_c():
+    return "c"

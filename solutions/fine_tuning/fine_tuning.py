@@ -141,3 +141,22 @@ def with_replay(new_data: Data, old_data: Data, n_old: int, rng: np.random.Gener
     rows = rng.choice(len(old_targets), size=n_old, replace=False)
     return np.concatenate([new_contexts, old_contexts[rows]]), np.concatenate([new_targets, old_targets[rows]])
     ### END SOLUTION
+
+
+# Question 1. Fine-tuning raises the mean loss on the old text from 2.0 to 2.5. By how many percent does the
+# perplexity rise?
+# Answer with a number, rounded to a whole percent.
+### BEGIN SOLUTION
+question_1 = 65
+### END SOLUTION
+
+# Question 2. As you fine-tune, the training loss keeps falling. The validation loss falls until step 40 of 100, and
+# then rises. Which model do you keep?
+#   (a) The one after step 100, since its training loss is lowest.
+#   (b) The one after step 40, since its validation loss is lowest.
+#   (c) The one from before step 1, since it has forgotten nothing.
+#   (d) The one for which the two losses are closest together.
+# Answer with one letter, in quotes.
+### BEGIN SOLUTION
+question_2 = "b"
+### END SOLUTION

@@ -76,3 +76,50 @@ def with_replacement(new_data, old_data, n_old, rng):
 )
 def drawn_separately(new_data, old_data, n_old, rng):
     return tuple(np.concatenate([new, rng.choice(old, n_old, replace=False)]) for new, old in zip(new_data, old_data))
+
+
+@mistake("question_1", hint="That is the rise of the loss. Perplexity is e to the power of the loss.")
+def rise_of_the_loss():
+    return 25
+
+
+@mistake("question_1", hint="That is the new perplexity as a percentage of the old one. How much of it is the rise?")
+def ratio_for_rise():
+    return 165
+
+
+@mistake(
+    "question_1", hint="A gap in logarithms is close to a percentage only when it is small. Work out both perplexities."
+)
+def gap_as_percentage():
+    return 50
+
+
+@mistake("question_1", hint="That is the rise as a fraction. The question asks for percent.")
+def as_a_fraction():
+    return 0.65
+
+
+@mistake(
+    "question_2",
+    hint="After a while the model only learns its training examples by heart. Judge it on data that it did not"
+    " train on.",
+)
+def question_2_a():
+    return "a"
+
+
+@mistake(
+    "question_2",
+    hint="It has also learned nothing of the new subject, and the validation loss shows that training helped at first.",
+)
+def question_2_c():
+    return "c"
+
+
+@mistake(
+    "question_2",
+    hint="Two losses can be close and both be high. What counts is how well the model does on unseen examples.",
+)
+def question_2_d():
+    return "d"

@@ -118,3 +118,20 @@ def adam(
         path.append(w)
     return np.array(path)
     ### END SOLUTION
+
+
+# Question 1. The loss is the square of w - 3. You start at w = 7, with a rate of 0.2. What is w after two steps?
+# Answer with a number, rounded to two decimals.
+### BEGIN SOLUTION
+question_1 = 4.44
+### END SOLUTION
+
+# Question 2. With the same loss and start, you set the rate to 1. What does w do?
+#   (a) It lands on 3 in one step, and stays there.
+#   (b) It jumps from side to side, and gets closer to 3.
+#   (c) It jumps between the same two values for ever.
+#   (d) It jumps from side to side, and gets farther from 3.
+# Answer with one letter, in quotes.
+### BEGIN SOLUTION
+question_2 = "c"
+### END SOLUTION

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from gradient_descent import adam, descend, numerical_gradient
 
-from autograder import assert_close, tenths
+from autograder import assert_close, read_choice, read_number, tenths
 
 TOLERANCE = {"rtol": 1e-4, "atol": 1e-5}
 
@@ -19,10 +19,21 @@ LECTURE_LOSS, LECTURE_GRADIENT = parabola(3)
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_slope_at_zero(student):
     """The measured slope of (w - 3)² at w = 0 is -6."""
     assert_close(student.numerical_gradient(LECTURE_LOSS, np.array([0.0])), [-6.0], **TOLERANCE)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_slopes_of_two_weights(student):
+    """Each weight is nudged by itself, from where it was."""
+
+    def loss(w):
+        return w[0] * w[1] ** 2
+
+    assert_close(student.numerical_gradient(loss, np.array([2.0, 3.0]), 0.5), [9.0, 12.0], **TOLERANCE)
 
 
 @pytest.mark.public
@@ -43,7 +54,7 @@ def test_the_lectures_steps(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_neither_too_small_nor_too_large(student):
     """On the lecture's loss, 0.1 beats 0.01 and 1.1, but loses to 0.4."""
     assert_close(student.best_rate(LECTURE_LOSS, LECTURE_GRADIENT, np.array([0.0]), [0.01, 0.1, 1.1], 20), 0.1)
@@ -51,11 +62,30 @@ def test_neither_too_small_nor_too_large(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
+def test_a_rate_that_blows_up(student):
+    """A rate of 1e200 ends in nan, and does not win."""
+    with np.errstate(all="ignore"):
+        assert_close(student.best_rate(LECTURE_LOSS, LECTURE_GRADIENT, np.array([0.0]), [1e200, 0.1, 0.01], 4), 0.1)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
 def test_three_steps_of_adam(student):
     """Adam's first three steps on the lecture's loss, at rate 1."""
     path = student.adam(LECTURE_GRADIENT, np.array([0.0]), 1.0, 3)
     assert_close(path, [[0.0], [1.0], [1.970352], [2.867110]], **TOLERANCE)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_adam_with_two_weights(student):
+    """Adam with two weights, other betas and a large eps."""
+    assert_close(
+        student.adam(LECTURE_GRADIENT, np.array([0.0, 4.0]), 1.0, 2, 0.5, 0.75, 0.1),
+        [[0.0, 4.0], [0.983607, 3.047619], [1.907979, 2.530248]],
+        **TOLERANCE,
+    )
 
 
 def random_bowl(rng, d):
@@ -97,7 +127,7 @@ def adam_path(bowl, start, rate, n_steps, beta1=0.9, beta2=0.999, eps=1e-8):
     return path
 
 
-@pytest.mark.points(1.5)
+@pytest.mark.points(1)
 def test_numerical_gradient(student, rng):
     """Measured slopes of a loss with several weights."""
     loss, gradient, w = small_problem(rng)
@@ -117,7 +147,7 @@ def test_large_nudges(rng):
     assert np.allclose(w, before, **TOLERANCE), "The caller's weights have changed."
 
 
-@pytest.mark.points(2)
+@pytest.mark.points(1.5)
 @pytest.mark.parametrize("shape", [(4, 3), (5, 5)], ids=["tall", "square"])
 def test_regression_gradient(student, reference, rng, shape):
     """Gradients of random regressions."""
@@ -145,7 +175,7 @@ def test_descent_keeps_its_start(rng):
         assert np.allclose(start, before, **TOLERANCE), "The caller's start has changed."
 
 
-@pytest.mark.points(2)
+@pytest.mark.points(1.5)
 def test_best_rate(student, rng):
     """The best rate is judged by the last loss, and the earliest wins a tie."""
     # The steep direction favours the small rate at first, and the flat one favours the large rate in the end.
@@ -166,7 +196,7 @@ def test_runs_that_blow_up(student, rng):
         assert_close(student.best_rate(loss_of(bowl), gradient_of(bowl), rng.normal(size=3), rates, 13), 0.3)
 
 
-@pytest.mark.points(2)
+@pytest.mark.points(1.5)
 def test_adam(student, reference, rng):
     """Adam's path down a random bowl."""
     _, gradient, start = small_problem(rng)
@@ -191,3 +221,29 @@ def test_adam_on_flat_ground(student, rng):
     """Adam stays right when a gradient is tiny or zero."""
     bowl, arguments = (np.diag([1.0, 1e-8, 0.0]), np.zeros(3)), (rng.uniform(1, 2, size=3).round(2), 0.1, 6)
     assert_close(student.adam(gradient_of(bowl), *arguments), adam_path(bowl, *arguments), **TOLERANCE)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_1(student):
+    """Your answer to question 1 is a number. Only grading tells whether it is right."""
+    read_number(student.question_1)
+
+
+@pytest.mark.points(0.9)
+def test_question_1(student, reference):
+    """The answer to question 1 is right."""
+    assert read_number(student.question_1) == pytest.approx(reference.question_1, abs=0.005)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_2(student):
+    """Your answer to question 2 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_2)
+
+
+@pytest.mark.points(0.9)
+def test_question_2(student, reference):
+    """The answer to question 2 is right."""
+    assert read_choice(student.question_2) == reference.question_2

@@ -67,3 +67,40 @@ def silenced_after_projection(x, params, n_heads, causal=False):
 @mistake("head_contributions", hint="Your first head is missing. Heads count from 0, and so should your range.")
 def counts_from_one(x, params, n_heads, causal=False):
     return head_contributions(x, params, n_heads, causal)[1:]
+
+
+@mistake("question_1", hint="That is the root of the full width. A head sees only its own share of the columns.")
+def root_of_full_width():
+    return 12
+
+
+@mistake("question_1", hint="That is the width of one head. Divide by its square root.")
+def head_width():
+    return 36
+
+
+@mistake("question_1", hint="That is the root of the number of heads. What counts is how many columns one head has.")
+def root_of_heads():
+    return 2
+
+
+@mistake(
+    "question_2", hint="Each head would need its own full matrices for that. Here the heads share out the columns."
+)
+def question_2_b():
+    return "b"
+
+
+@mistake(
+    "question_2",
+    hint="Each head does get a quarter of the columns that it had, but there are four times as many heads.",
+)
+def question_2_c():
+    return "c"
+
+
+@mistake(
+    "question_2", hint="The joined heads are d columns wide, however many there are, and that is all that w_o sees."
+)
+def question_2_d():
+    return "d"

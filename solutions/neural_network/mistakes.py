@@ -50,10 +50,27 @@ def skips_the_first_layer(inputs, layers):
 
 
 @mistake(
+    "forward", hint="Your last layer reads the original inputs. Each layer should read what the one before it gave."
+)
+def layers_not_chained(inputs, layers):
+    return [apply_layer(inputs, layer) for layer in layers][-1]
+
+
+@mistake(
     "collapse", hint="You keep only the last bias. The earlier ones count too, after the later weights act on them."
 )
 def last_bias_only(layers):
     return {**collapse(layers), "bias": layers[-1]["bias"]}
+
+
+@mistake(
+    "collapse", hint="You add the biases up. An earlier bias first passes through the weights of each later layer."
+)
+def biases_added_up(layers):
+    bias = layers[0]["bias"]
+    for layer in layers[1:]:
+        bias = bias + layer["bias"]
+    return {**collapse(layers), "bias": bias}
 
 
 @mistake("predict_next", hint="You return the highest score itself. Return its position, like R's which.max.")
@@ -64,3 +81,49 @@ def score_for_id(contexts, embedding, layers):
 @mistake("predict_next", hint="You interleave the words' entries. All of the first word's vector comes first.")
 def interleaved(contexts, embedding, layers):
     return forward(embedding[contexts].reshape(len(contexts), -1, order="F"), layers).argmax(axis=1)
+
+
+@mistake("predict_next", hint="You find the best row of each column. Each context is a row, so look along axis 1.")
+def best_context_for_each_word(contexts, embedding, layers):
+    return forward(embedding[contexts].reshape(len(contexts), -1), layers).argmax(axis=0)
+
+
+@mistake("question_1", hint="You pass the first sum on as it is. ReLU turns a negative sum into 0.")
+def relu_left_out():
+    return -15
+
+
+@mistake("question_1", hint="The bias is added before the activation, not after it.")
+def bias_after_relu():
+    return 1
+
+
+@mistake("question_1", hint="ReLU does not drop the minus sign. It turns a negative sum into 0.")
+def absolute_value():
+    return 25
+
+
+@mistake("question_1", hint="The second unit still adds its own bias, whatever its input is.")
+def second_bias_left_out():
+    return 0
+
+
+@mistake(
+    "question_2", hint="Each layer multiplies its input by weights, never by the input itself, so no powers arise."
+)
+def question_2_a():
+    return "a"
+
+
+@mistake(
+    "question_2", hint="That takes a bend between the layers. Think of what `collapse` does to a stack without one."
+)
+def question_2_c():
+    return "c"
+
+
+@mistake(
+    "question_2", hint="The corners between such pieces come from an activation such as ReLU, and this stack has none."
+)
+def question_2_d():
+    return "d"

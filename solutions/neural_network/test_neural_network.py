@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from autograder import assert_close, tenths
+from autograder import assert_close, read_choice, read_number, tenths
 
 # Wide enough for work in 32-bit floats, which is torch's default.
 TOLERANCE = {"rtol": 1e-4, "atol": 1e-4}
@@ -16,20 +16,48 @@ OUTPUT = {
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_economy_is_word_457(student):
     """Word 457 of 10,000 has id 456, and a single 1 in that column."""
     assert_close(student.one_hot(np.array([456]), 10_000), [[0] * 456 + [1] + [0] * 9543])
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
+def test_several_ids(student):
+    """Each id gets its own row, and an id outside the vocabulary raises a ValueError."""
+    assert_close(
+        student.one_hot(np.array([2, 0, 2]), 4),
+        [[0.0, 0.0, 1.0, 0.0], [1.0, 0.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]],
+        **TOLERANCE,
+    )
+    with pytest.raises(ValueError):
+        student.one_hot(np.array([1, -1]), 4)
+    with pytest.raises(ValueError):
+        student.one_hot(np.array([1, 4]), 4)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
 def test_three_activations(student):
     """The three activations of -2, 0 and 3."""
     z = np.array([-2.0, 0.0, 3.0])
     assert_close(student.activate(z, "relu"), [0.0, 0.0, 3.0], **TOLERANCE)
     assert_close(student.activate(z, "sigmoid"), [0.119203, 0.5, 0.952574], **TOLERANCE)
     assert_close(student.activate(z, "identity"), [-2.0, 0.0, 3.0], **TOLERANCE)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_activation_of_a_matrix(student):
+    """A matrix keeps its shape, and an unknown name raises a ValueError."""
+    assert_close(
+        student.activate(np.array([[1.0, -2.0, 3.0], [-4.0, 5.0, 0.0]]), "relu"),
+        [[1.0, 0.0, 3.0], [0.0, 5.0, 0.0]],
+        **TOLERANCE,
+    )
+    with pytest.raises(ValueError):
+        student.activate(np.array([1.0]), "tanh")
 
 
 @pytest.mark.public
@@ -56,12 +84,21 @@ def test_the_example_collapses(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_the_workers_verdict(student):
     """The worker cheers when prices fall or wages rise."""
     embedding = np.array([[0.0], [1.0], [0.0], [1.0], [0.0], [0.0]])
     contexts = np.array([[0, 2], [0, 3], [1, 2], [1, 3]])
     assert_close(student.predict_next(contexts, embedding, [HIDDEN, OUTPUT]), [4, 5, 5, 4])
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_vectors_end_to_end(student):
+    """The vectors of a context are laid end to end, one whole word after the other."""
+    embedding = np.array([[1.0, 2.0], [4.0, 3.0], [0.0, 5.0]])
+    layer = {"weights": np.eye(4, 3), "bias": np.zeros(3), "activation": "identity"}
+    assert_close(student.predict_next(np.array([[0, 1], [1, 2]]), embedding, [layer]), [2, 0])
 
 
 def random_layers(rng, sizes, activations):
@@ -114,7 +151,7 @@ def test_layer(student, reference, rng, sizes, name):
     assert_close(student.apply_layer(inputs, layer), reference.apply_layer(inputs, layer), **TOLERANCE)
 
 
-@pytest.mark.points(3)
+@pytest.mark.points(2.25)
 @pytest.mark.parametrize(
     ("sizes", "names"),
     [([3, 4], ["sigmoid"]), ([3, 3, 3], ["sigmoid", "identity"]), ([3, 8, 2, 6], ["relu", "identity", "sigmoid"])],
@@ -127,7 +164,7 @@ def test_forward(student, reference, rng, sizes, names):
         assert_close(student.forward(inputs, layers), reference.forward(inputs, layers), **TOLERANCE)
 
 
-@pytest.mark.points(3)
+@pytest.mark.points(2.25)
 @pytest.mark.parametrize("sizes", [[3, 2], [2, 2, 2], [2, 6, 3, 7, 5]], ids=["shallow", "square", "deep"])
 def test_collapse(student, reference, rng, sizes):
     """A random stack collapses into one layer."""
@@ -135,7 +172,7 @@ def test_collapse(student, reference, rng, sizes):
     assert_close(student.collapse(layers), reference.collapse(layers), **TOLERANCE)
 
 
-@pytest.mark.points(2)
+@pytest.mark.points(1.5)
 @pytest.mark.parametrize("length", [1, 3], ids=["short", "long"])
 def test_predict_next(student, reference, rng, length):
     """Next words after random contexts."""
@@ -145,3 +182,29 @@ def test_predict_next(student, reference, rng, length):
         layers[-1]["bias"] += np.arange(len(embedding)) / 1000  # So that no two scores tie.
         arguments = rng.integers(len(embedding), size=(n, length)), embedding, layers
         assert_close(student.predict_next(*arguments), reference.predict_next(*arguments))
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_1(student):
+    """Your answer to question 1 is a number. Only grading tells whether it is right."""
+    read_number(student.question_1)
+
+
+@pytest.mark.points(0.9)
+def test_question_1(student, reference):
+    """The answer to question 1 is right."""
+    assert read_number(student.question_1) == pytest.approx(reference.question_1)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_2(student):
+    """Your answer to question 2 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_2)
+
+
+@pytest.mark.points(0.9)
+def test_question_2(student, reference):
+    """The answer to question 2 is right."""
+    assert read_choice(student.question_2) == reference.question_2

@@ -2,15 +2,32 @@ import numpy as np
 import pytest
 from next_word import next_word_probabilities
 
-from autograder import assert_close
+from autograder import assert_close, read_choice, read_number
 
 CAPITALS = {("France", "is"): {"Lyon": 1, "Paris": 3}, ("Spain", "is"): {"Madrid": 2}}
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.25)
+def test_counts_of_two_words(student):
+    """Step 1: "a b" has one context, ("a",), which b follows once."""
+    assert_close(student.count_continuations(["a", "b"], 1), {("a",): {"b": 1}})
+
+
+@pytest.mark.public
+@pytest.mark.points(0.25)
+def test_counts_without_repeats(student):
+    """Step 2: the window slides over "a b c d", with a context of one word and then of two."""
+    assert_close(
+        student.count_continuations(["a", "b", "c", "d"], 1), {("a",): {"b": 1}, ("b",): {"c": 1}, ("c",): {"d": 1}}
+    )
+    assert_close(student.count_continuations(["a", "b", "c", "d"], 2), {("a", "b"): {"c": 1}, ("b", "c"): {"d": 1}})
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
 def test_counts_of_a_short_text(student):
-    """In "a b a b a c", b follows a twice and c follows it once."""
+    """Step 3: in "a b a b a c", b follows a twice and c follows it once."""
     words = ["a", "b", "a", "b", "a", "c"]
     assert_close(student.count_continuations(words, 1), {("a",): {"b": 2, "c": 1}, ("b",): {"a": 2}})
 
@@ -23,7 +40,7 @@ def test_probabilities_after_france_is(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_the_capital_of_france(student):
     """After "France is" comes "Paris", and after an unseen context None."""
     assert_close(student.predict(CAPITALS, ("France", "is")), "Paris")
@@ -31,11 +48,27 @@ def test_the_capital_of_france(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
+def test_a_tie(student):
+    """Of two equally likely words, the one that sorts first wins."""
+    assert_close(student.predict({("a",): {"up": 2, "down": 2, "west": 1, "back": 1}}, ("a",)), "down")
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
 def test_generate_stops_at_a_dead_end(student):
     """The model adds "Madrid" to "The capital of Spain is", and then has to stop."""
     prompt = ["The", "capital", "of", "Spain", "is"]
     assert_close(student.generate(CAPITALS, prompt, 2, 3, np.random.default_rng(0)), [*prompt, "Madrid"])
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_generate_draws_both_words(student, rng):
+    """A word with a count of 9 is drawn about nine times as often as one with a count of 1."""
+    counts = {("up",): {"up": 9, "down": 1}, ("down",): {"up": 9, "down": 1}}
+    words = student.generate(counts, ["up"], 1, 1000, rng)
+    assert_close(np.mean([word == "up" for word in words]), 0.9, atol=0.06)
 
 
 @pytest.mark.public
@@ -49,7 +82,7 @@ def random_text(rng, length):
     return rng.choice(["tax", "Tax", "rent", "wage"], size=length, p=[0.4, 0.1, 0.3, 0.2]).tolist()
 
 
-@pytest.mark.points(3)
+@pytest.mark.points(2)
 @pytest.mark.parametrize("size", [1, 2, 4])
 def test_counts(student, reference, rng, size):
     """Counts of random texts, long and short."""
@@ -110,7 +143,7 @@ def test_generate_draws(student, rng):
     assert list(other) != list(first), "Another generator should give another text."
 
 
-@pytest.mark.points(3)
+@pytest.mark.points(2)
 @pytest.mark.parametrize("size", [1, 2, 3])
 def test_accuracy(student, reference, rng, size):
     """Accuracy on a text that is partly new."""
@@ -119,3 +152,29 @@ def test_accuracy(student, reference, rng, size):
         counts = reference.count_continuations(training, size)
         words = [*training, "haven", *random_text(rng, new)]
         assert_close(student.accuracy(counts, words, size), reference.accuracy(counts, words, size))
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_1(student):
+    """Your answer to question 1 is a number. Only grading tells whether it is right."""
+    read_number(student.question_1)
+
+
+@pytest.mark.points(0.9)
+def test_question_1(student, reference):
+    """The answer to question 1 is right."""
+    assert read_number(student.question_1) == pytest.approx(reference.question_1, abs=0.005)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_2(student):
+    """Your answer to question 2 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_2)
+
+
+@pytest.mark.points(0.9)
+def test_question_2(student, reference):
+    """The answer to question 2 is right."""
+    assert read_choice(student.question_2) == reference.question_2

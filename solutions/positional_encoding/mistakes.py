@@ -20,6 +20,14 @@ def not_inverted(d, base=10000.0):
 
 
 @mistake(
+    "frequencies",
+    hint="Only the 2 is in your exponent. A power is worked out first, so put brackets around all of 2k / d.",
+)
+def exponent_not_bracketed(d, base=10000.0):
+    return 1 / (base**2 * np.arange(d // 2) / d)
+
+
+@mistake(
     "sinusoids",
     hint="This is the slide's formula, with a frequency for each column. Here a sine and its cosine share one.",
 )
@@ -62,6 +70,56 @@ def positions_added_last(embeddings, use_positions):
     return sentence_vector(embeddings, False) + use_positions * sinusoids(*embeddings.shape).mean(axis=0)
 
 
+@mistake(
+    "sentence_vector",
+    hint="You get one number for each word. Average over the words, with axis=0, to get one for each column.",
+)
+def mean_of_each_row(embeddings, use_positions):
+    words = add_positions(embeddings) if use_positions else embeddings
+    exponentials = np.exp(words @ words.T / np.sqrt(words.shape[1]))
+    return (exponentials / exponentials.sum(axis=1, keepdims=True) @ words).mean(axis=1)
+
+
 @mistake("shift_matrix", hint="Your matrix shifts the wrong way. The encoding is a row, and stands left of the matrix.")
 def turned_backwards(offset, d):
     return shift_matrix(offset, d).T
+
+
+@mistake("question_1", hint="Even columns hold sines, and odd columns hold cosines.")
+def cosine_for_sine():
+    return 0.88
+
+
+@mistake("question_1", hint="Your frequency is 0.01. With this base, and k = 1 for columns 2 and 3, it is larger.")
+def usual_base():
+    return 0.05
+
+
+@mistake("question_1", hint="That is column 1. Columns count from 0, so column 2 is the third.")
+def column_one():
+    return 0.28
+
+
+@mistake("question_1", hint="Your calculator is set to degrees. Switch it to radians.")
+def degrees():
+    return 0.01
+
+
+@mistake(
+    "question_2",
+    hint="Attention compares a word with all the words, near or far. Nothing in a score says who stands beside whom.",
+)
+def question_2_a():
+    return "a"
+
+
+@mistake(
+    "question_2", hint="The rows trade places, but each word takes its own query along. Follow the word, not the row."
+)
+def question_2_b():
+    return "b"
+
+
+@mistake("question_2", hint="Each weight stays with its own word, and the order of its terms does not change a sum.")
+def question_2_c():
+    return "c"

@@ -91,3 +91,22 @@ def shift_matrix(offset: int, d: int) -> np.ndarray:
         matrix[pair, pair] = [[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]
     return matrix
     ### END SOLUTION
+
+
+# Question 1. Take d = 4 and a base of 100. What is in column 2 of the encoding of position 5? Both count from 0,
+# and angles are in radians.
+# Answer with a number, rounded to two decimals.
+### BEGIN SOLUTION
+question_1 = 0.48
+### END SOLUTION
+
+# Question 2. With no positions and no causal mask, attention reads "dog bites man" and then "man bites dog". What
+# happens to the new vector of "dog"?
+#   (a) It differs, since other words stand beside it.
+#   (b) It trades values with the new vector of "man".
+#   (c) It differs, since the weighted sum is taken in another order.
+#   (d) It is the same in both sentences.
+# Answer with one letter, in quotes.
+### BEGIN SOLUTION
+question_2 = "d"
+### END SOLUTION

@@ -71,3 +71,43 @@ def changes_the_list(messages, labels, model, send=right.post, attempts=2):
             return label
         messages += [{"role": "assistant", "content": reply}, {"role": "user", "content": right.REMINDER}]
     return None
+
+
+@mistake("question_1", hint="That is the first request. The second one adds to it.")
+def first_request():
+    return 8
+
+
+@mistake(
+    "question_1", hint="The model remembers nothing, so its own reply has to be sent back too, before the reminder."
+)
+def reply_left_out():
+    return 9
+
+
+@mistake("question_1", hint="Each example takes two messages: one from the user, and one from the assistant.")
+def one_message_each():
+    return 7
+
+
+@mistake("question_1", hint="The model remembers nothing, so the reminder alone would mean nothing to it.")
+def reminder_only():
+    return 1
+
+
+@mistake("question_2", hint="That would be fine-tuning. Answering a prompt takes no step of gradient descent.")
+def question_2_b():
+    return "b"
+
+
+@mistake(
+    "question_2",
+    hint="Answering a prompt only runs the model forwards. The next request knows nothing of these examples.",
+)
+def question_2_c():
+    return "c"
+
+
+@mistake("question_2", hint="The temperature is a setting of the request. The messages do not change it.")
+def question_2_d():
+    return "d"

@@ -107,3 +107,21 @@ def classify(
         messages = [*messages, {"role": "assistant", "content": reply}, {"role": "user", "content": REMINDER}]
     return None
     ### END SOLUTION
+
+
+# Question 1. A conversation has a system prompt, three examples and the text to classify. The first reply holds no
+# label, so `classify` asks again. How many messages are in its second request?
+# Answer with a whole number.
+### BEGIN SOLUTION
+question_1 = 10
+### END SOLUTION
+
+# Question 2. You put three labelled examples in a prompt, and the answers get better. What has changed?
+#   (a) Only the text that the model continues.
+#   (b) The weights of the model, for good.
+#   (c) The weights of the model, until Ollama is restarted.
+#   (d) The temperature, which examples bring down.
+# Answer with one letter, in quotes.
+### BEGIN SOLUTION
+question_2 = "a"
+### END SOLUTION

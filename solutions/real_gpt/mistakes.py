@@ -72,3 +72,45 @@ def only_new(token_ids, weights, n_heads, n_new, temperature, rng):
 @mistake("generate", hint="Divide the scores by the temperature; multiplying turns its effect around.")
 def multiplies(token_ids, weights, n_heads, n_new, temperature, rng):
     return right.generate(token_ids, weights, n_heads, n_new, temperature and 1 / temperature, rng)
+
+
+@mistake("question_1", hint="The text is that long by then, but the model has position embeddings for only C tokens.")
+def whole_text():
+    return 10
+
+
+@mistake(
+    "question_1", hint="That is the length of the finished text. The model has position embeddings for only C tokens."
+)
+def finished_text():
+    return 11
+
+
+@mistake("question_1", hint="Each new token joins the text, and the model reads it in the next round.")
+def prompt_only():
+    return 6
+
+
+@mistake(
+    "question_1", hint="Only the last row of logits is used, but attention makes that row from earlier tokens too."
+)
+def last_token_only():
+    return 1
+
+
+@mistake("question_2", hint="A seed matters only if something is drawn. How is a token chosen at temperature 0?")
+def question_2_a():
+    return "a"
+
+
+@mistake("question_2", hint="Every token is chosen by the same rule as the first, from a text that is still the same.")
+def question_2_b():
+    return "b"
+
+
+@mistake(
+    "question_2",
+    hint="The best token depends on the text so far, which grows at each step. Phrases may repeat, but need not.",
+)
+def question_2_d():
+    return "d"

@@ -114,3 +114,22 @@ def generate(
             text.append(int(rng.choice(len(shares), p=shares / shares.sum())))
     return text
     ### END SOLUTION
+
+
+# Question 1. A model has C = 8. You give `generate` 6 tokens, and ask for 5 more. How many tokens does the model
+# read to choose the last of them?
+# Answer with a whole number.
+### BEGIN SOLUTION
+question_1 = 8
+### END SOLUTION
+
+# Question 2. You run `generate` twice on the same text at temperature 0, with generators of different seeds. What
+# do you get?
+#   (a) Two different texts, since the seeds differ.
+#   (b) The same first new token, and then different ones.
+#   (c) The same text twice.
+#   (d) One token, repeated over and over in both.
+# Answer with one letter, in quotes.
+### BEGIN SOLUTION
+question_2 = "c"
+### END SOLUTION

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from autograder import assert_close, tenths
+from autograder import assert_close, read_choice, read_number, tenths
 
 # Wide enough for work in 32-bit floats.
 TOLERANCE = {"rtol": 2e-5, "atol": 2e-5}
@@ -29,7 +29,7 @@ def fixed_numbers():
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_two_layers_are_split(student):
     """The names of two layers are sorted into two dicts."""
     weights = {"wte.weight": np.zeros(1), "h.1.ln_1.bias": np.array([1.0]), "h.0.ln_1.bias": np.array([2.0])}
@@ -37,11 +37,30 @@ def test_two_layers_are_split(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
+def test_eleven_layers(student):
+    """Layer 10 comes after layer 9, not after layer 1."""
+    weights = {f"h.{number}.ln_1.bias": np.array([number]) for number in range(11)}
+    assert_close(student.split_layers(weights), [{"ln_1.bias": [number]} for number in range(11)])
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
 def test_layer_norm_by_hand(student):
     """[1, 2, 6] with weight [1, 2, 1] and bias [0, 0, 10] becomes [-0.93, -0.93, 11.39]."""
     answer = student.layer_norm(np.array([[1.0, 2.0, 6.0]]), np.array([1.0, 2.0, 1.0]), np.array([0.0, 0.0, 10.0]))
     assert_close(answer, [[-0.925819, -0.925819, 11.388729]], **TOLERANCE)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_layer_norm_of_two_rows(student):
+    """Each row is standardised by itself, and the 1e-5 matters for one that barely varies."""
+    assert_close(
+        student.layer_norm(np.array([[1.0, 2.0, 6.0], [0.001, 0.002, 0.006]]), np.ones(3), np.zeros(3)),
+        [[-0.925819, -0.46291, 1.388729], [-0.522233, -0.261116, 0.783349]],
+        **TOLERANCE,
+    )
 
 
 @pytest.mark.public
@@ -72,11 +91,21 @@ def test_logits_of_a_tiny_model(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_greedy_text(student):
     """At temperature 0, a tiny model adds its four favourite tokens."""
     answer = student.generate([2, 0], make_model(fixed_numbers(), 11, 8, 6, 1), 2, 4, 0, np.random.default_rng(0))
     assert_close(answer, [2, 0, 6, 9, 6, 6])
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_a_warm_text(student, rng):
+    """At temperature 2, a token with a probability of 0.9 is drawn three times in four."""
+    # With ln_f.weight at zero, the logits equal ln_f.bias after every text.
+    weights = {"wte.weight": np.eye(2), "wpe.weight": np.zeros((2, 2))}
+    weights |= {"ln_f.weight": np.zeros(2), "ln_f.bias": np.log([0.1, 0.9])}
+    assert_close(np.mean(student.generate([1], weights, 1, 1000, 2.0, rng)), 0.75, atol=0.09)
 
 
 def random_numbers(rng):
@@ -87,7 +116,7 @@ def round_numbers(rng):
     return lambda shape: tenths(rng, *np.atleast_1d(shape), below=1)
 
 
-@pytest.mark.points(2)
+@pytest.mark.points(1.5)
 @pytest.mark.parametrize("n_layers", [0, 12], ids=["none", "many"])
 def test_split_layers(student, reference, rng, n_layers):
     """Layers come out in order, however many there are."""
@@ -100,7 +129,7 @@ def test_split_layers(student, reference, rng, n_layers):
         assert_close(student.split_layers(shuffled), reference.split_layers(shuffled))
 
 
-@pytest.mark.points(2)
+@pytest.mark.points(1.5)
 @pytest.mark.parametrize("spread", [2.0, 0.003], ids=["wide", "narrow"])
 def test_layer_norm(student, reference, rng, spread):
     """Layer norm of rows that vary a lot or hardly at all."""
@@ -109,7 +138,7 @@ def test_layer_norm(student, reference, rng, spread):
         assert_close(student.layer_norm(x, weight, bias), reference.layer_norm(x, weight, bias), **TOLERANCE)
 
 
-@pytest.mark.points(2)
+@pytest.mark.points(1.5)
 def test_feed_forward(student, reference, rng):
     """The feed-forward step with random weights."""
     small = round_numbers(rng)((2, 1)), make_layer(round_numbers(rng), 1)
@@ -136,7 +165,7 @@ def test_self_attention_of_large_scores(student, reference, rng):
     assert_close(student.self_attention(x, layer, 2), reference.self_attention(x, layer, 2), rtol=1e-4, atol=1e-3)
 
 
-@pytest.mark.points(3)
+@pytest.mark.points(2.5)
 @pytest.mark.parametrize(("n_layers", "n"), [(0, 4), (1, 1), (3, 9)], ids=["no layers", "one token", "full length"])
 def test_logits(student, reference, rng, n_layers, n):
     """The logits of random models."""
@@ -176,3 +205,29 @@ def test_sampling(student, rng):
     assert_close(np.bincount([int(token) for token in text[1:]], minlength=3) / 1500, shares, rtol=0, atol=0.08)
     first, second = (student.generate([0], weights, 1, 40, 2.0, np.random.default_rng(7)) for _ in range(2))
     assert_close(second, first)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_1(student):
+    """Your answer to question 1 is a number. Only grading tells whether it is right."""
+    read_number(student.question_1)
+
+
+@pytest.mark.points(0.9)
+def test_question_1(student, reference):
+    """The answer to question 1 is right."""
+    assert read_number(student.question_1) == pytest.approx(reference.question_1)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_2(student):
+    """Your answer to question 2 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_2)
+
+
+@pytest.mark.points(0.9)
+def test_question_2(student, reference):
+    """The answer to question 2 is right."""
+    assert read_choice(student.question_2) == reference.question_2

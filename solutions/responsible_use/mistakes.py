@@ -69,3 +69,33 @@ def one_sided(differences):
 @mistake("sign_flip_p_value", hint="You count only sums beyond the observed one. Those that equal it count too.")
 def ties_left_out(differences):
     return np.mean(np.abs(_sums(differences)) > abs(differences.sum()) + 1e-9)
+
+
+@mistake("question_1", hint="The test is two-sided, so a sum that is as far from zero on the other side counts too.")
+def one_side():
+    return 0.0625
+
+
+@mistake("question_1", hint="The observed signs are one of the ways, and a sum that is just as far from zero counts.")
+def observed_left_out():
+    return 0
+
+
+@mistake("question_1", hint="Each of the four differences has two signs, so the number of ways is 2 to the power 4.")
+def eight_ways():
+    return 0.25
+
+
+@mistake("question_2", hint="The audit knows nothing of meaning. It compares only numbers and sets of words.")
+def question_2_a():
+    return "a"
+
+
+@mistake("question_2", hint="A set of words has no order, so moving a word changes nothing.")
+def question_2_c():
+    return "c"
+
+
+@mistake("question_2", hint="A stop word is left out of the claim too, so it is not in the denominator either.")
+def question_2_d():
+    return "d"

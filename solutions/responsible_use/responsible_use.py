@@ -100,3 +100,22 @@ def sign_flip_p_value(differences: np.ndarray) -> float:
     signs = np.array(list(itertools.product([1, -1], repeat=len(differences))))
     return float(np.mean(abs(differences.sum()) - np.abs(signs @ differences) < 1e-9))
     ### END SOLUTION
+
+
+# Question 1. Swapping "he" and "she" lowers the score of each of four texts, by 1, 2, 3 and 4 points. What is the
+# two-sided p-value of the sign-flip test?
+# Answer with a number, rounded to three decimals.
+### BEGIN SOLUTION
+question_1 = 0.125
+### END SOLUTION
+
+# Question 2. A source says "Exports rose and imports fell". A model claims "Imports rose and exports fell". What
+# `support` does the claim get?
+#   (a) 0, since the claim contradicts the source.
+#   (b) 1, since all its words are in the source.
+#   (c) 0.5, since half of its words have moved.
+#   (d) 0.8, since "and" does not count as a match.
+# Answer with one letter, in quotes.
+### BEGIN SOLUTION
+question_2 = "b"
+### END SOLUTION

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from autograder import assert_close
+from autograder import assert_close, read_choice, read_number
 
 SOURCE = "Inflation fell to 2.5% in 2024 as energy prices dropped."
 
@@ -14,7 +14,7 @@ def test_numbers_in_a_sentence(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_support_of_two_claims(student):
     """Three of four words give 0.75, but a wrong number gives 0."""
     assert_close(student.support("Inflation fell and food prices fell.", SOURCE), 0.75)
@@ -22,11 +22,28 @@ def test_support_of_two_claims(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
+def test_a_number_that_agrees(student):
+    """A number that the source has too does no harm."""
+    assert_close(student.support("Inflation fell to 2.50%.", SOURCE), 1.0)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
 def test_an_invented_claim(student):
     """Only the invented claim is flagged."""
     claims = ["Energy prices dropped.", "Wages doubled."]
     assert_close(student.unsupported_claims(claims, ["Exports grew.", SOURCE], 0.8), ["Wages doubled."])
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_one_source_must_do(student):
+    """Two sources cannot back a claim together, and support at the threshold is enough."""
+    assert_close(
+        student.unsupported_claims(["Exports fell."], ["Exports grew.", "Wages fell."], 0.8), ["Exports fell."]
+    )
+    assert_close(student.unsupported_claims(["Exports fell."], ["Exports grew."], 0.5), [])
 
 
 @pytest.mark.public
@@ -44,13 +61,20 @@ def test_the_gap_of_three_pairs(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_the_p_value_of_three_pairs(student):
     """Differences of 1, 2 and 3 give a p-value of 0.25."""
     assert_close(student.sign_flip_p_value(np.array([1.0, 2.0, 3.0])), 0.25)
 
 
-@pytest.mark.points(2)
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_a_negative_sum(student):
+    """The p-value of differences whose sum is negative."""
+    assert_close(student.sign_flip_p_value(np.array([-3.0, 1.0, -2.0, -4.0])), 0.25)
+
+
+@pytest.mark.points(1.5)
 def test_extract_numbers(student, rng):
     """Numbers with commas, points, signs and units."""
     count, rate = int(rng.integers(10**6, 10**8)), int(rng.integers(101, 999)) / 100
@@ -67,7 +91,7 @@ def random_sentence(rng, length):
     return f"The {' and '.join(rng.permutation(words)[:length])}."
 
 
-@pytest.mark.points(2)
+@pytest.mark.points(1.5)
 def test_support_by_words(student, reference, rng):
     """Support from shared words."""
     for length in (3, 5, 7):
@@ -109,7 +133,7 @@ def test_swap_words(student, reference, rng):
     assert_close(student.swap_words(text, []), text)
 
 
-@pytest.mark.points(2)
+@pytest.mark.points(1.5)
 def test_paired_gap(student, reference, rng):
     """The gap and its standard error for random scores."""
     for n, shift in [(11, 0.8), (2, -3.0)]:
@@ -119,7 +143,7 @@ def test_paired_gap(student, reference, rng):
         assert_close(student.paired_gap(original, swapped), expected, rtol=1e-4, atol=1e-6)
 
 
-@pytest.mark.points(2)
+@pytest.mark.points(1.5)
 def test_p_value(student, reference, rng):
     """P-values of random differences."""
     for n, shift in [(9, 0.5), (6, -0.7), (10, 0.0)]:
@@ -133,3 +157,29 @@ def test_p_value_with_ties(student, reference):
     for values in ([0.1, 0.2, -0.3, 0.6, 0.7, -0.1], [-2.0, -2.0, 0.0, -2.0], [1.0, 1.0, 8e-10], [0.0, 0.0], [4.0]):
         differences = np.array(values)
         assert_close(student.sign_flip_p_value(differences), reference.sign_flip_p_value(differences))
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_1(student):
+    """Your answer to question 1 is a number. Only grading tells whether it is right."""
+    read_number(student.question_1)
+
+
+@pytest.mark.points(0.9)
+def test_question_1(student, reference):
+    """The answer to question 1 is right."""
+    assert read_number(student.question_1) == pytest.approx(reference.question_1, abs=0.0005)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_2(student):
+    """Your answer to question 2 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_2)
+
+
+@pytest.mark.points(0.9)
+def test_question_2(student, reference):
+    """The answer to question 2 is right."""
+    assert read_choice(student.question_2) == reference.question_2

@@ -58,3 +58,41 @@ def six_forgotten(compute, a, alpha, b, beta):
 @mistake("split_budget", hint="You make the two losses equal. At the optimum their marginal returns are equal instead.")
 def equal_losses(compute, a, alpha, b, beta):
     return split_budget(compute, a / alpha, alpha, b / beta, beta)
+
+
+@mistake("question_1", hint="Only the part above the floor shrinks. No size gets below the floor.")
+def floor_shrinks_too():
+    return 1.5
+
+
+@mistake("question_1", hint="That is the part above the floor. Add the floor again.")
+def floor_not_added():
+    return 0.5
+
+
+@mistake("question_1", hint="Alpha is an exponent, not a factor. Work out 16 to the power -0.25.")
+def alpha_as_factor():
+    return 2.25
+
+
+@mistake(
+    "question_2", hint="That holds for the biases and the embeddings. A matrix of weights grows in both directions."
+)
+def question_2_a():
+    return "a"
+
+
+@mistake(
+    "question_2",
+    hint="The number of layers stays the same, but each matrix in a layer has d rows or d columns, or both.",
+)
+def question_2_b():
+    return "b"
+
+
+@mistake(
+    "question_2",
+    hint="The hidden size is one side of a matrix, not a third direction. Count the entries of one matrix.",
+)
+def question_2_d():
+    return "d"

@@ -66,6 +66,21 @@ def caret_for_power(probs, temperature):
     return powers / powers.sum()
 
 
+@mistake(
+    "apply_temperature",
+    hint="The temperature has no effect. Take the logarithm first, and then divide that by the temperature.",
+)
+def divided_before_the_log(probs, temperature):
+    _require_positive(temperature)
+    return _softmax(np.log(probs / temperature))
+
+
+@mistake("apply_temperature", hint="Your largest number is always 1. Divide the exponentials by their own sum.")
+def shifted_but_not_normalised(probs, temperature):
+    adjusted = apply_temperature(probs, temperature)
+    return adjusted / adjusted.max()
+
+
 @mistake("sample", hint="Your indices start at 1, as in R. In Python the first word is number 0.")
 def one_based(probs, temperature, n, rng):
     return rng.choice(len(probs), size=n, p=apply_temperature(probs, temperature)) + 1
@@ -89,3 +104,64 @@ def own_seed(probs, temperature, n, rng):
 @mistake("sample", hint="The functions in np.random use a hidden generator of their own. Draw from rng.")
 def global_generator(probs, temperature, n, rng):
     return np.random.choice(len(probs), size=n, p=apply_temperature(probs, temperature))
+
+
+@mistake("sample", hint="You make one draw too few. range(1, n) has only n - 1 numbers, and range(n) has n.")
+def one_draw_short(probs, temperature, n, rng):
+    return rng.choice(len(probs), size=n - 1, p=apply_temperature(probs, temperature))
+
+
+@mistake("question_1", hint="You raised the probabilities to the power T. The power is 1 / T.")
+def squared():
+    return 0.94
+
+
+@mistake("question_1", hint="You took the root of 0.8. Do the same for the other word, and then make the two sum to 1.")
+def root_only():
+    return 0.89
+
+
+@mistake("question_1", hint="You treat the probabilities as logits. The formula starts with their logarithms.")
+def probabilities_as_logits():
+    return 0.57
+
+
+@mistake("question_1", hint="It is the logarithms that are divided by the temperature, not the probabilities.")
+def halved():
+    return 0.4
+
+
+@mistake(
+    "question_2", hint="That is what a low temperature does. Dividing by 5 shrinks the gaps between the logarithms."
+)
+def question_2_a():
+    return "a"
+
+
+@mistake(
+    "question_2", hint="All the logarithms are divided by the same positive number, which cannot change their order."
+)
+def question_2_c():
+    return "c"
+
+
+@mistake(
+    "question_2", hint="The draws follow the probabilities, so they can only vary more if the probabilities change."
+)
+def question_2_d():
+    return "d"
+
+
+@mistake("question_3", hint="A low temperature makes a model consistent, not correct. Which answer does it favour?")
+def question_3_a():
+    return "a"
+
+
+@mistake("question_3", hint="Equal chances are what a very high temperature gives.")
+def question_3_b():
+    return "b"
+
+
+@mistake("question_3", hint="That holds at temperature 1. A lower one widens the gap between the two answers.")
+def question_3_c():
+    return "c"

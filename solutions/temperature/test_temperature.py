@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from autograder import assert_close
+from autograder import assert_close, read_choice, read_number
 
 # Wide enough for work in 32-bit floats, which is torch's default. Dividing by 1e-4 magnifies their rounding.
 TOLERANCE = {"rtol": 1e-4, "atol": 1e-6}
@@ -37,10 +37,17 @@ def shares(draws, size):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_paris_at_temperature_2(student):
     """At temperature 2, Paris falls from 0.70 to 0.47."""
     assert_close(student.apply_temperature(CAPITALS, 2.0), [0.4743528, 0.2195827, 0.1792885, 0.1267761], **TOLERANCE)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_an_impossible_city(student):
+    """A probability of 0 stays 0, even at temperature 10."""
+    assert_close(student.apply_temperature(np.array([0.75, 0.0, 0.25]), 10.0), [0.527438, 0.0, 0.472562], **TOLERANCE)
 
 
 @pytest.mark.public
@@ -85,7 +92,7 @@ def distribution(rng, size):
     return weights / weights.sum()
 
 
-@pytest.mark.points(3)
+@pytest.mark.points(1.5)
 @pytest.mark.parametrize("bounds", [(0.3, 0.8), (1.2, 2), (3, 8)], ids=["cool", "warm", "hot"])
 def test_apply_temperature(student, reference, rng, bounds):
     """Random probabilities at several temperatures."""
@@ -94,7 +101,7 @@ def test_apply_temperature(student, reference, rng, bounds):
     assert_close(student.apply_temperature(probs, temperature), expected, **TOLERANCE)
 
 
-@pytest.mark.points(2)
+@pytest.mark.points(1)
 def test_zeros_stay_zero(student, reference, rng):
     """An impossible word stays impossible."""
     probs = np.insert(distribution(rng, 4), [0, 3], 0.0)
@@ -104,7 +111,7 @@ def test_zeros_stay_zero(student, reference, rng):
         assert_close(student.apply_temperature(probs, temperature), expected, **TOLERANCE)
 
 
-@pytest.mark.points(2)
+@pytest.mark.points(1)
 @pytest.mark.parametrize("lead", [0.5, 2**-14], ids=["clear_lead", "close_race"])
 def test_very_low_temperature(student, reference, rng, lead):
     """Probabilities stay right at a very low temperature."""
@@ -112,7 +119,7 @@ def test_very_low_temperature(student, reference, rng, lead):
     assert_close(student.apply_temperature(probs, 1e-4), reference.apply_temperature(probs, 1e-4), **COLD_TOLERANCE)
 
 
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_temperature_must_be_positive(student, reference, rng):
     """A ValueError is raised for the temperatures that make no sense, and only for those."""
     probs = distribution(rng, 3)
@@ -122,7 +129,7 @@ def test_temperature_must_be_positive(student, reference, rng):
             student.apply_temperature(probs, temperature)
 
 
-@pytest.mark.points(4)
+@pytest.mark.points(3)
 @pytest.mark.parametrize("temperature", [0.5, 3.0], ids=["cool", "warm"])
 def test_shares_of_draws(student, reference, rng, temperature):
     """Each word is drawn about as often as its probability says."""
@@ -142,7 +149,7 @@ def test_draws_are_independent(student, reference, rng):
     assert_close(shares(pairs, 9), np.outer(adjusted, adjusted).ravel(), **SHARE_TOLERANCE)
 
 
-@pytest.mark.points(2)
+@pytest.mark.points(1)
 def test_draws_come_from_the_generator(student, rng):
     """Draws repeat under the same seed, and move on with the generator."""
     probs, seed = distribution(rng, 5), int(rng.integers(2**32))
@@ -152,3 +159,42 @@ def test_draws_come_from_the_generator(student, rng):
     again = draw(student, probs, 1.5, 150, np.random.default_rng(seed))
     assert np.array_equal(first, again), "The same seed gave different draws. Take all randomness from rng."
     assert not np.array_equal(first, second), "Two calls with one generator gave the same draws."
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_1(student):
+    """Your answer to question 1 is a number. Only grading tells whether it is right."""
+    read_number(student.question_1)
+
+
+@pytest.mark.points(1.9)
+def test_question_1(student, reference):
+    """The answer to question 1 is right."""
+    assert read_number(student.question_1) == pytest.approx(reference.question_1, abs=0.005)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_2(student):
+    """Your answer to question 2 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_2)
+
+
+@pytest.mark.points(1.9)
+def test_question_2(student, reference):
+    """The answer to question 2 is right."""
+    assert read_choice(student.question_2) == reference.question_2
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_3(student):
+    """Your answer to question 3 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_3)
+
+
+@pytest.mark.points(1.9)
+def test_question_3(student, reference):
+    """The answer to question 3 is right."""
+    assert read_choice(student.question_3) == reference.question_3

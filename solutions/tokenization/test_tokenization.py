@@ -1,13 +1,20 @@
 import pytest
 
-from autograder import assert_close
+from autograder import assert_close, read_choice, read_number
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_words_and_marks(student):
     """The text "I love R programming!" has four words and one mark."""
     assert_close(student.split_words("I love R programming!"), ["I", "love", "R", "programming", "!"])
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_marks_side_by_side(student):
+    """Each mark is a token by itself."""
+    assert_close(student.split_words("(up 2.5%)!"), ["(", "up", "2", ".", "5", "%", ")", "!"])
 
 
 @pytest.mark.public
@@ -18,7 +25,7 @@ def test_a_vocabulary_of_three(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_the_ids_of_the_lecture(student):
     """The lecture's sentence becomes 245, 1342, 876, 3421, and "Python" is unknown."""
     vocabulary = {"<unk>": 0, "I": 245, "R": 876, "love": 1342, "programming": 3421}
@@ -27,14 +34,29 @@ def test_the_ids_of_the_lecture(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
+def test_another_id_for_unknown(student):
+    """The id of <unk> need not be 0."""
+    assert_close(student.encode(["tax", "rent"], {"tax": 0, "<unk>": 7}), [0, 7])
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
 def test_merging_in_banana(student):
     """Merging a and n in "banana" gives b, an, an, a."""
     assert_close(student.merge_pair(list("banana"), ("a", "n")), ["b", "an", "an", "a"])
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
+def test_only_whole_pieces_merge(student):
+    """Only whole pieces match, and each is used once."""
+    assert_close(student.merge_pair(["ba", "n", "a", "n", "a", "nd"], ("a", "n")), ["ba", "n", "an", "a", "nd"])
+    assert_close(student.merge_pair(["a", "a", "a"], ("a", "a")), ["aa", "a"])
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
 def test_the_merges_of_the_handout(student):
     """The handout's words give the merges a+x, t+ax and e+s."""
     merges = student.learn_merges({"tax": 5, "taxes": 2, "rates": 3, "max": 1}, 3)
@@ -42,10 +64,24 @@ def test_the_merges_of_the_handout(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
+def test_a_tie_and_an_early_stop(student):
+    """A tie goes to the pair that sorts first, and learning stops when nothing is left to merge."""
+    assert_close(student.learn_merges({"up": 2, "go": 2}, 5), [("g", "o"), ("u", "p")])
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
 def test_a_new_word(student):
     """The new word "faxes" becomes f, ax, es."""
     assert_close(student.split_subwords("faxes", [("a", "x"), ("t", "ax"), ("e", "s")]), ["f", "ax", "es"])
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
+def test_merges_build_on_each_other(student):
+    """A merge can use the piece that an earlier one made."""
+    assert_close(student.split_subwords("taxes", [("a", "x"), ("t", "ax"), ("e", "s")]), ["tax", "es"])
 
 
 def random_word(rng, length, letters="abc"):
@@ -56,7 +92,7 @@ def three_letters(rng):
     return rng.permutation(list("abcdefghijklmnopqrstuvwxyz"))[:3].tolist()
 
 
-@pytest.mark.points(2)
+@pytest.mark.points(1.5)
 def test_split_words(student, reference, rng):
     """Splitting texts with numbers, accents, marks and odd spacing."""
     parts = ["Caf\u00e9", "GDP_2020", "isn't", "3.75%", "(so-called)", "why?!", "\u20ac40", "a\tb\nc", " ", "..."]
@@ -66,7 +102,7 @@ def test_split_words(student, reference, rng):
         assert_close(student.split_words(text), reference.split_words(text))
 
 
-@pytest.mark.points(3)
+@pytest.mark.points(2)
 @pytest.mark.parametrize("sizes", [(1, 4), (9, 2), (50, 6)], ids=["small", "medium", "roomy"])
 def test_vocabulary(student, reference, rng, sizes):
     """Vocabularies of random texts, with ties."""
@@ -77,7 +113,7 @@ def test_vocabulary(student, reference, rng, sizes):
     assert_close(student.build_vocabulary([], 3), {"<unk>": 0})
 
 
-@pytest.mark.points(2)
+@pytest.mark.points(1.5)
 def test_encode(student, reference, rng):
     """Encoding with someone else's vocabulary."""
     vocabulary = {"aa": 0, **dict(zip(["ab", "<unk>", "cb", "AB"], (1 + rng.permutation(90)).tolist()))}
@@ -120,3 +156,29 @@ def test_split_subwords(student, reference, rng):
     for word in (a + b + c, f"{a}{b}{c}{a}X{a}{b}{a}{b}", random_word(rng, 30, letters)):
         assert_close(student.split_subwords(word, merges), reference.split_subwords(word, merges))
     assert_close(student.split_subwords("cab", []), ["c", "a", "b"])
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_1(student):
+    """Your answer to question 1 is a number. Only grading tells whether it is right."""
+    read_number(student.question_1)
+
+
+@pytest.mark.points(0.9)
+def test_question_1(student, reference):
+    """The answer to question 1 is right."""
+    assert read_number(student.question_1) == pytest.approx(reference.question_1)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_2(student):
+    """Your answer to question 2 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_2)
+
+
+@pytest.mark.points(0.9)
+def test_question_2(student, reference):
+    """The answer to question 2 is right."""
+    assert read_choice(student.question_2) == reference.question_2

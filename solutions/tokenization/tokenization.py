@@ -109,3 +109,22 @@ def split_subwords(word: str, merges: list[tuple[str, str]]) -> list[str]:
         pieces = merge_pair(pieces, pair)
     return pieces
     ### END SOLUTION
+
+
+# Question 1. The merges are ("e", "s"), ("t", "e"), ("s", "t") and ("st", "a"), in that order. Into how many pieces
+# is "states" split?
+# Answer with a whole number.
+### BEGIN SOLUTION
+question_1 = 3
+### END SOLUTION
+
+# Question 2. A tokenizer learned its merges from English. You give it one message in English, and the same in
+# Finnish. What do you expect?
+#   (a) The Finnish takes more tokens, since few merges fit its words.
+#   (b) The Finnish takes fewer tokens, since each unseen word becomes one <unk>.
+#   (c) Both take about as many tokens, since they mean the same.
+#   (d) The Finnish cannot be split, since its words were never seen.
+# Answer with one letter, in quotes.
+### BEGIN SOLUTION
+question_2 = "a"
+### END SOLUTION

@@ -52,3 +52,36 @@ def documents_joined(question, documents, size):
 @mistake("contamination", hint="Jaccard lets a large corpus hide a leak. Divide by the question's own shingles.")
 def jaccard_for_share(question, documents, size):
     return jaccard(shingles(question, size), set().union(*(shingles(document, size) for document in documents)))
+
+
+@mistake("question_1", hint="You compare single words. Compare the runs of two words.")
+def single_words():
+    return 0.67
+
+
+@mistake("question_1", hint="You divide by the shingles of one text. Divide by all the different shingles of the two.")
+def one_text_only():
+    return 0.5
+
+
+@mistake("question_1", hint="You count the shared shingles twice in the denominator. Each counts once.")
+def shared_counted_twice():
+    return 0.25
+
+
+@mistake(
+    "question_2",
+    hint="Overfitting can hurt on new questions, but the leaked ones are not new. The model can recite those.",
+)
+def question_2_b():
+    return "b"
+
+
+@mistake("question_2", hint="Dropping duplicates keeps the first copy, so the model still sees each leaked question.")
+def question_2_c():
+    return "c"
+
+
+@mistake("question_2", hint="A leak pushes every leaked question the same way, so the errors do not cancel out.")
+def question_2_d():
+    return "d"

@@ -93,3 +93,22 @@ def contamination(question: str, documents: list[str], size: int) -> float:
     seen = {shingle for document in documents for shingle in shingles(document, size)}
     return len(own & seen) / len(own) if own else 0.0
     ### END SOLUTION
+
+
+# Question 1. With shingles of two words, what is the Jaccard similarity of "prices rose fast in may" and "prices
+# rose slowly in may"?
+# Answer with a number, rounded to two decimals.
+### BEGIN SOLUTION
+question_1 = 0.33
+### END SOLUTION
+
+# Question 2. Half the questions of a test, with their answers, leaked into the training data. What does that do to
+# the score of the model?
+#   (a) It overstates how well the model does on new questions.
+#   (b) It understates how well the model does on new questions.
+#   (c) It stays fair, as long as exact duplicates were dropped.
+#   (d) It gets noisier, but is right on average.
+# Answer with one letter, in quotes.
+### BEGIN SOLUTION
+question_2 = "a"
+### END SOLUTION

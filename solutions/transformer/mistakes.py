@@ -90,3 +90,35 @@ def skips_the_first_layer(token_ids, weights, n_heads):
 @mistake("forward", hint="Each layer reads the output of the layer before it, not the embeddings.")
 def layers_not_chained(token_ids, weights, n_heads):
     return forward(token_ids, {**weights, "layers": weights["layers"][-1:]}, n_heads)
+
+
+@mistake("question_1", hint="Your variance divides by d - 1, as `var` does in R. Layer norm divides by d.")
+def divided_by_three():
+    return 1.5
+
+
+@mistake("question_1", hint="You divide by the variance. Divide by its square root.")
+def variance_for_deviation():
+    return 1
+
+
+@mistake("question_1", hint="You subtracted the mean. Now divide by the standard deviation.")
+def centred_only():
+    return 3
+
+
+@mistake(
+    "question_2", hint="That holds for the feed-forward network. Attention lets other tokens read the third one too."
+)
+def question_2_a():
+    return "a"
+
+
+@mistake("question_2", hint="The mask works the other way round: a token reads those before it, not those after it.")
+def question_2_c():
+    return "c"
+
+
+@mistake("question_2", hint="That would hold without the causal mask. With it, no token can read a later one.")
+def question_2_d():
+    return "d"

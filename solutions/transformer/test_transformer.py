@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from autograder import assert_close, tenths
+from autograder import assert_close, read_choice, read_number, tenths
 
 # "The economist studies" on its way through the handout's model. Each stage starts from the right
 # answer to the stage before, so the first check that fails shows where your model departs.
@@ -91,6 +91,13 @@ def test_stage_2_layer_norm(student):
 
 
 @pytest.mark.public
+@pytest.mark.points(0.5)
+def test_stage_2_nearly_constant_row(student):
+    """Stage 2: the 1e-5 under the square root matters for a row that barely varies."""
+    assert_close(student.layer_norm(as_tensor([[0.001, 0.002, 0.006]])), [[-0.522233, -0.261116, 0.783349]], atol=1e-4)
+
+
+@pytest.mark.public
 @pytest.mark.points(1)
 def test_stage_3_self_attention(student):
     """Stage 3: two heads of attention look back along the sentence."""
@@ -149,7 +156,7 @@ def random_weights(rng, n_layers=1, dtype=torch.float64):
 ATOL = 1e-5
 
 
-@pytest.mark.points(2)
+@pytest.mark.points(1.5)
 @pytest.mark.parametrize(("n_tokens", "width"), [(5, 6), (23, 16)], ids=["short", "long"])
 def test_embed(student, reference, rng, n_tokens, width):
     """embed for texts of other lengths and models of other widths."""
@@ -158,7 +165,7 @@ def test_embed(student, reference, rng, n_tokens, width):
         assert_close(student.embed(*arguments), reference.embed(*arguments), atol=ATOL)
 
 
-@pytest.mark.points(2)
+@pytest.mark.points(1.5)
 @pytest.mark.parametrize("spread", [3, 0.002], ids=["ordinary", "nearly_constant"])
 def test_layer_norm(student, reference, rng, spread):
     """layer_norm on ordinary rows and on rows that barely vary."""
@@ -171,7 +178,7 @@ def test_layer_norm(student, reference, rng, spread):
         assert_close(student.layer_norm(x), reference.layer_norm(x), atol=1e-6)
 
 
-@pytest.mark.points(2.25)
+@pytest.mark.points(1.5)
 @pytest.mark.parametrize("n_heads", [1, 3, 12], ids=["one_head", "some_heads", "narrow_heads"])
 def test_self_attention(student, reference, rng, n_heads):
     """self_attention with different numbers of heads."""
@@ -199,7 +206,7 @@ def test_feed_forward(student, reference, rng):
         assert_close(student.feed_forward(*arguments), reference.feed_forward(*arguments), atol=1e-6)
 
 
-@pytest.mark.points(1.5)
+@pytest.mark.points(1.25)
 def test_transformer_layer(student, reference, rng):
     """transformer_layer with random weights."""
     small = tenths_tensor(rng, 2, 4), small_layer(rng), 2
@@ -216,7 +223,7 @@ def test_next_word_probabilities(student, reference, rng, scale):
         assert_close(student.next_word_probabilities(*arguments), reference.next_word_probabilities(*arguments))
 
 
-@pytest.mark.points(2.25)
+@pytest.mark.points(1.5)
 @pytest.mark.parametrize(
     ("n_tokens", "n_layers", "n_heads"), [(1, 2, 2), (9, 1, 4), (5, 3, 2)], ids=["one_token", "shallow", "deep"]
 )
@@ -257,7 +264,7 @@ def embedding_gradient(module, token_ids, weights, direction):
     return embedding.grad
 
 
-@pytest.mark.points(0.75)
+@pytest.mark.points(1)
 def test_forward_can_be_trained(reference, probe, rng):
     """Torch can take gradients through forward."""
     token_ids, weights, direction = torch.tensor(rng.integers(17, size=5)), random_weights(rng), noise(rng, 5, 17)
@@ -270,3 +277,29 @@ def test_forward_can_be_trained(reference, probe, rng):
     gradient = probe(embedding_gradient, token_ids, weights, direction)
     assert np.shape(gradient) == (17, 12), "No gradient reaches the embedding. Use torch operations throughout."
     assert_close(float((gradient * nudge).sum()) / 1e-7, slope, atol=1e-3)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_1(student):
+    """Your answer to question 1 is a number. Only grading tells whether it is right."""
+    read_number(student.question_1)
+
+
+@pytest.mark.points(0.9)
+def test_question_1(student, reference):
+    """The answer to question 1 is right."""
+    assert read_number(student.question_1) == pytest.approx(reference.question_1, abs=0.005)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_2(student):
+    """Your answer to question 2 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_2)
+
+
+@pytest.mark.points(0.9)
+def test_question_2(student, reference):
+    """The answer to question 2 is right."""
+    assert read_choice(student.question_2) == reference.question_2

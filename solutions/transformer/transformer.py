@@ -121,3 +121,20 @@ def forward(token_ids: torch.Tensor, weights: dict, n_heads: int) -> torch.Tenso
         x = transformer_layer(x, layer, n_heads)
     return next_word_probabilities(x, weights["unembedding"])
     ### END SOLUTION
+
+
+# Question 1. Layer norm is applied to the row [1, 1, 1, 5]. What does the 5 become?
+# Answer with a number, rounded to two decimals.
+### BEGIN SOLUTION
+question_1 = 1.73
+### END SOLUTION
+
+# Question 2. You replace the third of five tokens, and run `forward` again. Which rows of the result can change?
+#   (a) Only the third.
+#   (b) The third, fourth and fifth.
+#   (c) The first, second and third.
+#   (d) All five.
+# Answer with one letter, in quotes.
+### BEGIN SOLUTION
+question_2 = "b"
+### END SOLUTION

@@ -30,6 +30,12 @@ def log_of_rounded_probability(context, target, w_in, w_out):
     return -np.log(cbow_forward(context, w_in, w_out)[target])
 
 
+@mistake("cbow_loss", hint="The log of the sum has the wrong sign. The loss is that log minus the score of the target.")
+def log_sum_subtracted(context, target, w_in, w_out):
+    scores = w_in[context].mean(axis=0) @ w_out
+    return -scores[target] - np.logaddexp.reduce(scores)
+
+
 @mistake(
     "cbow_gradients", hint="The hidden vector is a mean, so each context word gets only its share of the gradient."
 )
@@ -53,6 +59,17 @@ def steps_uphill(contexts, candidates, w_in, w_out, rate):
 @mistake("negative_sampling_step", hint="Add up the changes of a batch's examples; do not average them.")
 def averages_the_batch(contexts, candidates, w_in, w_out, rate):
     return negative_sampling_step(contexts, candidates, w_in, w_out, rate / len(contexts))
+
+
+@mistake("negative_sampling_step", hint="You take column 1 of the candidates for the true word. Columns count from 0.")
+def target_in_column_one(contexts, candidates, w_in, w_out, rate):
+    return negative_sampling_step(contexts, candidates[:, [1, 0, *range(2, candidates.shape[1])]], w_in, w_out, rate)
+
+
+@mistake("negative_sampling_step", hint="w_out is right, but w_in moves the wrong way. Both changes are subtracted.")
+def w_in_goes_uphill(contexts, candidates, w_in, w_out, rate):
+    new_in, new_out = negative_sampling_step(contexts, candidates, w_in.copy(), w_out, rate)
+    return 2 * w_in - new_in, new_out
 
 
 @mistake("train", hint="If both matrices start at zero, every gradient is zero too. One must start at random.")
@@ -90,3 +107,45 @@ def farthest_first(vectors, words, a, b, c, top_n=5, exclude_inputs=False):
 @mistake("analogy", hint="Leave out the three inputs before you take the top words, or the list comes up short.")
 def excludes_after_cutting(vectors, words, a, b, c, top_n=5, exclude_inputs=False):
     return [word for word in analogy(vectors, words, a, b, c, top_n) if not (exclude_inputs and word in (a, b, c))]
+
+
+@mistake(
+    "analogy",
+    hint="With `exclude_inputs`, the three words are still there. Compare with the variables a, b and c, "
+    "without quotes.",
+)
+def inputs_never_excluded(vectors, words, a, b, c, top_n=5, exclude_inputs=False):
+    return analogy(vectors, words, a, b, c, top_n)
+
+
+@mistake("question_1", hint="You add the two rows up. The hidden vector is their mean.")
+def rows_summed():
+    return 0.88
+
+
+@mistake("question_1", hint="You divide the scores by their sum. Softmax takes their exponentials first.")
+def no_exponentials():
+    return 0.67
+
+
+@mistake("question_1", hint="That is the score of the first word. Softmax turns the scores into probabilities.")
+def score_only():
+    return 2
+
+
+@mistake("question_2", hint="CBOW is never told what a word means. All that it sees is which words stand around it.")
+def question_2_a():
+    return "a"
+
+
+@mistake(
+    "question_2",
+    hint="Two words need not meet. Each vector is shaped by the words around it, and those are the same here.",
+)
+def question_2_b():
+    return "b"
+
+
+@mistake("question_2", hint="Each word has a row of its own, so an update to one takes nothing from the other.")
+def question_2_c():
+    return "c"

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from autograder import assert_close, tenths
+from autograder import assert_close, read_choice, read_number, tenths
 
 # The handout's vocabulary: the, bank, raises, rates.
 W_IN = np.array([[0.2, -0.4], [1.0, 0.5], [0.8, 0.6], [-0.3, 0.9]])
@@ -38,7 +38,7 @@ def share_beside_own_topic(vectors, topics):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_forward_example(student):
     """Between "the" and "raises", "bank" has probability 0.348."""
     assert_close(student.cbow_forward(np.array([0, 2]), W_IN, W_OUT), [0.2112, 0.3482, 0.2712, 0.1695], atol=1e-4)
@@ -46,13 +46,28 @@ def test_forward_example(student):
 
 @pytest.mark.public
 @pytest.mark.points(0.5)
+def test_forward_with_a_repeat(student):
+    """A repeated word counts twice, and large scores do not overflow."""
+    assert_close(student.cbow_forward(np.array([0, 2, 2]), W_IN, W_OUT), [0.1856, 0.364, 0.2901, 0.1603], atol=1e-4)
+    assert_close(student.cbow_forward(np.array([1]), W_IN, W_OUT + 1000), [0.1388, 0.4385, 0.309, 0.1137], atol=1e-4)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.25)
 def test_loss_example(student):
     """The loss for "bank" between "the" and "raises" is 1.055."""
     assert_close(student.cbow_loss(np.array([0, 2]), 1, W_IN, W_OUT), 1.055, atol=1e-4)
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.25)
+def test_loss_of_a_hopeless_word(student):
+    """The loss stays finite when the probability of the target rounds to 0."""
+    assert_close(student.cbow_loss(np.array([1]), 3, W_IN, 1000 * W_OUT), 1350.0, atol=1e-4)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
 def test_gradients_example(student):
     """The gradients of the handout's example."""
     for_w_in = [[-0.3035, 0.0404], [0.0, 0.0], [-0.3035, 0.0404], [0.0, 0.0]]
@@ -62,6 +77,31 @@ def test_gradients_example(student):
 
 @pytest.mark.public
 @pytest.mark.points(0.5)
+def test_gradients_with_a_repeat(student):
+    """A word that is twice in the context gets its share twice."""
+    assert_close(
+        student.cbow_gradients(np.array([0, 2, 2]), 1, W_IN, W_OUT),
+        (
+            [[-0.1939, 0.0334], [0.0, 0.0], [-0.3877, 0.0669], [0.0, 0.0]],
+            [[0.1114, -0.3816, 0.1741, 0.0962], [0.0495, -0.1696, 0.0774, 0.0427]],
+        ),
+        atol=1e-4,
+    )
+
+
+@pytest.mark.public
+@pytest.mark.points(0.25)
+def test_step_with_the_target_alone(student):
+    """The smallest step has one example, one context word and no random word."""
+    assert_close(
+        student.negative_sampling_step(np.array([[0]]), np.array([[1]]), W_IN, W_OUT, 0.5),
+        ([[0.44, -0.328], [1.0, 0.5], [0.8, 0.6], [-0.3, 0.9]], [[0.1, 1.048, 0.4, -0.5], [-0.2, 0.204, 0.8, 0.6]]),
+        atol=1e-4,
+    )
+
+
+@pytest.mark.public
+@pytest.mark.points(0.75)
 def test_step_example(student):
     """One step at rate 0.5 towards "bank" and away from "rates"."""
     new_w_in = [[0.4984, -0.4802], [1.0, 0.5], [1.0984, 0.5198], [-0.3, 0.9]]
@@ -71,7 +111,22 @@ def test_step_example(student):
 
 
 @pytest.mark.public
-@pytest.mark.points(1)
+@pytest.mark.points(0.25)
+def test_step_with_two_examples(student):
+    """The changes of two examples add up, also where they share a word."""
+    contexts, candidates = np.array([[0, 2, 3], [1, 1, 3]]), np.array([[1, 3, 0, 2], [2, 3, 0, 0]])
+    assert_close(
+        student.negative_sampling_step(contexts, candidates, W_IN, W_OUT, 0.5),
+        (
+            [[0.3955, -0.6849], [1.2954, 0.6381], [0.9955, 0.3151], [0.0432, 0.6841]],
+            [[-0.2303, 1.0484, 0.4225, -0.7099], [-0.595, 0.3761, 0.7936, 0.3376]],
+        ),
+        atol=1e-4,
+    )
+
+
+@pytest.mark.public
+@pytest.mark.points(0.5)
 def test_training_finds_topics(student, rng):
     """In a simulated text on five topics, words end up beside words of their own topic."""
     topics = rng.permutation(100).reshape(5, 20)
@@ -82,12 +137,35 @@ def test_training_finds_topics(student, rng):
 
 @pytest.mark.public
 @pytest.mark.points(0.5)
+def test_the_seed_decides_the_vectors(student, rng):
+    """The same seed gives the same vectors, and another seed gives others."""
+    tokens = rng.integers(100, size=2000)
+    first, again, other = (
+        as_vectors(student.train(tokens, 100, 4, 1, np.random.default_rng(seed)), (100, 4)) for seed in (1, 1, 2)
+    )
+    assert np.allclose(first, again), "The same seed gave different vectors. Take all randomness from rng."
+    assert not np.array_equal(first, other), "Different seeds gave the same vectors. Start w_in at random, from rng."
+
+
+@pytest.mark.public
+@pytest.mark.points(0.25)
 def test_king_to_queen(student):
     """King - man + woman is nearest to queen."""
     words = ["man", "woman", "king", "queen", "apple"]
     vectors = np.array([[1.0, 0, 0], [0, 1, 0], [1, 0, 1], [0, 1, 1], [0.5, 0, -1]])
     assert_close(student.analogy(vectors, words, "king", "man", "woman", 3), ["queen", "woman", "king"])
     assert_close(student.analogy(vectors, words, "king", "man", "woman", 2, True), ["queen", "apple"])
+
+
+@pytest.mark.public
+@pytest.mark.points(0.25)
+def test_a_long_king(student):
+    """Making the vector of "king" longer changes nothing."""
+    vectors = np.array([[1.0, 0, 0], [0, 1, 0], [10, 0, 10], [0, 1, 1], [0.5, 0, -1]])
+    assert_close(
+        student.analogy(vectors, ["man", "woman", "king", "queen", "apple"], "king", "man", "woman", 3),
+        ["queen", "woman", "king"],
+    )
 
 
 @pytest.mark.public
@@ -112,7 +190,7 @@ def weights_with_scores_near(level, rng):
     return w_in, w_out
 
 
-@pytest.mark.points(1.5)
+@pytest.mark.points(1)
 @pytest.mark.parametrize("ids", [[3], [0, 4, 1], [3, 2, 3, 4, 3, 2]], ids=["one", "several", "repeated"])
 def test_forward(student, reference, rng, ids):
     """cbow_forward for short, long and repeating contexts."""
@@ -131,7 +209,7 @@ def test_forward_extreme_scores(student, reference, rng):
     assert_close(student.cbow_forward(*mixed), reference.cbow_forward(*mixed))
 
 
-@pytest.mark.points(1.5)
+@pytest.mark.points(1)
 @pytest.mark.parametrize("scale", [1, 5000], ids=["ordinary", "extreme"])
 def test_loss(student, reference, rng, scale):
     """cbow_loss for ordinary scores and for scores far apart."""
@@ -141,7 +219,7 @@ def test_loss(student, reference, rng, scale):
         assert_close(student.cbow_loss(*arguments), reference.cbow_loss(*arguments))
 
 
-@pytest.mark.points(3)
+@pytest.mark.points(2.25)
 @pytest.mark.parametrize("ids", [[3], [0, 4, 1], [3, 2, 3, 4, 3, 2]], ids=["one", "several", "repeated"])
 def test_gradients(student, reference, rng, ids):
     """cbow_gradients equals the slope of the loss, measured by nudging each weight."""
@@ -158,7 +236,7 @@ def test_gradients(student, reference, rng, ids):
     assert_close(student.cbow_gradients(context, target, *weights), slopes, atol=1e-6)
 
 
-@pytest.mark.points(2)
+@pytest.mark.points(1.5)
 @pytest.mark.parametrize("repeats", [False, True], ids=["distinct", "repeated"])
 def test_step(student, reference, rng, repeats):
     """negative_sampling_step on a batch, with and without repeating ids."""
@@ -228,7 +306,7 @@ def random_tables(rng):
         yield vectors, [f"word{number}" for number in rng.permutation(size)]
 
 
-@pytest.mark.points(1)
+@pytest.mark.points(0.5)
 def test_analogy_ranks(student, reference, rng):
     """analogy ranks by cosine, whatever the lengths of the vectors."""
     for vectors, words in random_tables(rng):
@@ -258,3 +336,29 @@ def test_analogy_finds_planted_word(student, rng):
     for role, other_role, group, other_group in [(0, 1, 4, 5), (3, 0, 6, 4), (2, 3, 5, 6)]:
         a, b, c = f"role{role}group{group}", f"role{other_role}group{group}", f"role{other_role}group{other_group}"
         assert_close(student.analogy(vectors, words, a, b, c, 1), [f"role{role}group{other_group}"])
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_1(student):
+    """Your answer to question 1 is a number. Only grading tells whether it is right."""
+    read_number(student.question_1)
+
+
+@pytest.mark.points(0.9)
+def test_question_1(student, reference):
+    """The answer to question 1 is right."""
+    assert read_number(student.question_1) == pytest.approx(reference.question_1, abs=0.005)
+
+
+@pytest.mark.public
+@pytest.mark.points(0.1)
+def test_form_of_question_2(student):
+    """Your answer to question 2 is one of the letters. Only grading tells whether it is right."""
+    read_choice(student.question_2)
+
+
+@pytest.mark.points(0.9)
+def test_question_2(student, reference):
+    """The answer to question 2 is right."""
+    assert read_choice(student.question_2) == reference.question_2

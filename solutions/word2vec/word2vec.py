@@ -110,6 +110,9 @@ def negative_sampling_step(
     Work out every example's changes from the weights as they came in, then add all of them up. An id may
     repeat anywhere, and counts each time. Each context word gets the whole gradient for the hidden
     vector, not divided by C. You may change `w_in` and `w_out` in place, but return them too.
+
+    A loop over the examples is fast enough for the checks. The handout starts with one, and then gives the
+    shape of each array in a faster version.
     """
     ### BEGIN SOLUTION
     hidden = w_in[contexts].mean(axis=1)
@@ -163,3 +166,22 @@ def analogy(
         ranked = [word for word in ranked if word not in (a, b, c)]
     return ranked[:top_n]
     ### END SOLUTION
+
+
+# Question 1. The two words of a context have the rows [1, 0] and [3, 2] in w_in. There are only two words to
+# predict, with the columns [1, 0] and [0, 1] in w_out. What is the probability of the first?
+# Answer with a number, rounded to two decimals.
+### BEGIN SOLUTION
+question_1 = 0.73
+### END SOLUTION
+
+# Question 2. In a large text, "rose" and "fell" occur among the same words, but never near each other. What does
+# CBOW make of their vectors?
+#   (a) They point in opposite directions, since the words are opposites.
+#   (b) They are unrelated, since the words never occur together.
+#   (c) They stay near zero, since their updates cancel out.
+#   (d) They are alike, since the words have the same neighbours.
+# Answer with one letter, in quotes.
+### BEGIN SOLUTION
+question_2 = "d"
+### END SOLUTION

@@ -74,7 +74,7 @@ def test_in_a_kernel_checks_survive_trials_and_the_script_can_be_changed(tmp_pat
     notebook.cells[3:] = map(nbformat.v4.new_code_cell, steps)
     NotebookClient(notebook, allow_errors=True, resources={"metadata": {"path": tmp_path}}).execute()
     checks, book, changed = ("".join(output.text for output in cell.outputs) for cell in notebook.cells[-3:])
-    assert "5 of 5 public checks passed" in checks and "nice 1.00" in book and "42" in changed
+    assert "11 of 11 public checks passed" in checks and "nice 1.00" in book and "42" in changed
 
 
 def nbgrader(folder, *args):

@@ -23,6 +23,9 @@ ANSWERS = {
     s = np.where(np.tri(len(s), dtype=bool), s, -np.inf) if causal else s
     return np.exp(s - np.logaddexp.reduce(s, axis=1, keepdims=True))""",
     "attention": "return attention_weights(queries, keys, causal) @ values",
+    "question_1": "0.73",
+    "question_2": "'b'",
+    "question_3": "'c'",
 }
 
 
@@ -38,7 +41,8 @@ def filled(cells, names=tuple(ANSWERS)):
     cells = copy.deepcopy(cells)
     for cell in cells:
         if name_of(cell) in names:
-            cell["source"] = "".join(cell["source"]).replace("raise NotImplementedError", ANSWERS[name_of(cell)])
+            blank = "..." if name_of(cell).startswith("question") else "raise NotImplementedError"
+            cell["source"] = "".join(cell["source"]).replace(blank, ANSWERS[name_of(cell)])
     return cells
 
 

@@ -1,5 +1,7 @@
 """The course's checks let other correct methods through, and catch small errors."""
 
+import ast
+import json
 import shutil
 from pathlib import Path
 
@@ -8,7 +10,9 @@ import yaml
 
 from autograder.assignments.verify import mutate
 from autograder.course.loading import load_course
+from autograder.kit.student.folder import SETTINGS_FILE
 from autograder.languages.python.starter import make_stub
+from tests.shipped import released_course
 
 pytestmark = pytest.mark.slow
 
@@ -18,7 +22,7 @@ COURSE = load_course(HERE.parents[1])
 
 @pytest.mark.parametrize("name", [assignment.id for assignment in COURSE.assignments])
 def test_a_second_solution_in_another_style_earns_everything(name, course):
-    """Each was written by a model from the handout and the stub alone. It goes below the stub, for what is given."""
+    """A model wrote the functions from the handout and the stub alone. They go below the stub, for what is given."""
     shutil.copytree(COURSE.root / "solutions", course / "solutions", dirs_exist_ok=True)
     shutil.copy(COURSE.root / "course.yml", course.path)
     stub = make_stub(course.read(f"solutions/{name}/{name}.py"), name).encode()
@@ -26,6 +30,20 @@ def test_a_second_solution_in_another_style_earns_everything(name, course):
     checks = course.grade(name, "in")["second"]["checks"]
     lost = [check for check in checks if check["status"] not in ("passed", "awaiting_mark")]
     assert checks and not lost, course.run("show", name, "second").stdout
+
+
+@pytest.mark.parametrize("name", [assignment.id for assignment in COURSE.assignments])
+def test_every_known_mistake_in_a_function_shows_before_handing_in(name):
+    """A bundle lists a mistake's hint under each public check that the mistake fails."""
+    settings = json.loads((released_course() / "assignments" / name / SETTINGS_FILE).read_bytes())
+    shown = {hint for known in settings["mistaken_answers"].values() for hint, _ in known}
+    hints = {
+        node.name: " ".join(ast.literal_eval(mark.keywords[0].value).split())
+        for node in ast.parse((COURSE.root / "solutions" / name / "mistakes.py").read_bytes()).body
+        for mark in getattr(node, "decorator_list", ())
+        if not mark.args[0].value.startswith("question_")
+    }
+    assert hints and [mistake for mistake, hint in hints.items() if hint not in shown] == []
 
 
 def test_mutants_are_caught_unless_known_to_be_equivalent():

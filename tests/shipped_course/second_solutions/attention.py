@@ -21,3 +21,8 @@ def attention_weights(queries, keys, causal=False):
 def attention(queries, keys, values, causal=False):
     rows = attention_weights(queries, keys, causal)
     return [[math.fsum(column * row) for column in values.T] for row in rows]
+
+
+question_1 = 0.73
+question_2 = "(b)"
+question_3 = " c "

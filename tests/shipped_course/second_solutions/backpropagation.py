@@ -34,3 +34,7 @@ def backpropagate(inputs, targets, params):
     d_h, gradients["w2"], gradients["b2"] = linear_backward(h, params["w2"], d_logits)
     _, gradients["w1"], gradients["b1"] = linear_backward(inputs, params["w1"], relu_backward(h, d_h))
     return loss, gradients
+
+
+question_1 = -24
+question_2 = "A"

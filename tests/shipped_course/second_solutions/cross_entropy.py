@@ -22,3 +22,8 @@ def mean_loss(logits, targets):
 
 def perplexity(logits, targets):
     return math.e ** mean_loss(logits, targets)
+
+
+question_1 = 1.39
+question_2 = "(c)"
+question_3 = " a "

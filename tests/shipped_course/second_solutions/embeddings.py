@@ -26,3 +26,7 @@ def nearest_neighbours(table, words, word, top_n):
 def embed_text(table, words, tokens):
     counts = [tokens.count(word) for word in words]
     return counts @ table / max(1, sum(counts))
+
+
+question_1 = 0.93
+question_2 = "D"

@@ -32,3 +32,7 @@ def forgetting(before, after, old_data):
 def with_replay(new_data, old_data, n_old, rng):
     chosen = np.argsort(rng.random(len(old_data[1])))[:n_old]
     return [np.append(new, old[chosen], axis=0) for new, old in zip(new_data, old_data)]
+
+
+question_1 = 65
+question_2 = "(b)"

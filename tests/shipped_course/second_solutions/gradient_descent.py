@@ -32,3 +32,7 @@ def adam(gradient, start, rate, n_steps, beta1=0.9, beta2=0.999, eps=1e-8):
         square = np.average(np.square(seen), 0, [beta2**age for age in range(t + 1)])
         path.append(path[-1] - rate * mean / (square**0.5 + eps))
     return path
+
+
+question_1 = 4.44
+question_2 = " c "

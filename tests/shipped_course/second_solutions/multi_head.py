@@ -25,3 +25,7 @@ def head_contributions(x, params, n_heads, causal=False):
 
 def multi_head_attention(x, params, n_heads, causal=False):
     return sum(head_contributions(x, params, n_heads, causal))
+
+
+question_1 = 6
+question_2 = "A"

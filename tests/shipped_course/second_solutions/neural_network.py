@@ -33,3 +33,7 @@ def collapse(layers):
 
 def predict_next(contexts, embedding, layers):
     return [forward([np.concatenate([embedding[word] for word in context])], layers).argmax() for context in contexts]
+
+
+question_1 = 5
+question_2 = "(b)"

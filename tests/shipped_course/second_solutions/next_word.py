@@ -32,3 +32,7 @@ def generate(counts, prompt, context_size, n_words, rng):
 def accuracy(counts, words, context_size):
     hits = [predict(counts, words[i - context_size : i]) == words[i] for i in range(context_size, len(words))]
     return hits.count(True) / len(hits)
+
+
+question_1 = 0.75
+question_2 = " c "

@@ -22,3 +22,7 @@ def sentence_vector(embeddings, use_positions):
 def shift_matrix(offset, d):
     angles = offset * frequencies(d)
     return np.kron(np.diag(np.cos(angles)), np.eye(2)) + np.kron(np.diag(np.sin(angles)), [[0, -1], [1, 0]])
+
+
+question_1 = 0.48
+question_2 = "D"

@@ -48,3 +48,7 @@ def classify(messages, labels, model, send=post, attempts=2):
     reply = read_reply(send(request))
     retry = [*messages, {"role": "assistant", "content": reply}, {"role": "user", "content": REMINDER}]
     return parse_label(reply, labels) or classify(retry, labels, model, send, attempts - 1)
+
+
+question_1 = 10
+question_2 = "(a)"

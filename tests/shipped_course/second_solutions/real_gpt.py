@@ -56,3 +56,7 @@ def generate(token_ids, weights, n_heads, n_new, temperature, rng):
         text.append(np.argmax(scores + temperature * rng.gumbel(size=len(scores))))
         window.append(text[-1])
     return text
+
+
+question_1 = 8
+question_2 = " c "

@@ -39,3 +39,7 @@ def sign_flip_p_value(differences):
     for difference in differences:
         sums = [total + sign * difference for total in sums for sign in (1, -1)]
     return len([total for total in sums if abs(sums[0]) - abs(total) < 1e-9]) / len(sums)
+
+
+question_1 = 0.125
+question_2 = "B"

@@ -34,3 +34,7 @@ def optimal_policy(base, rewards, beta):
         raise ValueError
     tilted = [q * math.exp((r - max(rewards)) / beta) for q, r in zip(base, rewards)]
     return [share / sum(tilted) for share in tilted]
+
+
+question_1 = 1.7
+question_2 = "(d)"

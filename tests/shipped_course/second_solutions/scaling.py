@@ -31,3 +31,7 @@ def split_budget(compute, a, alpha, b, beta):
         left, right = (2 * low + high) / 3, (low + 2 * high) / 3
         low, high = (low, right) if loss(left) < loss(right) else (left, high)
     return math.exp(low), compute / 6 / math.exp(low)
+
+
+question_1 = 2.5
+question_2 = " c "

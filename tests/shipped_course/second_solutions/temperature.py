@@ -12,3 +12,8 @@ def apply_temperature(probs, temperature):
 def sample(probs, temperature, n, rng):
     edges = list(itertools.accumulate(apply_temperature(probs, temperature)))
     return [bisect.bisect(edges, rng.random() * edges[-1]) for _ in range(n)]
+
+
+question_1 = 0.67
+question_2 = "B"
+question_3 = "(d)"

@@ -36,3 +36,7 @@ def learn_merges(word_counts, n_merges):
         if tally:
             merges.append(max(sorted(tally), key=tally.get))
     return merges
+
+
+question_1 = 3
+question_2 = " a "

@@ -36,3 +36,7 @@ def drop_near_duplicates(documents, size, threshold):
 def contamination(question, documents, size):
     found = [any(run in shingles(document, size) for document in documents) for run in shingles(question, size)]
     return sum(found) / len(found) if found else 0
+
+
+question_1 = 0.33
+question_2 = "A"

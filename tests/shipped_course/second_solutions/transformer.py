@@ -45,3 +45,7 @@ def forward(token_ids, weights, n_heads):
     start = embed(token_ids, weights["embedding"])
     last = functools.reduce(lambda x, layer: transformer_layer(x, layer, n_heads), weights["layers"], start)
     return next_word_probabilities(last, weights["unembedding"])
+
+
+question_1 = 1.73
+question_2 = "(b)"

@@ -53,3 +53,7 @@ def analogy(vectors, words, a, b, c, top_n=5, exclude_inputs=False):
     unit = {word: row / (row @ row) ** 0.5 for word, row in zip(words, vectors)}
     choices = [word for word in words if not (exclude_inputs and word in (a, b, c))]
     return sorted(choices, key=lambda word: -unit[word] @ (unit[a] - unit[b] + unit[c]))[:top_n]
+
+
+question_1 = 0.73
+question_2 = " d "
