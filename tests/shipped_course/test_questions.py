@@ -136,6 +136,5 @@ def test_a_bundle_has_the_questions_and_no_trace_of_their_answers(name):
     bundle = released_course() / "assignments" / name
     values = re.findall(r"^question_\d = (.*)", (bundle / f"{name}.py").read_text("utf-8"), re.MULTILINE)
     assert values in (["..."] * 2, ["..."] * 3)
-    known = json.loads((bundle / SETTINGS_FILE).read_bytes())["mistaken_answers"]
-    assert [known[check] for check in known if "form_of_question" in check] == [[]] * len(values)
-    assert "question_" not in json.dumps(list(known.values()))
+    known = json.loads((bundle / SETTINGS_FILE).read_bytes())["mistakes"]
+    assert known and "question_" not in json.dumps(known)

@@ -34,9 +34,9 @@ def test_a_second_solution_in_another_style_earns_everything(name, course):
 
 @pytest.mark.parametrize("name", [assignment.id for assignment in COURSE.assignments])
 def test_every_known_mistake_in_a_function_shows_before_handing_in(name):
-    """A bundle lists a mistake's hint under each public check that the mistake fails."""
+    """A bundle lists only the mistakes that fail a public check."""
     settings = json.loads((released_course() / "assignments" / name / SETTINGS_FILE).read_bytes())
-    shown = {hint for known in settings["mistaken_answers"].values() for hint, _ in known}
+    shown = {known["hint"] for known in settings["mistakes"]}
     hints = {
         node.name: " ".join(ast.literal_eval(mark.keywords[0].value).split())
         for node in ast.parse((COURSE.root / "solutions" / name / "mistakes.py").read_bytes()).body
