@@ -75,5 +75,12 @@ class Hints:
         seen = {check: Seen(o.result, o.answers, o.asked, o.stand_ins) for check, o in outcomes.items()}
         bench, solution = _Bench(runner), runner.suite.solution
         propose = functools.partial(solution.runtime.slips, reference=solution.work)
-        results = Hinter(work, seen, bench, Trials(bench, _SECONDS, self._mended), propose).results(self._mistakes)
+        trials, is_mended_by = Trials(bench, _SECONDS, self._mended), functools.partial(_is_mended_by, runner, work)
+        results = Hinter(work, seen, bench, trials, propose, is_mended_by).results(self._mistakes)
         return {check: replace(result, answer_hash=hash_of(seen[check].answers)) for check, result in results.items()}
+
+
+def _is_mended_by(runner: Runner, work: Work, target: str, check: Check) -> bool:
+    outline = runner.suite.solution.runtime.outline(runner.suite.solution.work)
+    names = outline.meant([target]).intersection(outline.functions)
+    return bool(names) and not runner.run(replace(work, stand_ins=tuple(names)), [check]).lost

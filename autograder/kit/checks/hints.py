@@ -53,6 +53,8 @@ class Hinter:
     bench: Bench
     trials: Trials
     propose: Callable[[Work, Symptom], Iterable[Slip]]
+    # Says whether a check passes with the reference in the place of a mistake's target. A laptop cannot tell.
+    is_mended_by: Callable[[str, Check], bool] = field(default=lambda target, check: False)
     _failed: list[Check] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -85,6 +87,9 @@ class Hinter:
         if not agreed:
             return None
         tests_it = [c for c, seen in self.seen.items() if seen.result.function in names or _only(seen) in names]
+        is_cleared = tests_it and all(self.seen[check].result.status == "passed" for check in tests_it)
+        if is_cleared and self.is_mended_by(mistake.target, agreed[0]):
+            tests_it = []  # Its own checks are too weak to show that it is wrong.
         # A helper has no checks of its own, so those that the mistake fails stand for them.
         own = [c for c in self._failed if c in (tests_it or mistake.answers)]
         evidence = [check for check in own if check in agreed]
@@ -146,5 +151,5 @@ def _only(seen: Seen) -> str:
 
 
 def _has_values(answers: list[Any]) -> bool:
-    """Return whether a check ended on more than an error or None, which many slips give alike."""
-    return bool(answers[-1][1] != "raised" and answers[-1][2:] != ["NoneType"])
+    """Return whether a check got more than one error or None, which many slips give alike."""
+    return len(answers) > 1 or (answers[0][1] != "raised" and answers[0][2:] != ["NoneType"])

@@ -21,7 +21,7 @@ def second_answer(run: CheckRun) -> Any:
         return _ONLY_ONE
     given = [*step.args, *(step.kwargs or {}).values()]
     # Whole numbers are often sizes, which must fit the other arguments, so they are varied last.
-    for varied in ([_varied(v) for v in given], [v + 2 if type(v) is int else _varied(v) for v in given]):
+    for varied in ([_varied(value, step) for value in given] for step in (0, 2)):
         if summarise(varied) != summarise(given):
             args, kwargs = tuple(varied[: len(step.args)]), dict(zip(step.kwargs or {}, varied[len(step.args) :]))
             answer = run.if_there(lambda: run.call(step.name, args, kwargs), run)  # noqa: B023
@@ -30,18 +30,20 @@ def second_answer(run: CheckRun) -> Any:
     return None
 
 
-def _varied(value: Any) -> Any:
+def _varied(value: Any, step: int) -> Any:
     """Return another value of the same kind and shape. Ids stay in their range, and probabilities sum to 1."""
+    if type(value) is int:
+        return value + step
     if isinstance(value, float):
         return value * 0.9
     if type(value) is str:
         first, space, rest = value.partition(" ")
         return rest + space + first
     if type(value) is dict:
-        return {key: _varied(item) for key, item in value.items()}
+        return {key: _varied(item, step) for key, item in value.items()}
     if type(value) in (list, tuple):
         if any(isinstance(without_torch(item), (dict, np.ndarray)) for item in value):
-            return type(value)(map(_varied, value))
+            return type(value)(_varied(item, step) for item in value)
         return value[1:] + value[:1] if type(value) is list else value
     if isinstance(value, np.random.Generator):
         return np.random.default_rng(0)  # Its state depends on how much the work has drawn.

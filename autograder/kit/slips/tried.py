@@ -361,6 +361,7 @@ TRIED = [
         f.regrouped,
         f.moved_bracket,
         shape("-A ** B", "(-A) ** B"),
+        shape("A / B * C", "A / (B * C)"),
         cues=_SCALE,
     ),
     Tried(
@@ -504,6 +505,7 @@ TRIED = [
     Tried("A name in quotation marks is just text. Without them it is the variable.", f.unquoted),
     Tried("A count takes in items that it should leave out.", shape("A / len(B)", "A / (len(B) - N)"), rank=GUESS),
     Tried("A step of a chain of matrix products is missing.", at(f.operands, "A @ N"), rank=GUESS + 1),
+    Tried("A line takes the length of the wrong thing.", shape("len(A)", "len(N)"), only=_SCALE + " " + _COUNTS),
     Tried("A line uses the wrong variable.", at(f.variables, "N"), rank=GUESS),
     Tried("A fixed value stands where a variable should be used.", at(f.constants, "N"), rank=GUESS + 1),
     Tried(
