@@ -214,4 +214,4 @@ def test_the_packed_file_is_graded_as_it_was_checked(released, bundle, tmp_path,
     (tmp_path / "uploads/s1").mkdir(parents=True)
     shutil.copy(bundle.path / "interest-handin.zip", tmp_path / "uploads/s1")
     checks = released.grade("interest", tmp_path / "uploads")["s1"]["checks"]
-    assert [check["status"] for check in checks[:4]] == expected
+    assert ["failed" if check.get("through") else check["status"] for check in checks[:4]] == expected

@@ -136,12 +136,13 @@ def second_of(bench: Bench, work: Work, check: Check) -> Any:
 
 
 def _with_hints(results: Mapping[Check, CheckResult], matches: list[_Match]) -> dict[Check, CheckResult]:
-    """Give each check that has no hint yet those of the matches that explain the most checks."""
+    """Give each check that has no hint yet that of the match that explains the most checks, unless two tie."""
     hinted = {}
     for check, result in results.items():
         if not result.hints and (own := [match for match in matches if check in match.checks]):
             most = max(len(match.checks) for match in own)
-            hinted[check] = replace(result, hints=tuple({m.hint: None for m in own if len(m.checks) == most}))
+            if len(best := {match.hint for match in own if len(match.checks) == most}) == 1:
+                hinted[check] = replace(result, hints=tuple(best))
     return hinted
 
 
