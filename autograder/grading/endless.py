@@ -1,7 +1,7 @@
 """Runs checks on work that may hold an endless loop, without waiting a whole time limit for each.
 
 Once a check has passed its limit, those that reach the same function get only a moment. That is no verdict: a check
-that is cut short gets its whole limit later, unless follow-through answers it or the function has proved endless.
+that is cut short gets its whole limit later, unless follow-through answers it or it is in a loop that cannot end.
 """
 
 from __future__ import annotations
@@ -53,37 +53,22 @@ class Patience:
 
     def settled(self, check: Check) -> Outcome:
         """Return the outcome of a check that was cut short, as it is with the whole limit."""
-        own, outline = self._outcomes[check], self._outline()
-        stopped_in = outline.at(own.result.where) if own.result.where else ""
-        for runaway in self._runaways:
-            is_there = stopped_in in outline.reach(self._subjects.asked(runaway))
-            if is_there and self._is_endless(runaway) and check in self._cut_short:
-                seen = self._outcomes[runaway].result
-                self._outcomes[check] = replace(own, result=replace(own.result, status=seen.status, cause=seen.cause))
-                self._cut_short.remove(check)
-        self._run_in_full(check)
-        return self._outcomes[check]
-
-    def _run_in_full(self, check: Check) -> None:
         if check in self._cut_short:
             self._cut_short.remove(check)
-            self._outcomes |= self._runner.run(self._work, [check]).outcomes
+            own = self._outcomes[check]
+            stopped = (self._outcomes[runaway].result for runaway in self._runaways)
+            if self._is_endless(own.result) and (seen := next(filter(self._is_endless, stopped), None)):
+                self._outcomes[check] = replace(own, result=replace(own.result, status=seen.status, cause=seen.cause))
+            else:
+                self._outcomes |= self._runner.run(self._work, [check]).outcomes
+        return self._outcomes[check]
 
     def _is_suspect(self, check: Check) -> bool:
         stuck = {own_name(name) for runaway in self._runaways for name in self._tested(runaway)}
         return bool(stuck & self._outline().mentions(self._subjects.asked(check)))
 
-    def _is_endless(self, runaway: Check) -> bool:
-        """Return whether the function has an open loop and ends in no check, even the smallest with its whole time."""
-        own = [check for check in self._outcomes if self._tested(check) == self._tested(runaway)]
-
-        def never_ends() -> bool:
-            return all(_ran_away(self._outcomes[check].result) for check in own)
-
-        if not (never_ends() and self._outline().has_open_loop(self._subjects.asked(runaway))):
-            return False
-        self._run_in_full(min(own, key=lambda check: self._subjects.of_reference(check).sent_bytes))
-        return never_ends()
+    def _is_endless(self, result: CheckResult) -> bool:
+        return result.where is not None and self._outline().is_endless_at(result.where)
 
     def _tested(self, check: Check) -> frozenset[str]:
         return self._subjects.tested(self._subjects.asked(check))

@@ -25,6 +25,7 @@ class FollowThrough:
         self._mentions = functools.cache(lambda asked: outline().mentions(asked))
         self.patience = Patience(runner, subjects, work, outline)
         self._faulty: set[str] = set()
+        self._faulty_in_public: set[str] = set()
         self._retries: dict[tuple[Check, frozenset[str]], tuple[Patience, Outcome]] = {}
 
     def settle(self, run: Run) -> dict[Check, Outcome]:
@@ -41,12 +42,17 @@ class FollowThrough:
             if self.patience.is_cut_short(check) and not (retry and retry.result.status == "passed"):
                 outcome = self.patience.settled(check)
             if retry and outcome.result.status != "passed":
-                outcome = _joined(outcome, retry, sorted(map(own_name, names & retry.answered_for)))
+                own, used = outcome.result, names & retry.answered_for
+                outcome = _joined(outcome, retry, sorted(map(own_name, used)))
+                if check.public and used - self._faulty_in_public:
+                    outcome = replace(outcome, result=replace(outcome.result, unaided=own))
             result, tested = outcome.result, subjects.tested(asked[check])
             if result.status != "passed":
                 result = blame(result, subjects.of_reference(check).result)
                 result = replace(result, function=self._culprit(tested, outcome))
-                self._faulty |= tested if result.score is not None else set()
+                if result.score is not None:
+                    self._faulty |= tested
+                    self._faulty_in_public |= tested if check.public else set()
             settled[check] = replace(outcome, result=result)
         return settled
 

@@ -91,13 +91,13 @@ class Runner:
         outcomes = {}
         with self.started(work) as (program, relay), closing(self.suite.run(program, checks, seed)) as run:
             for check in checks:
-                program.is_hurried, program.sent_bytes = check in hurried, 0
+                program.is_hurried = check in hurried
                 outcome = next(run)
                 if outcome.result.cause == Cause("our_fault") and outcome.result.evidence:
                     raise SandboxFault(outcome.result.evidence.message)
                 # The name alone, since an answer can be tens of megabytes.
                 blamed = outcome.blamed and Step(outcome.blamed.operation, outcome.blamed.name)
-                outcomes[check] = replace(outcome, blamed=blamed, sent_bytes=program.sent_bytes)
+                outcomes[check] = replace(outcome, blamed=blamed)
                 if relay:
                     outcomes[check] = replace(
                         outcomes[check], stand_ins=work.stand_ins, answered_for=frozenset(relay.answered)

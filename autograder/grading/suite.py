@@ -49,9 +49,8 @@ class Outcome:
     withheld: bool
     # The code that repeats the blamed step.
     code: Code | None = None
-    # The names that the check asked of the work, and the size of the arguments that it sent.
+    # The names that the check asked of the work.
     asked: frozenset[str] = frozenset()
-    sent_bytes: int = 0
     # The functions that were replaced for `answers`, and those of them that the process has called.
     stand_ins: tuple[str, ...] = ()
     answered_for: frozenset[str] = frozenset()

@@ -67,6 +67,8 @@ class CheckResult:
     function: str = ""
     # The faulty functions that were put right for a second try. If the check has passed, it failed only through them.
     through: tuple[str, ...] = ()
+    # For a public check: the result without follow-through, if only hidden checks show that a function is faulty.
+    unaided: CheckResult | None = None
 
     def for_student(self, *, with_example: bool) -> CheckResult:
         """Without what a student may not see. A hidden check's id can spell out its parameters."""

@@ -23,13 +23,10 @@ class Outline(Protocol):
         """Return the names, without a module, that this code uses, whether the work defines them or not."""
 
     def before(self, definitions: Collection[str]) -> frozenset[str]:
-        """Return the functions that stand above all of these definitions, in their file."""
+        """Return the functions that stand above all of these functions or classes, in their file."""
 
-    def has_open_loop(self, asked: Collection[str]) -> bool:
-        """Return whether these names reach a loop that only a condition ends."""
-
-    def at(self, where: Location) -> str:
-        """Return the top-level definition that holds a line, or the empty string."""
+    def is_endless_at(self, where: Location) -> bool:
+        """Return whether the line is in a loop that cannot end once it has begun."""
 
 
 def own_name(definition: str) -> str:

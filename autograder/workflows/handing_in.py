@@ -76,7 +76,8 @@ def visible_result(term: Term, assignment: Assignment, student: str, attempt: At
         result = term.book(assignment).result(student, attempt)
         return result if attempt == term.mark(assignment, student).attempt else replace(result, overridden_score=None)
     result = term.gradebook.result(attempt.result_id)
-    return replace(result, checks=tuple(check for check in result.checks if check.public and not check.by_hand))
+    public = (check.unaided or check for check in result.checks if check.public and not check.by_hand)
+    return replace(result, checks=tuple(public))
 
 
 def appeal(term: Term, assignment: Assignment, student: str, position: int, text: str) -> None:

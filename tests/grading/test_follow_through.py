@@ -1,12 +1,15 @@
 """Follow-through and endless loops, graded in one batch. Each work is the reference with some functions redefined."""
 
+import ast
 import textwrap
 
 import pytest
 
 from autograder.gradebook.store import open_gradebook
+from autograder.languages.python.endless_loops import endless_loops
 from autograder.marks.term import Term
 from autograder.workflows.courses import open_course
+from autograder.workflows.handing_in import visible_result
 
 REFERENCE = """
     import numpy as np
@@ -43,6 +46,7 @@ REFERENCE = """
             return str(error)
 
     typical = mean([1, 2, 6])
+    by_hand = 7
 """
 CHECKS = """
     import numpy as np, pytest
@@ -78,6 +82,9 @@ CHECKS = """
 
     def test_typical(student):
         assert student.typical == 3
+
+    def test_by_hand(student):
+        assert student.by_hand == 7
 """
 MEAN = "return sum(values) / len(values)"
 VARIANCE = "return mean([square(value - mean(values)) for value in values])"
@@ -103,14 +110,23 @@ WORKS = {
         "function(x) * by": "0",
         "return scaler(lambda": "scaler(abs, 1).__globals__['twice_of']; return scaler(lambda",
     },
-    "endless": {MEAN: "while True: pass"},
-    "endless_once": {MEAN: f"while len(values) == 30: pass\n        {MEAN}"},
-    "slow": {
+    "asks_the_reference": {MEAN: UNWRITTEN, "by_hand = 7": "by_hand = mean([6, 8])"},
+    "own_parameters": {
+        "def mean(values)": "def mean(xs, trim=0)",
+        MEAN: "return 0",
+        "- mean(values)": "- mean(xs=values, trim=0)",
+    },
+    "hidden_slip": {"return x * x": "return x * abs(x)"},
+    "slow_on_all": {
         "import numpy as np": "import numpy as np, time",
-        MEAN: f"""end = time.process_time() + {{1: 9, 30: 0.12}}.get(len(values), 0)
+        MEAN: f"""end = time.process_time() + (9 if len(values) == 1 else 0.12)
         while time.process_time() < end: pass
         {MEAN}""",
+        VARIANCE: "return float(np.var(values))",
+        "mean([1, 2, 6])": "3",
     },
+    "endless": {MEAN: "while True: pass"},
+    "endless_once": {MEAN: f"while len(values) == 30: pass\n        {MEAN}"},
 }
 
 
@@ -161,7 +177,9 @@ MEANS = {"mean[1]", "mean[30]", "mean[300]"}
         ("helper_calls_user", {"square", "variance"}),
         ("reads_the_reference", {"scaler", "twice_of"}),
         ("endless_once", {"mean[30]"}),
-        ("slow", {"mean[1]"}),
+        ("slow_on_all", {"mean[1]"}),
+        ("asks_the_reference", MEANS | {"by_hand"}),
+        ("own_parameters", MEANS),
     ],
 )
 def test_a_slip_costs_the_checks_of_its_own_function(graded, work, lost):
@@ -186,6 +204,40 @@ def test_nothing_is_shown_of_a_process_that_had_the_references_answers(graded):
     variance = _stored(graded, "two_slips")["variance"]
     assert variance.evidence.printed.strip() == "SEEN 6"
     assert "3.0" not in repr(variance)
+
+
+def test_a_public_check_gives_no_hidden_failure_away_before_results_are_out(graded):
+    folder = open_course(graded[0].path)
+    with open_gradebook(folder.course.grades) as gradebook:
+        term, assignment = Term(folder, gradebook), folder.course.assignments[0]
+        shown = {
+            name: visible_result(term, assignment, name, term.mark(assignment, name).attempt).checks[-1]
+            for name in ("hidden_slip", "slip")
+        }
+    assert (shown["hidden_slip"].score, shown["hidden_slip"].through) == (0, ())
+    assert (shown["slip"].score, _stored(graded, "hidden_slip")["variance"].score) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("loop", "is_endless"),
+    [
+        ("while True: pass", True),
+        ("while i < len(xs): total += xs[i]", True),
+        ("while i < len(xs): out.append(xs[i] * 2)", True),
+        ("for i in itertools.count(): pass", True),
+        ("while i < len(xs): i += 1", False),
+        ("while xs: xs.pop()", False),
+        ("while xs: shorten(xs)", False),
+        ("while xs: del xs[0]", False),
+        ("while len(xs) < 9: same.append(1)", False),
+        ("while more(): pass", False),
+        ("while True: return 1", False),
+        ("for i in range(10**12): pass", False),
+    ],
+)
+def test_only_a_loop_that_cannot_end_counts_as_endless(loop, is_endless):
+    (function,) = ast.parse(f"def f(xs, i):\n    same = xs\n    {loop}").body
+    assert bool(endless_loops(function)) == is_endless
 
 
 def test_checks_that_were_cut_short_report_the_real_limit(graded):

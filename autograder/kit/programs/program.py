@@ -73,8 +73,6 @@ class Program:
         self.is_hurried = False
         # Whether only the status of its checks is wanted, so that no time is spent on why one fails.
         self.is_trial = False
-        # Of the arguments of all calls so far.
-        self.sent_bytes = 0
 
     def __enter__(self) -> Program:
         return self
@@ -131,7 +129,6 @@ class Program:
             if question.seed is not None:
                 connection.watch.allow(self._own_limit or self._seconds, is_hurried=self.is_hurried)
             connection.send(question)
-            self.sent_bytes += len(getattr(question, "arguments", b""))
             reply: Reply = self._await(connection, messages.ANSWERS)
             if isinstance(reply, Returned):
                 self._received += len(reply.encoded)

@@ -298,7 +298,8 @@ class Child:
                     found = getattr(self.loader.module_named(module), name, _ABSENT)
                 if found is _ABSENT or found is ...:
                     others = vars(self.loader.module_named(module)).keys() - {name}
-                    return messages.Missing(None, b"", did_you_mean(name, others).strip() if found is _ABSENT else "")
+                    is_misspelt = found is _ABSENT and not self.loader.has_line_for(name)
+                    return messages.Missing(None, b"", did_you_mean(name, others).strip() if is_misspelt else "")
             if isinstance(question, messages.Get):
                 value = shared.marked(found) if shares else found
             elif isinstance(question, messages.Set):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import contextlib
+import inspect
+from collections.abc import Iterable, Iterator
 from types import ModuleType
 from typing import Any, Callable
 
@@ -16,7 +18,9 @@ class Replacements:
     """Puts functions that ask the reference under the names `module:name`, as the work loads."""
 
     def __init__(self, names: Iterable[str] = (), ask: Callable[[str, Any], Any] | None = None) -> None:
-        self._functions = {name: _asking(name, ask) for name in names} if ask else {}
+        # The student's own version of each, as far as it has loaded.
+        self._own: dict[str, Any] = {}
+        self._functions = {name: self._asking(name, ask) for name in names} if ask else {}
 
     def __bool__(self) -> bool:
         return bool(self._functions)
@@ -25,19 +29,40 @@ class Replacements:
         """Call it around each top-level statement, so that aliases, defaults and variables get the replacement too."""
         for path, function in self._functions.items():
             home, _, name = path.rpartition(":")
-            if home == module_name(file):
+            if home == module_name(file) and vars(module).get(name) is not function:
+                self._own[path] = vars(module).get(name)
                 vars(module)[name] = function
 
+    def _asking(self, path: str, ask: Callable[[str, Any], Any]) -> Callable[..., Any]:
+        def function(*given: Any, **named: Any) -> Any:
+            for args, kwargs in _spellings(self._own.get(path), given, named):
+                try:
+                    value, changed = ask(path, (args, kwargs))
+                except TypeError as refusal:
+                    error = refusal
+                    continue
+                for place, new in changed.items():
+                    _copy_back(args[place] if type(place) is int else kwargs[place], new)
+                return value
+            raise error
 
-def _asking(path: str, ask: Callable[[str, Any], Any]) -> Callable[..., Any]:
-    def function(*args: Any, **kwargs: Any) -> Any:
-        value, changed = ask(path, (args, kwargs))
-        for place, new in changed.items():
-            _copy_back((args if type(place) is int else kwargs)[place], new)
-        return value
+        function.__name__ = function.__qualname__ = path.rpartition(":")[2]
+        return function
 
-    function.__name__ = function.__qualname__ = path.rpartition(":")[2]
-    return function
+
+def _spellings(own: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Iterator[tuple[Any, Any]]:
+    """Yield a call as it is, and then in other words. The student may have renamed a parameter, or added one."""
+    yield args, kwargs
+    with contextlib.suppress(TypeError, ValueError):
+        signature = inspect.signature(own)
+        call = signature.bind(*args, **kwargs)
+        if kwargs:
+            yield call.args, call.kwargs
+        for name, value in reversed(list(call.arguments.items())):
+            if repr(value) != repr(signature.parameters[name].default):
+                return
+            del call.arguments[name]
+            yield call.args, call.kwargs
 
 
 def _copy_back(original: Any, new: Any) -> bool:

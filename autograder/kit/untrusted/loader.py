@@ -86,6 +86,10 @@ class Loader:
                     importlib.import_module(library)
         self._request = self._step = None
 
+    def has_line_for(self, name: str) -> bool:
+        """Return whether a line of the entry starts with the name, as one that failed to set it does."""
+        return bool(re.search(rf"^{re.escape(name)}\b", _text_of(self.path), re.MULTILINE))
+
     def module_named(self, name: str) -> ModuleType:
         """Return one of the work's modules. The empty name is the entry's."""
         return self.module if name in ("", module_name(self.entry)) else self._import(name)

@@ -7,7 +7,9 @@ from collections.abc import Collection
 
 from autograder.kit.checks.call_graph import MAIN, CallGraph, Part
 from autograder.kit.results import Location
+from autograder.kit.statements import DEFINITIONS
 from autograder.kit.work import Work, module_name
+from autograder.languages.python.endless_loops import endless_loops
 
 
 class PythonOutline:
@@ -30,15 +32,15 @@ class PythonOutline:
 
     def before(self, definitions: Collection[str]) -> frozenset[str]:
         parts = [self._top[name] for name in definitions if name in self._top]
-        above = ((name, self._top[name]) for name in self.functions if parts)
+        # A variable may be a question to answer by hand, which the reference must not work out.
+        has_variable = any(not isinstance(part.node, DEFINITIONS) for part in parts)
+        above = ((name, self._top[name]) for name in self.functions if parts and not has_variable)
         return frozenset(name for name, f in above if all(f.file == p.file and f.line < p.line for p in parts))
 
-    def has_open_loop(self, asked: Collection[str]) -> bool:
-        return any(use.what in ("while", "itertools.count.") for part in self._reach(asked) for use in part.uses)
-
-    def at(self, where: Location) -> str:
-        own = ((name, part) for name, part in self._top.items() if part.file == where.file)
-        return next((name for name, p in own if p.line <= where.line <= getattr(p.node, "end_lineno", 0)), "")
+    def is_endless_at(self, where: Location) -> bool:
+        functions = (part.node for part in self._graph.parts if part.file == where.file and part.is_function)
+        loops = (loop for function in functions for loop in endless_loops(function))
+        return any(loop.lineno <= where.line <= (loop.body[-1].end_lineno or 0) for loop in loops)
 
     def _roots(self, asked: Collection[str]) -> list[Part]:
         names = [name.replace(":", ".") for name in sorted(asked)]
