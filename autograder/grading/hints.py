@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from autograder.grading.runner import Runner
 from autograder.grading.suite import Outcome
 from autograder.kit.checks.check import Check
-from autograder.kit.checks.check_run import CheckRun
+from autograder.kit.checks.check_run import CheckRun, summarise_reply
 from autograder.kit.checks.hints import Hinter, Known, Seen, second_of
-from autograder.kit.checks.summaries import hash_of
+from autograder.kit.checks.steps import Step
+from autograder.kit.checks.summaries import hash_of, same_summary
 from autograder.kit.objects.permits import Unlearnt
 from autograder.kit.programs.program import Program
+from autograder.kit.programs.watch import Stopped
+from autograder.kit.protocol.messages import Call, Returned
 from autograder.kit.results import CheckResult
 from autograder.kit.slips.trials import Trials
 from autograder.kit.work import Work
@@ -48,6 +53,8 @@ class Hints:
         self._learnt: set[Check] = set()
         self._mistakes = self.run_mistakes([])
         self._mended: dict[str, str] = {}
+        self._calls_of = functools.cache(self._reference_calls)
+        self._further = functools.cache(lambda index, check: self._answers_to(runner.mistaken(index), check))
 
     def run_mistakes(self, checks: list[Check]) -> list[Known]:
         return [
@@ -76,8 +83,37 @@ class Hints:
         bench, solution = _Bench(runner), runner.suite.solution
         propose = functools.partial(solution.runtime.slips, reference=solution.work)
         trials, is_mended_by = Trials(bench, _SECONDS, self._mended), functools.partial(_is_mended_by, runner, work)
-        results = Hinter(work, seen, bench, trials, propose, is_mended_by).results(self._mistakes)
+        results = Hinter(work, seen, bench, trials, propose, is_mended_by, self._parts_from).results(self._mistakes)
         return {check: replace(result, answer_hash=hash_of(seen[check].answers)) for check, result in results.items()}
+
+    def _parts_from(self, mistake: Known, work: Work, check: Check) -> bool:
+        """A check stops at its first failure, where two different slips can happen to agree."""
+        if len(self._calls_of(check)) < 2:
+            return False
+        pairs = zip(self._answers_to(work, check), self._further(self._mistakes.index(mistake), check))
+        return any(own and known and not same_summary(own, known) for own, known in pairs)
+
+    def _reference_calls(self, check: Check) -> list[Step]:
+        bench = _Bench(self._runner.without_deadline())
+        with bench.start(self._runner.suite.solution.work) as program:
+            steps = bench.run(program, check)[1].calls
+        # A Generator's draws can be used in more than one right way.
+        return [step for step in steps if step.operation == "function" and _is_plain(step)]
+
+    def _answers_to(self, work: Work, check: Check) -> list[Any]:
+        """Return a summary of each value that the work gives for the calls that the check makes of the reference."""
+        answers = []
+        with self._runner.started(work) as (program, _), suppress(Stopped, Unlearnt):
+            program.begin_check(0)
+            for step in self._calls_of(check):
+                reply = program.ask(Call(step.name, step.arguments))
+                answers.append(summarise_reply(reply) if isinstance(reply, Returned) else None)
+        return answers
+
+
+def _is_plain(step: Step) -> bool:
+    values = (*step.args, *(step.kwargs or {}).values())
+    return not step.has_objects and not any(isinstance(value, np.random.Generator) for value in values)
 
 
 def _is_mended_by(runner: Runner, work: Work, target: str, check: Check) -> bool:

@@ -55,6 +55,8 @@ class Hinter:
     propose: Callable[[Work, Symptom], Iterable[Slip]]
     # Says whether a check passes with the reference in the place of a mistake's target. A laptop cannot tell.
     is_mended_by: Callable[[str, Check], bool] = field(default=lambda target, check: False)
+    # Says whether the work and a mistake answer differently on a check's later inputs. A laptop cannot tell.
+    parts_from: Callable[[Known, Work, Check], bool] = field(default=lambda mistake, work, check: False)
     _failed: list[Check] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -99,6 +101,8 @@ class Hinter:
         if not telling:  # Many slips raise one error, so the mistake must fail the same checks, and not just one.
             is_clear = evidence == own and (len(own) > 1 or len(tests_it) > 1)
             return _Match(mistake.hint, agreed, is_strong=False) if is_clear else None
+        if any(self.parts_from(mistake, self._work_for([check]), check) for check in telling[-2:]):
+            return None
         is_repeated = len(evidence) > 1 or self._holds_again(mistake, telling[0])
         return _Match(mistake.hint, agreed, is_strong=evidence == own) if is_repeated else None
 
@@ -121,7 +125,10 @@ class Hinter:
         symptom = Symptom(asked, cleared, error or result.cause.code, message, result.where)
         passed = [c for c, seen in self.seen.items() if seen.result.status == "passed" and seen.asked & asked]
         passed = [check for check in passed if set(self.seen[check].stand_ins) <= set(work.stand_ins)]
-        return self.trials.find(work, self.propose(work, symptom), checks, passed)
+        slips = self.propose(work, symptom)
+        if work.stand_ins and result.cause != first.result.cause:  # The error may be the reference's, so prove it.
+            slips = (slip for slip in slips if slip.edit)
+        return self.trials.find(work, slips, checks, passed)
 
     def _work_for(self, checks: list[Check]) -> Work:
         names = {name for check in checks for name in self.seen[check].stand_ins}

@@ -267,9 +267,8 @@ class PostMortem:
 
 @dataclass
 class Traces:
-    """The name of an argument that a call changed, and the start of what was printed. Either may be empty."""
+    """The start of what was printed."""
 
-    changed_argument: str = ""
     printed: str = ""
 
 

@@ -43,9 +43,9 @@ def text(pattern: str, *replacements: str) -> Finder:
 
     def find(code: Code) -> Iterator[Change]:
         start = code.span(body_of(code.node)[0])[0]
-        places = [found.span() for found in _compiled(pattern).finditer(code.masked, start)]
+        places = list(_compiled(pattern).finditer(code.masked, start))
         for new in replacements:
-            yield from each_and_all([Splice(*place, _qualified(new)) for place in places])
+            yield from each_and_all([Splice(*place.span(), _qualified(place.expand(new))) for place in places])
 
     return find
 

@@ -70,6 +70,11 @@ TRIED = [
     ),
     Tried("A line replaces a value where it should build on it.", text(r"=\+", "+="), f.overwritten),
     Tried("A line adds to a value where it should replace it.", text(r"\+=", "=")),
+    Tried(
+        "An `elif` is skipped once an earlier condition has held, and an `if` is not. Here the other is needed.",
+        text(r"\belif\b", "if"),
+        text(r"(?m)(?<=  )if\b(?=.*:$)", "elif"),
+    ),
     Tried("`==` only compares. To assign, write `=`.", text(r"==", "=")),
     # Copies.
     Tried("The function changes one of its arguments in place. Work on a copy.", f.copied_argument, rank=LIKELY),
@@ -368,6 +373,38 @@ TRIED = [
         "A function is applied to each part of a sum or a ratio, where it should be applied to the whole.",
         *(shape(f"F(A) {op} F(B)", f"F(A {op} B)") for op in "+-*/"),
     ),
+    Tried(
+        "Two steps are done in the wrong order, such as summing and taking the absolute value.",
+        shape("F(A).sum()", "F(A.sum())"),
+        shape("F(A).mean()", "F(A.mean())"),
+        shape("F(A.sum())", "F(A).sum()"),
+        shape("F(A.mean())", "F(A).mean()"),
+        shape("F(G(A))", "G(F(A))"),
+    ),
+    Tried(
+        "A score of 0 hides nothing, since exp(0) is 1. Only minus infinity has an exponential of 0.",
+        shape("np.where(A, B, 0)", "np.where(A, B, -np.inf)"),
+        shape("np.where(A, 0, B)", "np.where(A, -np.inf, B)"),
+        shape("A[B] = 0", "A[B] = -np.inf"),
+    ),
+    Tried(
+        "A condition is too narrow: it looks for one exact value, where a whole range of values should meet it.",
+        shape("A == 1", "A > 0"),
+        shape("A == B", "A >= B", "A <= B"),
+    ),
+    Tried(
+        "A test looks at a whole text, where it should look at one character or at each.",
+        shape("A.isupper()", "A[:1].isupper()"),
+        shape("A.isalpha()", "any(map(str.isalpha, A))"),
+        shape("A.isdigit()", "any(map(str.isdigit, A))"),
+    ),
+    Tried(
+        "A matrix is cut along the wrong axis. The first index takes rows, and the second takes columns.",
+        text(r"\[:, *([^][]+)\](?:\.T\b)?", r"[\1]"),
+        text(r"\[([^][]+), *:\]", r"[:, \1]"),
+        rank=GUESS,
+        cues=_AXES,
+    ),
     Tried("The draw gives every choice the same chance. Pass it the probabilities.", f.with_weights),
     Tried("A position is given where the item at that position is needed.", at(f.positions, "N[A]")),
     Tried(
@@ -507,6 +544,7 @@ TRIED = [
     Tried("A step of a chain of matrix products is missing.", at(f.operands, "A @ N"), rank=GUESS + 1),
     Tried("A line takes the length of the wrong thing.", shape("len(A)", "len(N)"), only=_SCALE + " " + _COUNTS),
     Tried("A line uses the wrong variable.", at(f.variables, "N"), rank=GUESS),
+    Tried("A line uses an old value, where it should use the latest one.", at(f.variables, "N[-1]"), rank=GUESS + 1),
     Tried("A fixed value stands where a variable should be used.", at(f.constants, "N"), rank=GUESS + 1),
     Tried(
         "A key or a text is not the one that is needed. Check its spelling.",

@@ -16,7 +16,6 @@ import signal
 import sys
 import tempfile
 import threading
-from collections import deque
 from collections.abc import Iterator
 from typing import Any, BinaryIO, Callable
 
@@ -137,7 +136,6 @@ class Child:
         self.randomness = Randomness()
         self.figures: Figures | None = None
         self.temp = TempCopy()
-        self.recent: deque[tuple[bytes, Any, Any, Any]] = deque(maxlen=8)
         self.objects = Objects(self.send, self.call_back, self.named)
         # What the names that a check has set held before, and what it has patched in libraries.
         self.replaced: dict[str, list[Any]] = {}
@@ -217,11 +215,10 @@ class Child:
             self.load(request)
         elif isinstance(request, messages.PostMortem):
             printed = self.output.kept.decode(errors="replace").replace(os.path.dirname(self.loader.path) + os.sep, "")
-            self.send(messages.Traces(self.changed_argument(), printed))
+            self.send(messages.Traces(printed))
 
     def begin_check(self, seed: int) -> None:
         self.output.kept = b""
-        self.recent.clear()
         if self.figures:
             self.figures.end()
         DENIALS.begin_check()
@@ -310,8 +307,6 @@ class Child:
                     args, kwargs = self.temp.inward((args, kwargs))
                 function = found if isinstance(question, messages.Call) else self.function_for(question, args)
                 where = self.loader.first_line(args[0] if isinstance(question, messages.Apply) and args else function)
-                if isinstance(question, messages.Call) and not shares:
-                    self.recent.append((question.arguments, function, args, kwargs))
                 with self.patched() if self.patches and not is_ours else _NOTHING:
                     value = function(*args, **kwargs)
                 value = self.temp.outward(value)
@@ -373,18 +368,3 @@ class Child:
         finally:
             for patch in before:
                 setattr(*patch)
-
-    def changed_argument(self) -> str:
-        """Return the name of an argument that a recent call left different from how it arrived."""
-        for arguments, function, args, kwargs in self.recent:
-            try:
-                bind = inspect.signature(function).bind
-                old_args, old_kwargs = wire.decode(arguments)
-                before, after = bind(*old_args, **old_kwargs).arguments, bind(*args, **kwargs).arguments
-                for name, value in before.items():
-                    generators: list[np.random.Generator] = []
-                    if wire.encode(value, generators) != wire.encode(after[name]) and not generators:
-                        return name
-            except (TypeError, ValueError):
-                continue
-        return ""
