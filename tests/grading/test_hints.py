@@ -86,6 +86,7 @@ SLIPS = {
     "float_index": ("// 2", "/ 2", "cannot be an index"),
     "from_one": ("range(len", "range(1, len", "counting starts at 1"),
     "no_copy": ("values.copy()", "values", "Make a copy"),
+    "slice_end": ("values.copy()", "values[:-1].copy()", "leaves out the last item"),
     "arrow": ("scores = ", "scores <- ", "less than minus"),
     "true": ("=True", "=TRUE", "with one capital"),
     "null": ("ends = []", "ends = NULL", "word for nothing"),

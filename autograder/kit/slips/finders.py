@@ -251,8 +251,26 @@ def with_weights(code: Code) -> Iterator[Change]:
 
 
 def unquoted(code: Code) -> Iterator[Change]:
-    strings = [node for node in code.all(ast.Constant) if node.value in code.variables]
+    texts = (node for node in code.all(ast.Constant) if type(node.value) is str and node.value.isidentifier())
+    strings = [node for node in texts if node.value in code.variables or node.value.isupper()]
     return each_and_all([code.put(node, node.value) for node in strings])
+
+
+def bracketed_choice(code: Code) -> Iterator[Change]:
+    for node in code.all(ast.IfExp):
+        if isinstance(node.body, ast.BinOp):
+            start, end = code.span(node.body.right)[0], code.span(node)[1]
+            yield [Splice(start, start, "("), Splice(end, end, ")")]
+
+
+def stale(code: Code) -> list[Any]:
+    """Return the variables that a loop reads, and never sets."""
+    found = []
+    for loop in code.all(ast.For, ast.While):
+        names = [node for statement in loop.body for node in ast.walk(statement) if isinstance(node, ast.Name)]
+        changed = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+        found += [node for node in names if node.id in code.variables and node.id not in changed]
+    return found
 
 
 def uncalled(code: Code) -> Iterator[Change]:

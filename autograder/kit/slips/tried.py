@@ -365,6 +365,7 @@ TRIED = [
         f.bracketed,
         f.regrouped,
         f.moved_bracket,
+        f.bracketed_choice,
         shape("-A ** B", "(-A) ** B"),
         shape("A / B * C", "A / (B * C)"),
         cues=_SCALE,
@@ -442,6 +443,36 @@ TRIED = [
     ),
     Tried("A square root is missing.", at(f.divisors, "A ** 0.5"), at(f.values, "A ** 0.5"), rank=GUESS, cues=_SCALE),
     # Lists, dicts and text.
+    Tried(
+        "`==` compares with a whole list. `in` asks whether something is one of its items.",
+        shape("A == B", "A in B"),
+        shape("A != B", "A not in B"),
+    ),
+    Tried(
+        "A list never equals a tuple, even with the same items. Convert one of them.",
+        shape("A == B", "tuple(A) == tuple(B)"),
+    ),
+    Tried("`in` asks whether a dict has a key, not what the value under it is.", shape("A in B", "B.get(A)")),
+    Tried(
+        "`split` cuts a text into words. `list(text)` gives its characters.",
+        shape("A.split()", "list(A)"),
+        shape("A.split('')", "list(A)"),
+    ),
+    Tried(
+        "`*` multiplies a number or an array, and repeats a list. Here the other is needed.",
+        shape("A * B", "[A] * B", "np.array(A) * B"),
+        rank=GUESS,
+    ),
+    Tried(
+        "A slice that ends at -1 leaves out the last item. To go to the end, leave the end out.",
+        text(r":-1(?=[],])", ":"),
+    ),
+    Tried(
+        "The random numbers are of the wrong kind. `random` draws evenly between 0 and 1, and `normal` around 0.",
+        shape("A.normal(size=B)", "A.random(B)"),
+        shape("A.normal()", "A.random()"),
+        words("random standard_normal", "uniform normal"),
+    ),
     Tried(
         "`append` adds one item, even if that is a list. `extend` and `+=` add each item of a list or a text.",
         words("append extend"),
@@ -544,7 +575,22 @@ TRIED = [
     Tried("A step of a chain of matrix products is missing.", at(f.operands, "A @ N"), rank=GUESS + 1),
     Tried("A line takes the length of the wrong thing.", shape("len(A)", "len(N)"), only=_SCALE + " " + _COUNTS),
     Tried("A line uses the wrong variable.", at(f.variables, "N"), rank=GUESS),
-    Tried("A line uses an old value, where it should use the latest one.", at(f.variables, "N[-1]"), rank=GUESS + 1),
+    Tried(
+        "A loop uses the same old value in each round, where it should use the latest.",
+        at(f.stale, "N[-1]"),
+        rank=GUESS,
+    ),
+    Tried(
+        "A line uses a whole list or array, where it should use one item of it.",
+        at(f.variables, "A[0]", "A[-1]"),
+        rank=GUESS + 1,
+    ),
+    Tried(
+        "A key is given where the value under that key is needed.",
+        at(f.arguments, "N[A]"),
+        at(f.values, "N[A]"),
+        rank=GUESS + 1,
+    ),
     Tried("A fixed value stands where a variable should be used.", at(f.constants, "N"), rank=GUESS + 1),
     Tried(
         "A key or a text is not the one that is needed. Check its spelling.",
