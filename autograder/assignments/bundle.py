@@ -79,7 +79,10 @@ def _mistakes(grader: Grader) -> list[dict[str, Any]]:
         # Random answers match nobody's, and would make each release differ.
         if steady := [check for check in first.answers if first.answers[check] == again.answers.get(check)]:
             answers = {check.id: first.answers[check] for check in steady}
-            second = {check.id: first.second(check) for check in steady if first.second(check) == again.second(check)}
+            # A second input is needed only where one check alone calls the target.
+            own = [check for check in steady if any(step[0] in first.target.split(".") for step in answers[check.id])]
+            alone = (own or steady) if len(own or steady) == 1 else []
+            second = {check.id: first.second(check) for check in alone if first.second(check) == again.second(check)}
             mistakes.append({"hint": first.hint, "target": first.target, "answers": answers, "second": second})
     return mistakes
 

@@ -82,7 +82,7 @@ SLIPS = {
     "append": ("ends.append(", "ends = ends.append(", "work in place"),
     "star": (") @ weights", ") * weights", "The matrix product is"),
     "keepdims": (", keepdims=True", "", "keepdims"),
-    "axis": ("axis=1", "axis=0", "along the wrong axis"),
+    "axis": ("axis=1", "axis=0", "works along the wrong axis"),
     "float_index": ("// 2", "/ 2", "cannot be an index"),
     "from_one": ("range(len", "range(1, len", "counting starts at 1"),
     "no_copy": ("values.copy()", "values", "Make a copy"),

@@ -1,6 +1,8 @@
 """Staff publish model solutions, and students see them only while nobody can hand in."""
 
+import os
 import sqlite3
+import sys
 import zipfile
 from contextlib import closing
 from datetime import UTC, datetime
@@ -112,9 +114,10 @@ def test_a_reference_notebook_comes_as_a_notebook(course):
     assert [cell.source for cell in solved.cells] == ["Words.", "def f():\n    return 1"]
 
 
-def test_an_nbgrader_master_comes_without_hidden_tests_mark_schemes_or_outputs(course):
+def test_an_nbgrader_master_comes_without_hidden_tests_mark_schemes_or_outputs(course, monkeypatch):
     from nbgrader.api import Gradebook
 
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)  # nbgrader runs alembic.
     (course / "course.yml").unlink()
     test = graded(f"### AUTOTEST double(1)\n{HIDDEN}", "secret") | {"outputs": [{"text": "sesame"}]}
     words = essay("![](attachment:a.png)\n=== BEGIN MARK SCHEME ===\nsesame\n=== END MARK SCHEME ===")

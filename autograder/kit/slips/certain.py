@@ -108,6 +108,7 @@ LAST_RESORT = [
     Certain(
         "A whole array is used as one condition. Use `.any()`, `.all()` or `np.where`.",
         "(Value|Runtime)Error: .*(truth value|Boolean value).*ambiguous",
+        r"\b(if|elif|while|and|or|not)\b|(?<!\.)\b(max|min)\(",
     ),
     Certain(
         "A call has too many or too few arguments, or one with an unknown name.",

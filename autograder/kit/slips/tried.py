@@ -406,6 +406,7 @@ TRIED = [
         rank=GUESS,
         cues=_AXES,
     ),
+    Tried("A tiny constant is added that the task does not ask for.", text(r" *\+ *\d+e-\d+", ""), rank=LIKELY - 2),
     Tried("The draw gives every choice the same chance. Pass it the probabilities.", f.with_weights),
     Tried("A position is given where the item at that position is needed.", at(f.positions, "N[A]")),
     Tried(
@@ -466,6 +467,7 @@ TRIED = [
     Tried(
         "A slice that ends at -1 leaves out the last item. To go to the end, leave the end out.",
         text(r":-1(?=[],])", ":"),
+        rank=LIKELY,
     ),
     Tried(
         "The random numbers are of the wrong kind. `random` draws evenly between 0 and 1, and `normal` around 0.",
