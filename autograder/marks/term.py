@@ -39,7 +39,7 @@ class CourseSource(Protocol):
 class Term:
     def __init__(self, source: CourseSource, gradebook: Gradebook, only: str | None = None) -> None:
         """With `only`, it has the marks of that student alone."""
-        self._source, self.course, self.gradebook, self._only = source, source.course, gradebook, only
+        self._source, self.course, self.gradebook, self.only = source, source.course, gradebook, only
         self.now = datetime.now(UTC)
         matches: dict[str, dict[str, str]] = {}
         for match in gradebook.decisions.of_kind(MATCH):
@@ -55,8 +55,8 @@ class Term:
         if (name := assignment.id) not in self._books:
             gradebook, owner_of = self.gradebook, partial(self.people.owner, name)
             names = None
-            if self._only is not None:  # All but the other students' own keys, as any label may be theirs.
-                others = set(self.people.identities.keys.values()) - {self.key_of(self._only)}
+            if self.only is not None:  # All but the other students' own keys, as any label may be theirs.
+                others = set(self.people.identities.keys.values()) - {self.key_of(self.only)}
                 names = set(gradebook.names_filed_under(name)) - others
             stored = Stored(
                 gradebook.attempts(name, names),
@@ -75,7 +75,7 @@ class Term:
             book, unsure = self.book(assignment), self._slip_days_before(assignment)[1]
             decided = (s for s in (*book.excusals, *book.overrides) if book.owner_of(s).kind != "nobody")
             expected = self.roster if assignment.graded else ()
-            students = [self._only] if self._only else {*expected, *book.attempts, *decided}
+            students = [self.only] if self.only else {*expected, *book.attempts, *decided}
             self._marks[assignment.id] = {
                 s: self._held(book, mark_of(book, s, self.slip_days_left(assignment, s)), unsure.get(s))
                 for s in sorted(students)

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import contextlib
+import importlib
+import pkgutil
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI
 from fastapi.responses import Response
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from autograder.reports import pages as report_pages
-from autograder.web import marking, one_student, refusals, sign_in, staff, student
+from autograder.web import refusals
 from autograder.web.state import Site
 
 _HEADERS = {
@@ -27,6 +29,18 @@ _HEADERS = {
 _STATIC = Path(__file__).parent / "static"
 
 
+def routers() -> list[APIRouter]:
+    """Return the router of each module in this package that has one."""
+    names = (module.name for module in pkgutil.iter_modules([str(_STATIC.parent)]))
+    modules = (importlib.import_module(f"{__package__}.{name}") for name in names)
+    return [module.router for module in modules if hasattr(module, "router")]
+
+
+def _joined(pattern: str) -> bytes:
+    """Return the static files of one type as one, in the order of their names."""
+    return b"\n".join(path.read_bytes() for path in sorted(_STATIC.glob(pattern)))
+
+
 def create_app(site: Site) -> FastAPI:
     @contextlib.asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -36,10 +50,10 @@ def create_app(site: Site) -> FastAPI:
 
     app = FastAPI(lifespan=lifespan, openapi_url=None, redirect_slashes=False)
     app.state.site = site
-    for module in (sign_in, student, staff, one_student, marking):
-        app.include_router(module.router)
-    style = (report_pages.TEMPLATES / "style.css").read_bytes() + (_STATIC / "app.css").read_bytes()
-    script, cached = (_STATIC / "app.js").read_bytes(), {"Cache-Control": "max-age=600"}
+    for router in routers():
+        app.include_router(router)
+    style = (report_pages.TEMPLATES / "style.css").read_bytes() + _joined("*.css")
+    script, cached = _joined("*.js"), {"Cache-Control": "max-age=600"}
     app.get("/static/app.css")(lambda: Response(style, media_type="text/css", headers=cached))
     app.get("/static/app.js")(lambda: Response(script, media_type="text/javascript", headers=cached))
     for kind in refusals.KINDS:

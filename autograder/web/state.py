@@ -6,15 +6,15 @@ import threading
 from pathlib import Path
 
 from autograder.assignments.folder import CourseFolder
-from autograder.course.loading import load_course
 from autograder.kit.errors import UserError
 from autograder.web.downloads import Downloads
+from autograder.workflows.courses import open_course
 from autograder.workflows.queue import Queue
 
 
 class Site:
     def __init__(self, root: Path, jobs: int | None, confined: bool) -> None:
-        self._folder = CourseFolder(load_course(root))
+        self._folder = open_course(root)
         self._stamps = self._stamp()
         self._lock = threading.Lock()
         # For staff. Meanwhile the last good version is used, so that a typo at the deadline refuses no upload.
@@ -27,7 +27,7 @@ class Site:
             if (stamps := self._stamp()) != self._stamps:
                 self._stamps = stamps
                 try:
-                    self._folder, self.problem = CourseFolder(load_course(self._folder.course.root)), ""
+                    self._folder, self.problem = open_course(self._folder.course.root), ""
                 except (UserError, OSError) as error:
                     self.problem = str(error)
             return self._folder

@@ -59,6 +59,10 @@ class Visit:
     def staff(self) -> StaffDecisions:
         return StaffDecisions(self.folder, self.gradebook, self.person.id, self.term)
 
+    def about(self, student: str) -> StaffDecisions:
+        """Return what staff decide with for one student. Its `term` has them alone, so the class's size is no cost."""
+        return StaffDecisions(self.folder, self.gradebook, self.person.id, Term(self.folder, self.gradebook, student))
+
     @property
     def csrf(self) -> str:
         return hmac.new(

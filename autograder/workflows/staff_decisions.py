@@ -168,7 +168,7 @@ class StaffDecisions:
 
     def refresh(self, *assignments: Assignment, students: list[str] | None = None) -> None:
         """Read the gradebook anew, and write the feedback of these students again, or of all."""
-        self.term = Term(self.folder, self.gradebook)
+        self.term = Term(self.folder, self.gradebook, self.term.only)
         for assignment in assignments:
             update_feedback(self.term, assignment, students)
             if not self.term.open_solutions(assignment):

@@ -13,7 +13,7 @@ import sys
 
 import pytest
 
-from autograder.web import marking, one_student, sign_in, staff, student
+from autograder.web.app import routers
 
 from .. import lms_samples
 from ..serving import Server
@@ -26,8 +26,8 @@ uploads: {max_mb: 1, per_hour: 3}
 """
 ROUTES = [
     (method, route.path)
-    for module in (sign_in, student, staff, one_student, marking)
-    for route in module.router.routes
+    for router in routers()
+    for route in router.routes
     for method in route.methods
     if route.path != "/sign-in"
 ]
