@@ -79,6 +79,8 @@ WORKSHEET = Kind("worksheet", StoredFile)
 # The item of these two is a check, and the reason is the message. An appeal's value is the check's title.
 APPEAL = Kind("request", str)
 REPLY = Kind("reply", bool)
+# The item is a check, and the value the id of the last reply about it that the student has been shown.
+REPLY_SEEN = Kind("seen", int)
 REGRADE = Kind("regrade", Regraded)
 # The item is the assignment's old id.
 RENAME = Kind("rename", Renamed)

@@ -147,6 +147,8 @@ def decision_words(decision: Decision[Any], term: Term) -> str:
     match value:
         case None:
             return f"{what}: withdrawn"
+        case _ if kind is kinds.REPLY_SEEN:
+            return f"reply {what}"
         case True | kinds.Renamed():
             return what
         case datetime():
