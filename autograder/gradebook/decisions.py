@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Generic, TypeVar
@@ -16,6 +16,7 @@ from autograder.gradebook.database import now
 Value = TypeVar("Value")
 # The item of an override of the whole score, and of the kinds that have no items.
 WHOLE = ""
+_LISTED = "IN (SELECT value FROM json_each(?))"
 
 
 class Override(msgspec.Struct, frozen=True):
@@ -50,6 +51,22 @@ class Renamed(msgspec.Struct, frozen=True):
     decisions: list[int]
 
 
+class Uploaded(msgspec.Struct, frozen=True):
+    """Files that staff put in, with the ids of the submissions and decisions that this stored."""
+
+    name: str
+    submissions: list[int]
+    decisions: list[int] = []
+    # The submissions in it that were stored already.
+    again: list[int] = []
+
+
+class Undone(msgspec.Struct, frozen=True):
+    decision: int
+    # The id of each row that the undo wrote, with the id of the decision that the row restores, or else 0.
+    rows: dict[int, int]
+
+
 class Kind(Generic[Value]):
     """A kind of decision, with its name in the gradebook and the type of its value."""
 
@@ -63,6 +80,8 @@ EXTENSION = Kind("extension", datetime)
 EXCUSAL = Kind("excusal", bool)
 # The item is a check, or WHOLE.
 OVERRIDE = Kind("override", Override)
+# Points in a reply to an appeal, which hold for one piece of work. The item is "<submission hash> <check>".
+REPLY_POINTS = Kind("points", Override)
 # The item is "<question> <answer hash>".
 HAND_MARK = Kind("mark", HandMark)
 # The item of these two is a submission's id.
@@ -84,6 +103,11 @@ REPLY_SEEN = Kind("seen", int)
 REGRADE = Kind("regrade", Regraded)
 # The item is the assignment's old id.
 RENAME = Kind("rename", Renamed)
+# The item of these two is the first submission's id. An upload is one student's, and a download a batch.
+UPLOAD = Kind("upload", Uploaded)
+DOWNLOAD = Kind("download", Uploaded)
+# The item is the id of the decision that was undone. The rows that an undo writes are what takes effect.
+UNDO = Kind("undo", Undone)
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,11 +156,12 @@ class Decisions:
         filed_under: str = "",
         item: str = WHOLE,
         reason: str = "",
-    ) -> None:
-        """Record a decision. A value of None withdraws it."""
+    ) -> int:
+        """Record a decision, and return its id. A value of None withdraws it."""
         plain = json.dumps(msgspec.to_builtins(value), ensure_ascii=False)
         row = (kind.name, assignment, filed_under, item, plain, reason, who, now())
-        self._db.execute("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", list(map(_storable, row)))
+        query = "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
+        return self._db.execute(query, list(map(_storable, row))).lastrowid or 0
 
     def about(self, assignment: str) -> list[Decision[Any]]:
         return self._select("assignment = ?", assignment)
@@ -146,6 +171,21 @@ class Decisions:
 
     def by_id(self, number: int) -> Decision[Any] | None:
         return next(iter(self._select("id = ?", number)), None)
+
+    def last_id(self, assignment: str, names: Iterable[str], ignoring: Collection[Kind[Any]] = ()) -> int:
+        """Return the id of the latest decision on an assignment that is filed under any of these names, or 0."""
+        kinds = json.dumps([name for name, kind in _KINDS.items() if kind not in ignoring])
+        query = f"""SELECT max(id) FROM decisions INDEXED BY decisions_by_kind
+                    WHERE kind {_LISTED} AND assignment = ? AND student {_LISTED}"""
+        return self._db.execute(query, (kinds, assignment, json.dumps([*names]))).fetchone()[0] or 0
+
+    def page(self, start: int, size: int) -> tuple[list[Decision[Any]], int]:
+        """Return a page of the record, the latest first, and its length. An undo stands for the rows that it wrote."""
+        written = "SELECT CAST(r.key AS INTEGER) FROM decisions d, json_each(d.value, '$.rows') r WHERE kind = 'undo'"
+        shown = f"FROM decisions WHERE kind != '{REPLY_SEEN.name}' AND id NOT IN ({written})"
+        total = self._db.execute(f"SELECT count(*) {shown}").fetchone()[0]
+        rows = self._select(f"id IN (SELECT id {shown} ORDER BY id DESC LIMIT ? OFFSET ?)", size, min(start, total))
+        return rows[::-1], total
 
     def log(self, concerns: Callable[[str], bool] | None = None) -> list[Decision[Any]]:
         """Return all decisions, or those filed under or matched to a name that `concerns` accepts."""

@@ -39,6 +39,7 @@ _HOLDS = {
     "Give or remove it again.",
     "override_orphaned": "An override is for {checks}, which is no longer a check. Remove it, and give it anew.",
     "unmarked": "Awaits a mark for {questions}.",
+    "appeal": "An appeal about “{title}” waits for a reply.",
     # What holds a final grade back.
     "nobody_graded": "not graded for anyone yet",
     "still_open": "not handed in, and its deadline has not passed",

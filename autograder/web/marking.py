@@ -14,7 +14,8 @@ from autograder.kit.errors import UserError
 from autograder.web.highlight import highlighted
 from autograder.web.pages import go_to
 from autograder.web.visit import Posted, StaffVisit, Visit
-from autograder.workflows.marking import Conflict, give_marks, groups_of
+from autograder.workflows.marking import give_marks, groups_of
+from autograder.workflows.versions import Conflict
 
 router = APIRouter(prefix="/staff/assignments/{name}/mark/{question}")
 

@@ -16,7 +16,7 @@ from autograder.web.pages import attachment, go_to
 from autograder.web.visit import Fields, Posted, StaffVisit, Visit
 from autograder.workflows import ownership
 from autograder.workflows.handing_in import appeals
-from autograder.workflows.marking import Conflict
+from autograder.workflows.versions import Conflict
 
 router = APIRouter(prefix="/staff/assignments/{name}")
 

@@ -20,7 +20,7 @@ from autograder.kit.errors import UserError
 from autograder.web.pages import go_to, page
 from autograder.web.visit import Refusal, Visit
 from autograder.workflows.handing_in import TooOften
-from autograder.workflows.marking import Conflict
+from autograder.workflows.versions import Conflict
 
 KINDS = (HTTPException, UserError, RequestValidationError, ClientDisconnect, OSError)
 

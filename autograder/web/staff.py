@@ -48,14 +48,6 @@ def overview(visit: StaffVisit) -> Response:
     return visit.page("overview.html", rows=rows, requests=requests)
 
 
-@router.get("/log")
-def log(visit: StaffVisit, start: int = 0) -> Response:
-    decisions = visit.term.log()[::-1]
-    return visit.page(
-        "log.html", decisions=decisions[start : start + PAGE_ROWS], start=start, total=len(decisions), step=PAGE_ROWS
-    )
-
-
 @router.get("/final")
 def final_grades(visit: StaffVisit) -> Response:
     return attachment(to_csv(finals_table(Finals(visit.term))).encode("utf-8-sig"), "final-grades.csv")

@@ -21,14 +21,11 @@ from autograder.reports.listing import as_one_text
 from autograder.reports.tables import Cell
 from autograder.reports.wording import hold_words
 from autograder.workflows.staff_decisions import StaffDecisions
+from autograder.workflows.versions import Conflict
 
 _HEADER = ("student", "question", "answer", "rubric", "max", "points", "comment", "version")
 _LONGEST_CELL = 30_000
 _MOST_PROBLEMS = 20
-
-
-class Conflict(UserError):
-    """The answer or its mark changed after the marker looked."""
 
 
 class Version(NamedTuple):

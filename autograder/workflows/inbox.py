@@ -1,0 +1,94 @@
+"""All in a course that waits for a person, each with what settles it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from autograder.course.model import Assignment
+from autograder.gradebook.results import Hold
+from autograder.languages.unusable import UNUSABLE_WORDS
+from autograder.marks.term import Term
+from autograder.workflows.appeals import Thread, threads
+
+# The first nine are forms. The others are links, to where it is settled.
+Remedy = Literal[
+    "upload", "override", "confirm", "match", "dismiss", "rename", "time", "choose", "reply",
+    "regrade", "marking", "inbox", "assignment", "gradebook",
+]  # fmt: skip
+
+REMEDIES: dict[str, tuple[Remedy, ...]] = {
+    **dict.fromkeys((*UNUSABLE_WORDS, "not_judged"), ("upload", "override")),
+    **dict.fromkeys(("ungraded", "outdated", "checks_changed", "fault", "broken_checks"), ("regrade",)),
+    "recorded_fault": ("regrade", "override"),
+    **dict.fromkeys(("namesake", "unclaimed"), ("match", "dismiss")),
+    **dict.fromkeys(("may_own", "may_be_lost", "slip_days", "unclaimed_work"), ("inbox",)),
+    "lost_work": ("rename", "dismiss"),
+    "unknown_last": ("choose",),
+    **dict.fromkeys(("flagged_late", "unknown_time"), ("time",)),
+    "imported_penalty": ("override",),
+    **dict.fromkeys(("override_lapsed", "override_too_high", "override_was_full", "override_orphaned"), ("confirm",)),
+    "appeal": ("reply",),
+    "unmarked": ("marking",),
+    **dict.fromkeys(("nobody_graded", "still_open", "no_due_date"), ("assignment",)),
+    **dict.fromkeys(("no_cutoff", "not_due", "late_window", "extended"), ("assignment",)),
+    **dict.fromkeys(("no_exam_mark", "nothing_counts", "extra_row"), ("gradebook",)),
+}
+
+
+@dataclass(frozen=True)
+class Task:
+    """One thing to settle. It has no assignment if it is about work under an id that the course has lost."""
+
+    assignment: Assignment | None
+    hold: Hold
+    # Whom it holds up. A task with a form has one, or none.
+    students: tuple[str, ...] = ()
+    thread: Thread | None = None
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return REMEDIES[self.hold.code]
+
+
+def tasks(term: Term) -> list[Task]:
+    """Return all that waits: what concerns many students first, and then each student's own."""
+    found = [Task(None, hold) for hold in term.notices([])]
+    found += [task for assignment in term.course.graded_assignments for task in _tasks_of(term, assignment)]
+    return sorted(found, key=lambda task: task.remedies[0] not in ("rename", "regrade", "marking"))
+
+
+def count(term: Term) -> int:
+    """Return how many tasks wait. It decodes no result."""
+    return len(tasks(term))
+
+
+def _tasks_of(term: Term, assignment: Assignment) -> Iterator[Task]:
+    """A mark that only waits for another task, such as a match, is no task of its own."""
+    book = term.book(assignment)
+    if book.checks_have_changed:
+        yield Task(assignment, Hold("checks_changed", {"assignment": assignment.id}))
+    by_question, by_code, examples = defaultdict(list), defaultdict(list), dict[str, Hold]()
+    for student, mark in term.marks(assignment).items():
+        if student in book.unclaimed:
+            fits = book.unclaimed[student]
+            yield Task(assignment, Hold("namesake", {"candidates": fits}) if fits else Hold("unclaimed"), (student,))
+        elif not (hold := mark.hold) or REMEDIES[hold.code] == ("inbox",):
+            continue
+        elif hold.code == "unmarked":
+            for question in hold.facts["questions"]:
+                by_question[question].append(student)
+        elif REMEDIES[hold.code] == ("regrade",):
+            by_code[hold.code].append(student)
+            examples.setdefault(hold.code, hold)
+        else:
+            yield Task(assignment, hold, (student,))
+    for code, students in by_code.items():
+        yield Task(assignment, examples[code], tuple(students))
+    for question, students in by_question.items():
+        yield Task(assignment, Hold("unmarked", {"questions": [question]}), tuple(students))
+    for thread in threads(term, assignment):
+        if thread.waits_for_staff:
+            yield Task(assignment, Hold("appeal", {"title": thread.title}), (thread.student,), thread)
