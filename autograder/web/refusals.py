@@ -18,15 +18,15 @@ from autograder.gradebook.database import StorageError
 from autograder.gradebook.store import open_gradebook
 from autograder.kit.errors import UserError
 from autograder.web.pages import go_to, page
-from autograder.web.visit import Refusal, Visit
+from autograder.web.visit import Refusal
 from autograder.workflows.handing_in import TooOften
 from autograder.workflows.versions import Conflict
 
 KINDS = (HTTPException, UserError, RequestValidationError, ClientDisconnect, OSError)
 
 
-def refused_on(show: Callable[[Visit, str], Response], form: str) -> list[Any]:
-    """A route's dependencies, to answer its refusals with the page that holds its form."""
+def refused_on(show: Callable[..., Response], form: str) -> list[Any]:
+    """A route's dependencies, to answer its refusals with `show(visit, **path_parameters)`, which holds its form."""
 
     async def remember(request: Request) -> None:
         request.state.form_page = (show, form)
@@ -61,7 +61,7 @@ def _form_again(request: Request, status: int, message: str) -> Response | None:
     refusal = Refusal(status, message, form, getattr(request.state, "fields", None))
     # The route's own connection is closed by now, and what it read may be out of date.
     with contextlib.suppress(*KINDS), open_gradebook(visit.course.grades) as gradebook:
-        response: Response = show(replace(visit, gradebook=gradebook, refusal=refusal), request.path_params["name"])
+        response: Response = show(replace(visit, gradebook=gradebook, refusal=refusal), **request.path_params)
         return response
     return None
 
