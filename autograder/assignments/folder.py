@@ -60,9 +60,22 @@ class CourseFolder:
             return ""
         return self._hashes[assignment.id][1]
 
+    def released_folder(self, assignment: Assignment) -> Path:
+        """Return the folder of what students get."""
+        return self.course.root / "assignments" / assignment.id
+
+    def is_released(self, assignment: Assignment) -> bool:
+        """Git keeps only a part of each bundle, so a fresh clone has none that is whole until `release` runs."""
+        folder, notebook = self.released_folder(assignment), [f"{assignment.id}.ipynb"] * assignment.has_notebook
+        return all((folder / name).is_file() for name in ("README.md", "checker.pyz", *notebook))
+
+    def open_assignments(self) -> list[Assignment]:
+        """Return the assignments that students can see."""
+        return [a for a in self.course.assignments if self.course.has_opened(a) and self.is_released(a)]
+
     def handed_out(self, assignment: Assignment) -> Release | None:
         """Return the release that lies in `assignments/`, if there is one."""
-        folder = self.course.root / "assignments" / assignment.id
+        folder = self.released_folder(assignment)
         names = [path.relative_to(folder).as_posix() for path in folder.glob("**/*" if assignment.files else "*.py")]
         names = [name for name in names if (folder / name).is_file() and not any(map(is_junk, name.split("/")))]
         written = written_among(assignment, names)

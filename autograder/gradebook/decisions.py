@@ -12,6 +12,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from autograder.gradebook.database import now
+from autograder.gradebook.results import Hold
 
 Value = TypeVar("Value")
 # The item of an override of the whole score, and of the kinds that have no items.
@@ -35,6 +36,15 @@ class HandMark(msgspec.Struct, frozen=True):
 class StoredFile(msgspec.Struct, frozen=True):
     name: str
     blob: str
+
+
+class TurnedBack(StoredFile, frozen=True):
+    """A student's upload that is no attempt unless they confirm it."""
+
+    arrived: datetime
+    # What is wrong with the file. With none, its lateness would lower the mark.
+    problem: Hold | None
+    work_hash: str = ""
 
 
 class Regraded(msgspec.Struct, frozen=True):
@@ -100,6 +110,7 @@ APPEAL = Kind("request", str)
 REPLY = Kind("reply", bool)
 # The item is a check, and the value the id of the last reply about it that the student has been shown.
 REPLY_SEEN = Kind("seen", int)
+TURNED_BACK = Kind("turned back", TurnedBack)
 REGRADE = Kind("regrade", Regraded)
 # The item is the assignment's old id.
 RENAME = Kind("rename", Renamed)

@@ -79,6 +79,10 @@ class AnswerKey(ABC):
         """Return what students would be given if the assignment were released now."""
 
     @abstractmethod
+    def screen(self, files: dict[str, bytes], releases: Sequence[Release]) -> str:
+        """Return an upload's `work_hash`, without running it. Raises Unusable, also if it seems to hold no work."""
+
+    @abstractmethod
     def rubrics(self) -> dict[str, str]:
         """Return what a marker goes by, for each question."""
 

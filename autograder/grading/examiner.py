@@ -32,10 +32,7 @@ class ChecksExaminer:
         return self.grader.max_score()
 
     def examine(self, files: dict[str, bytes], releases: Sequence[Release]) -> Findings:
-        runtime, wanted = self._solution.runtime, self._solution.wanted(releases)
-        questions, files = self._solution.assignment.questions, Reader().unzip(files)
-        found = runtime.find_work(files, wanted)
-        writing = runtime.find_writing(files, found, wanted) if any(q.prompt for q in questions) else Writing()
+        questions, (found, writing) = self._solution.assignment.questions, self._solution.find(files, releases)
         checks, notes = self.grader.grade(found.work)
         return Findings(
             found.file,

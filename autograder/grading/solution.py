@@ -19,14 +19,17 @@ from autograder.kit.files import decode_source, decode_text, digest_of, read_tre
 from autograder.kit.programs.limits import Limits
 from autograder.kit.statements import DEFINITIONS
 from autograder.kit.work import RunConfig, Work, matches, module_name
-from autograder.languages.found import Wanted
+from autograder.languages.found import Found, Wanted, Writing, is_blank, work_hash
 from autograder.languages.python.asked import asked_by
 from autograder.languages.python.libraries import libraries_for
 from autograder.languages.python.percent import with_notebook_as_file
 from autograder.languages.python.pieces import bare_code
+from autograder.languages.python.sources import is_named_for
 from autograder.languages.python.starter import assigned
 from autograder.languages.release import Release
 from autograder.languages.runtime import Runtime, runtime_for
+from autograder.languages.unusable import Unusable
+from autograder.submissions.entries import Reader
 
 _NOT_GRADED_ON = re.compile(r"README\.md|explore\.py|(figures|starter)/.*|[^/]*\.png")
 
@@ -106,6 +109,21 @@ class Solution(AnswerKey):
     def wanted(self, releases: Sequence[Release]) -> Wanted:
         """Return what this assignment's work is recognised by."""
         return replace(self._wanted, releases=releases)
+
+    def find(self, files: dict[str, bytes], releases: Sequence[Release]) -> tuple[Found, Writing]:
+        """Return the work and the written answers in an upload. Raises Unusable."""
+        files, wanted = Reader().unzip(files), self.wanted(releases)
+        found, has_prompts = self.runtime.find_work(files, wanted), any(q.prompt for q in self.assignment.questions)
+        return found, self.runtime.find_writing(files, found, wanted) if has_prompts else Writing()
+
+    def screen(self, files: dict[str, bytes], releases: Sequence[Release]) -> str:
+        found, writing = self.find(files, releases)
+        is_ours = any(is_named_for(found.file, Path(name).stem) for name in self.written)
+        if not is_ours and any(is_named_for(found.file, other) for other in self.others):
+            raise Unusable("foreign", file=found.file)
+        if is_blank(found, writing):
+            raise Unusable("foreign" if found.is_foreign else "untouched", file=found.file)
+        return work_hash(found, writing)
 
     @cached_property
     def _wanted(self) -> Wanted:

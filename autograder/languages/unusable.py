@@ -5,12 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 # The codes that prove that an upload holds no work for this assignment, so that another attempt may count instead.
-HOLDS_NO_WORK = frozenset({"no_work", "empty", "empty_file", "no_notebook", "not_in_download"})
+HOLDS_NO_WORK = frozenset({"no_work", "empty", "empty_file", "no_notebook", "not_in_download", "untouched", "foreign"})
 # Staff and students read the same words. The facts are stored, so a code and its facts' names never change.
 UNUSABLE_WORDS = {
     # A reason that was stored as a sentence, before reasons had codes.
     "recorded": "{text}",
     "no_work": "There is no {entry}, nor another Python file or notebook with its functions. It holds: {files}.",
+    "untouched": "{file} is as it was given out, with none of the work done.",
+    "foreign": "{file} seems to be for another assignment.",
     "empty": "The upload is empty (links are not followed).",
     "empty_file": "{file} is empty.",
     "no_notebook": "There is no {notebooks}.",
@@ -18,7 +20,7 @@ UNUSABLE_WORDS = {
     "If it is a group's, ask staff to look.",
     "other_format": "There is no {entry}. The work may be in {files}, which cannot be graded in that form.",
     "not_code": "{file} is not Python code.",
-    "several_works": "More than one file could be the answer: {files}. Keep one, and grade again.",
+    "several_works": "More than one file could be the answer: {files}. Keep one.",
     "several_notebooks": "More than one file could be {notebook}: {files}. Keep one.",
     "unknown_notebook": "There is no {notebook}. If {file} is it, rename it, and if not, remove it.",
     "damaged_notebook": "{file} is cut off, damaged or not a notebook.",
@@ -33,7 +35,7 @@ UNUSABLE_WORDS = {
     "corrupt_zip": "{file} is corrupt, or is not a zip.",
     "corrupt_member": "The zip is corrupt: {file} cannot be read.",
     "password": "{file} is protected by a password.",
-    "unusual_compression": "{file} is compressed in an unusual way. Unpack the zip and grade its files.",
+    "unusual_compression": "{file} is compressed in an unusual way. Unpack the zip, and use its files.",
     "unreadable_file": "{file} cannot be read: {error}.",
     "loose_file": "{name} lies loose in the batch, so it is not known whose it is. Put it in their folder.",
     "unknown_order": "It is not known which attempt is the latest: the date in `{folder}` is not clear. "

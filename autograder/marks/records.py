@@ -43,6 +43,11 @@ class Mark(msgspec.Struct, frozen=True):
     steps: tuple[Step, ...] = ()
 
     @property
+    def so_far(self) -> float | None:
+        """The score, or while a question awaits its mark, the points so far less the late penalty."""
+        return (self.earned or 0) - self.penalty if self.state == "awaiting_mark" else self.score
+
+    @property
     def needs_a_person(self) -> bool:
         """Whether it waits for a decision, rather than only for marking."""
         return self.hold is not None and self.hold.code != "unmarked"

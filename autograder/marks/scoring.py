@@ -15,8 +15,9 @@ from autograder.marks.book import Book
 from autograder.marks.records import Mark, State, Step
 
 
-def mark_of(book: Book, student: str, slip_days_left: int = 0) -> Mark:
-    attempt, deadline = book.counted(student, slip_days_left), book.timeline.deadline(student)
+def mark_of(book: Book, student: str, slip_days_left: int = 0, instead: Attempt | None = None) -> Mark:
+    """Return the student's mark, or what it would be if the attempt `instead` counted."""
+    attempt, deadline = instead or book.counted(student, slip_days_left), book.timeline.deadline(student)
     most, number = (attempt and attempt.max_score) or book.max_score, len(book.attempts.get(student, ()))
     mark = partial(
         Mark, student, book.assignment.id, max_score=most, attempt=attempt, attempts=number, due=deadline.due

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+from autograder.assignments.folder import CourseFolder
 from autograder.course.model import Course
 from autograder.kit.files import read_tree, zip_bytes
 from autograder.reports.markdown import handout_html
 from autograder.reports.pages import render
-from autograder.reports.released import open_assignments, released_folder
 
 
 def build_site(course: Course) -> dict[str, bytes]:
-    released = open_assignments(course)
+    folder = CourseFolder(course, {})
+    released = folder.open_assignments()
     dues = {assignment.id: course.format_time(assignment.due) for assignment in released if assignment.due}
     files = {"index.html": render("site_index.html", course=course.title, assignments=released, dues=dues)}
     for before, assignment, after in zip([None, *released], released, [*released[1:], None]):
         name = assignment.id
-        bundle = read_tree(released_folder(course, assignment))
+        bundle = read_tree(folder.released_folder(assignment))
         files[f"{name}/index.html"] = render(
             "site_handout.html",
             course=course.title,

@@ -10,6 +10,7 @@ from autograder.kit.errors import UserError
 from autograder.web.downloads import Downloads
 from autograder.workflows.courses import open_course
 from autograder.workflows.queue import Queue
+from autograder.workflows.screening import Screener
 
 
 class Site:
@@ -20,6 +21,7 @@ class Site:
         # For staff. Meanwhile the last good version is used, so that a typo at the deadline refuses no upload.
         self.problem = ""
         self.queue = Queue(self.current, jobs, confined)
+        self.screener = Screener()
         self.downloads = Downloads(jobs, confined)
 
     def current(self) -> CourseFolder:

@@ -18,7 +18,6 @@ from autograder.course.model import Assignment
 from autograder.gradebook.access import Access, Login
 from autograder.gradebook.store import Gradebook, open_gradebook
 from autograder.marks.term import Term
-from autograder.reports.released import open_assignments
 from autograder.reports.wording import hold_with_command
 from autograder.web.pages import page
 from autograder.web.state import Site
@@ -70,7 +69,7 @@ class Visit:
         ).hexdigest()
 
     def assignment(self, name: str) -> Assignment:
-        for assignment in self.course.assignments if self.person.is_staff else open_assignments(self.course):
+        for assignment in self.course.assignments if self.person.is_staff else self.folder.open_assignments():
             if assignment.id == name:
                 return assignment
         raise HTTPException(404, "There is no such assignment.")

@@ -8,10 +8,10 @@ import pytest
 from nbgrader.nbgraderformat import MetadataValidator
 from nbgrader.utils import compute_checksum
 
+from autograder.assignments.folder import CourseFolder
 from autograder.course.loading import load_course
 from autograder.grading.solution import Solution
 from autograder.kit.files import write_tree
-from autograder.reports.released import open_assignments
 from autograder.reports.site import build_site
 from tests.shipped import REPOSITORY, released_course
 
@@ -65,5 +65,5 @@ def test_a_clone_holds_what_a_person_reads_and_hands_out_nothing(course, kept_by
     assert set(kept) == {f"assignments/interest/{name}" for name in ("README.md", "interest.py", "test_interest.py")}
     shutil.rmtree(course / "assignments")
     write_tree(course.path, kept)
-    assert open_assignments(load_course(course.path)) == []
+    assert CourseFolder(load_course(course.path)).open_assignments() == []
     assert list(build_site(load_course(course.path))) == ["index.html"]

@@ -42,6 +42,12 @@ class NbgraderFolder(CourseFolder):
     def model_solutions(self, assignment: Assignment) -> dict[str, bytes]:
         return solved_master(self.course, assignment)
 
+    def released_folder(self, assignment: Assignment) -> Path:
+        return self._config.folder("release") / assignment.id
+
+    def is_released(self, assignment: Assignment) -> bool:
+        return any(self.released_folder(assignment).glob("*.ipynb"))
+
     def handed_out(self, assignment: Assignment) -> Release:
         return self.answer_key(assignment).release()
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -102,6 +102,11 @@ class Master(AnswerKey):
         code = "\n\n".join(cell.released for cell in cells if cell.is_code and not cell.is_restored)
         listed = json.dumps([(cell.role, cell.released) for cell in cells])
         return Release({"cells.py": code.encode(), _CELLS_FILE: listed.encode()}, "cells.py")
+
+    def screen(self, files: dict[str, bytes], releases: Sequence[Release]) -> str:
+        from autograder.integrations.nbgrader.cells.upload import screen
+
+        return screen(self, files, releases)
 
     def rubrics(self) -> dict[str, str]:
         return {cell.check_id: cell.mark_scheme for cell in self.scored}

@@ -42,8 +42,7 @@ class NotebookExaminer:
         """With no preview, starting the worker is all there is to do."""
 
     def examine(self, files: dict[str, bytes], releases: Sequence[Release]) -> Findings:
-        if not any(map(_is_notebook, files)):
-            files = Reader().unzip(files)
+        files = _unpacked(files)
         master, given = self._master, Given.of([*releases, self._master.release()])
         chosen = _choose(master, files, given)
         checks: list[CheckResult] = []
@@ -64,19 +63,44 @@ class NotebookExaminer:
                 tests, remarks = self._grader.grade(notebook.name, arranged.steps, _beside(name, files))
                 checks, notes = checks + tests, notes + remarks
         every = [cell for cells in handed_in.values() for cell in cells]
-        used, documents = _own_files(master, beside, every)
+        work_hash, is_blank, documents = _gist(master, given, handed_in, beside)
         by_id = {check.id: _with_documents(check, documents) for check in checks}
-        texts = {name: "\0".join(tidy(c.text) for c in cells if c.text.strip()) for name, cells in handed_in.items()}
-        parts = {name: text.encode() for name, text in texts.items()} | used
         return Findings(
             ", ".join(chosen.values()),
             {LISTING: "\n".join(listing)},
             tuple(by_id[cell.check_id] for cell in master.scored),
             tuple(notes),
-            work_hash=digest_of(parts | {"": digest_of_contents(documents.values()).encode()}),
-            is_blank=not (_own(every, given) or documents or any(name.endswith(".py") for name in used)),
+            work_hash=work_hash,
+            is_blank=is_blank,
             release=max(releases, key=lambda release: sum(map(Given.of([release]).has, every))).id,
         )
+
+
+def screen(master: Master, files: dict[str, bytes], releases: Sequence[Release]) -> str:
+    files, given = _unpacked(files), Given.of([*releases, master.release()])
+    chosen = _choose(master, files, given)
+    handed_in = {notebook: read_students_cells(name, files[name]) for notebook, name in chosen.items()}
+    beside = {other: content for name in chosen.values() for other, content in _beside(name, files).items()}
+    work_hash, is_blank, _ = _gist(master, given, handed_in, beside)
+    if is_blank:
+        raise Unusable("untouched", file=", ".join(chosen.values()))
+    return work_hash
+
+
+def _unpacked(files: dict[str, bytes]) -> dict[str, bytes]:
+    return files if any(map(_is_notebook, files)) else Reader().unzip(files)
+
+
+def _gist(
+    master: Master, given: Given, handed_in: dict[str, list[Cell]], beside: dict[str, bytes]
+) -> tuple[str, bool, dict[str, bytes]]:
+    """Return the hash of the work, whether it is blank, and the files that may hold a written answer."""
+    every = [cell for cells in handed_in.values() for cell in cells]
+    used, documents = _own_files(master, beside, every)
+    texts = {name: "\0".join(tidy(c.text) for c in cells if c.text.strip()) for name, cells in handed_in.items()}
+    parts = {name: text.encode() for name, text in texts.items()} | used
+    is_blank = not (_own(every, given) or documents or any(name.endswith(".py") for name in used))
+    return digest_of(parts | {"": digest_of_contents(documents.values()).encode()}), is_blank, documents
 
 
 def _choose(master: Master, files: dict[str, bytes], given: Given) -> dict[str, str]:
