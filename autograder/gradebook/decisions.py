@@ -13,6 +13,7 @@ import msgspec
 
 from autograder.gradebook.database import now
 from autograder.gradebook.results import Hold
+from autograder.kit.results import LineComment, RubricLine, RubricShift
 
 Value = TypeVar("Value")
 # The item of an override of the whole score, and of the kinds that have no items.
@@ -29,8 +30,25 @@ class Override(msgspec.Struct, frozen=True):
 
 
 class HandMark(msgspec.Struct, frozen=True):
+    # What it came to when it was given. With `lines`, today's points are derived from those and the adjustment.
     points: float
     comment: str
+    # The whole rubric as it was then. It is empty in a mark of bare points.
+    lines: tuple[RubricLine, ...] = ()
+    adjustment: float = 0
+    line_comments: tuple[LineComment, ...] = ()
+    # The maximum then.
+    out_of: float | None = None
+
+
+class RubricEdits(msgspec.Struct, frozen=True):
+    """What staff have said on the site about one question's rubric."""
+
+    added: tuple[RubricLine, ...] = ()
+    # The key of each line that was only reworded, to its key now.
+    renamed: dict[str, str] = {}
+    # The changes that marks may follow without a second look.
+    accepted: tuple[RubricShift, ...] = ()
 
 
 class StoredFile(msgspec.Struct, frozen=True):
@@ -94,6 +112,8 @@ OVERRIDE = Kind("override", Override)
 REPLY_POINTS = Kind("points", Override)
 # The item is "<question> <answer hash>".
 HAND_MARK = Kind("mark", HandMark)
+# The item is a question. It is about every student.
+RUBRIC = Kind("rubric", RubricEdits)
 # The item of these two is a submission's id.
 TIME = Kind("time", datetime)
 DISMISSAL = Kind("dismissal", bool)

@@ -110,6 +110,12 @@ class Gradebook:
     def result(self, result_id: int) -> Result:
         return _decode_result(self._column("SELECT record FROM results WHERE id = ?", result_id)[0])
 
+    def graded_result(self, assignment: str, checks_hash: str, max_score: float) -> Result | None:
+        """Return any graded result of this version of the checks. An unknown version shows only by its maximum."""
+        query = """SELECT r.id FROM submissions s CROSS JOIN results r ON r.submission = s.id WHERE assignment = ?
+                   AND status = 'graded' AND checks_hash = ? AND (checks_hash != '' OR max_score = ?) LIMIT 1"""
+        return next(map(self.result, self._column(query, assignment, checks_hash, max_score)), None)
+
     def listing(self, result_id: int) -> dict[str, str]:
         """Return the text of each file that was graded."""
         blobs = json.loads(self._column("SELECT listing FROM results WHERE id = ?", result_id)[0])

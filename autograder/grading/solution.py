@@ -179,7 +179,8 @@ class Solution(AnswerKey):
             for name, content in self._graded_on().items()
             if name != "mistakes.py"
         }
-        questions = sorted((q.id, q.points, bool(q.prompt)) for q in self.assignment.questions)
+        # A question's points are applied when marks are read.
+        questions = sorted((q.id, bool(q.prompt)) for q in self.assignment.questions)
         limits = self.assignment.limits
         settings = [self.seed, float(limits.seconds), limits.memory_mb, sorted(self.config.forbid), questions]
         return digest_of(files | {"": repr(settings + self._roles() + self._rules()).encode()})

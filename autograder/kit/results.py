@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from autograder.kit.causes import Cause
@@ -43,6 +43,45 @@ class Evidence:
 
 
 @dataclass(frozen=True)
+class RubricLine:
+    # What a mark knows the line by.
+    key: str
+    text: str
+    points: float
+    is_earned: bool = False
+
+
+@dataclass(frozen=True)
+class RubricShift:
+    """A change to a rubric that a mark cannot follow by itself."""
+
+    # A line that is new, an earned line that is gone, another maximum under bare points, or a sum above the maximum.
+    kind: Literal["new", "gone", "maximum", "above"]
+    key: str
+    text: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class LineComment:
+    """A marker's comment on a line. `code` is the line's text, by which it is found again if it moves."""
+
+    file: str
+    line: int
+    code: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Marking:
+    """How a person's mark comes about, by today's rubric."""
+
+    lines: tuple[RubricLine, ...] = ()
+    adjustment: float = 0
+    line_comments: tuple[LineComment, ...] = ()
+    shifts: tuple[RubricShift, ...] = ()
+
+
+@dataclass(frozen=True)
 class CheckResult:
     id: str
     title: str
@@ -63,6 +102,10 @@ class CheckResult:
     by_hand: bool = False
     answer: str | None = None
     comment: str = ""
+    # The blobs of the pictures that belong to the answer.
+    pictures: tuple[str, ...] = ()
+    # Never stored with a result: a mark is a decision of its own.
+    marking: Marking | None = None
     # For a lost check: the function, class or variable to fix, if it tests one.
     function: str = ""
     # The faulty functions that were put right for a second try. If the check has passed, it failed only through them.

@@ -23,7 +23,7 @@ def unmarked(questions: Sequence[Question], found: Found, writing: Writing) -> t
     code = found.own_text + (digest_of(beside) if (beside := found.beside) else "")
     checks = []
     for question in questions:
-        check = CheckResult(question.id, question.title, True, "awaiting_mark", None, question.points, by_hand=True)
+        check = awaiting(question)
         answer = writing.answers.get(question.id.upper())
         if not question.prompt:
             check = replace(check, answer_hash=answer_hash(code))
@@ -38,6 +38,11 @@ def unmarked(questions: Sequence[Question], found: Found, writing: Writing) -> t
             check = replace(check if answer is None else unanswered(check), answer_hash=answer_hash(code))
         checks.append(check)
     return tuple(checks)
+
+
+def awaiting(question: Question) -> CheckResult:
+    """Return the question as awaiting a mark, with no answer."""
+    return CheckResult(question.id, question.title, True, "awaiting_mark", None, question.points, by_hand=True)
 
 
 def unanswered(check: CheckResult) -> CheckResult:

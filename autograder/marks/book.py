@@ -9,16 +9,20 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Protocol
 
+import msgspec
+
 from autograder.course.lateness import Deadline
 from autograder.course.model import Assignment, Course
 from autograder.gradebook import decisions as kinds
 from autograder.gradebook.attempts import Attempt
-from autograder.gradebook.decisions import WHOLE, Decision, HandMark, standing, standing_items
+from autograder.gradebook.decisions import WHOLE, Decision, HandMark, RubricEdits, standing, standing_items
 from autograder.gradebook.results import Hold, Result, hold_for
 from autograder.kit.causes import Cause
 from autograder.kit.results import CheckResult, total
 from autograder.marks.counting import Contender, attempt_that_counts
 from autograder.marks.imported import ImportedRecord, Imports, with_points
+from autograder.marks.questions import Maxima, unread_hash, with_questions
+from autograder.marks.rubric import Rubric
 from autograder.marks.timeline import NEVER, Timeline
 from autograder.people.owners import Owner
 
@@ -30,6 +34,8 @@ class Results(Protocol):
     def result(self, result_id: int) -> Result: ...
 
     def history(self, submission: int) -> list[tuple[datetime, Result]]: ...
+
+    def graded_result(self, assignment: str, checks_hash: str, max_score: float) -> Result | None: ...
 
 
 @dataclass(frozen=True)
@@ -49,7 +55,9 @@ class Stored:
 class Book:
     def __init__(self, course: Course, assignment: Assignment, stored: Stored, owner_of: Callable[..., Owner]) -> None:
         """`owner_of` is `People.owner`, without its first argument."""
-        self.course, self.assignment, self.stored, self.max_score = course, assignment, stored, stored.max_score
+        self.course, self.assignment, self.stored = course, assignment, stored
+        maxima = Maxima(assignment.questions, functools.partial(stored.results.graded_result, assignment.id))
+        self.max_score = maxima.of(stored.checks_hash, stored.max_score)
         self.rule = assignment.attempts or course.attempts
         history = [d for d in stored.decisions if assignment.graded or d.kind not in _ONLY_IF_GRADED]
         from_lms = {a.filed_under for a in stored.attempts if a.arrival.lms}
@@ -61,6 +69,8 @@ class Book:
         self.times = {int(item): decision for item, decision in standing_items(history, kinds.TIME).items()}
         self.worksheet = next((d.value for d in standing_items(history, kinds.WORKSHEET).values()), None)
         self.solutions = next((d.value for d in standing_items(history, kinds.SOLUTIONS).values()), None)
+        self._rubric_edits = {item: d.value for item, d in standing_items(history, kinds.RUBRIC).items()}
+        self._rubrics: dict[tuple[str, float], Rubric] = {}
         self.dismissed = set(map(int, standing_items(history, kinds.DISMISSAL)))
 
         due, imported = Deadline.of(course, assignment).due, stored.imports.records.items()
@@ -75,7 +85,7 @@ class Book:
         self.unclaimed: dict[str, tuple[str, ...]] = {}
         for attempt in (attempt for attempt in stored.attempts if attempt.id not in self.dismissed):
             owner, named = self.owner_of(attempt.filed_under), attempt.arrival.candidates
-            self.attempts.setdefault(owner.id, []).append(attempt)
+            self.attempts.setdefault(owner.id, []).append(maxima.applied_to(attempt))
             if owner.kind == "nobody":
                 fits = (*self.unclaimed.get(owner.id, ()), *owner.candidates, *(self.owner_of(s).id for s in named))
                 self.unclaimed[owner.id] = tuple(dict.fromkeys(fits))
@@ -133,9 +143,7 @@ class Book:
             hold = Hold("ungraded") if attempt else None
             result = Result(student, "needs_attention" if attempt else "missing", self.max_score, hold=hold)
         else:
-            result = self.stored.results.result(attempt.result_id)
-            if record := self.imported(student, attempt):
-                result = record.applied_to(result)
+            result = self.before_decisions(student, attempt)
             checks = tuple(self._judged(student, attempt, check) for check in result.checks)
             result = replace(result, student=student, checks=checks)
         if result.checks and result.hold:  # Overrides may have settled some of the checks, or all.
@@ -147,17 +155,47 @@ class Book:
             return replace(result, status="needs_attention", hold=hold)
         return result
 
+    def before_decisions(self, student: str, attempt: Attempt) -> Result:
+        """Return a graded attempt's latest result, with today's questions and another grader's marks."""
+        assert attempt.result_id is not None
+        result = with_questions(
+            self.stored.results.result(attempt.result_id), self.assignment.questions, unread_hash(attempt)
+        )
+        return record.applied_to(result) if (record := self.imported(student, attempt)) else result
+
+    def rubric(self, question: str, max_score: float) -> Rubric:
+        if (question, max_score) not in self._rubrics:
+            asked = next((asked for asked in self.assignment.questions if asked.id == question), None)
+            edits = self._rubric_edits.get(question, RubricEdits())
+            self._rubrics[question, max_score] = Rubric.of(asked, max_score, edits)
+        return self._rubrics[question, max_score]
+
     def hand_mark(self, student: str, attempt: Attempt, check: CheckResult) -> Decision[HandMark] | None:
-        """Return the mark for this answer. It lapses if the student changes the answer, or it is now worth less."""
+        """Return the mark for this answer. It lapses if the student changes the answer."""
         given: Mapping[str, Decision[HandMark]] = self.hand_marks.get(student, {})
         decision = given.get(f"{check.id} {check.answer_hash}")
         if not decision and any(item.startswith(f"{check.id} ") for item in given):
             # A regrade may read another answer out of the same work, but the work is what was marked.
-            same = (other for other in self.attempts[student] if other.is_same_work(attempt))
+            same = [other for other in self.attempts[student] if other.is_same_work(attempt)]
             earlier = (result for other in same for _, result in self.stored.results.history(other.id))
             items = {f"{c.id} {c.answer_hash}" for result in earlier for c in result.checks if c.id == check.id}
+            items |= {f"{check.id} {unread_hash(other)}" for other in same}
             decision = max((given[item] for item in items & given.keys()), key=lambda d: d.id, default=None)
-        return decision if decision and decision.value.points <= check.max_score else None
+        return decision
+
+    def marked(self, student: str, attempt: Attempt, check: CheckResult) -> CheckResult:
+        """Return a question with the mark that a person gave it, whether or not an override hides that."""
+        if given := self.hand_mark(student, attempt, check):
+            points, marking = self.rubric(check.id, check.max_score).applied_to(
+                self._with_maximum(given, attempt, check)
+            )
+            return replace(with_points(check, points, given.value.comment), marking=marking)
+        # An upload without code, such as a PDF, may be the student's written answers.
+        without_code = [n for n, a in enumerate(self.attempts[student], 1) if a.is_blank and a.score is None]
+        if check.status == "not_attempted" and without_code:
+            cause = Cause("answer_elsewhere", {"number": without_code[-1]})
+            return replace(check, status="awaiting_mark", score=None, cause=cause)
+        return check
 
     def imported(self, student: str, attempt: Attempt | None) -> ImportedRecord | None:
         """Return what another grader has on this attempt. Its marks lapse when other work is handed in."""
@@ -179,16 +217,17 @@ class Book:
     def _judged(self, student: str, attempt: Attempt, check: CheckResult) -> CheckResult:
         if override := self.overrides.get(student, {}).get(check.id):
             return with_points(check, override.value.points, f"Set by staff: {override.reason}")
-        if not check.by_hand:
-            return check
-        if mark := self.hand_mark(student, attempt, check):
-            return with_points(check, mark.value.points, mark.value.comment)
-        # An upload without code, such as a PDF, may be the student's written answers.
-        without_code = [n for n, a in enumerate(self.attempts[student], 1) if a.is_blank and a.score is None]
-        if check.status == "not_attempted" and without_code:
-            cause = Cause("answer_elsewhere", {"number": without_code[-1]})
-            return replace(check, status="awaiting_mark", score=None, cause=cause)
-        return check
+        return self.marked(student, attempt, check) if check.by_hand else check
+
+    def _with_maximum(self, given: Decision[HandMark], attempt: Attempt, check: CheckResult) -> HandMark:
+        """A mark that does not say what it was out of was out of what the result of that time says."""
+        if given.value.out_of is not None:
+            return given.value
+        history = self.stored.results.history(attempt.id)
+        then = next((result for at, result in reversed(history) if at <= given.moment), history[0][1])
+        return msgspec.structs.replace(
+            given.value, out_of=next((c.max_score for c in then.checks if c.id == check.id), None)
+        )
 
     def _contenders(self, student: str) -> list[Contender]:
         attempts, time_of, with_hindsight = self.attempts[student], self.timeline.time_of, self.with_hindsight(student)
@@ -213,5 +252,5 @@ class Book:
             return -math.inf if attempt.result_id and not attempt.our_fault else math.inf
         if not attempt.by_hand:
             return attempt.score
-        checks = self.stored.results.result(attempt.result_id).checks
+        checks = with_questions(self.stored.results.result(attempt.result_id), self.assignment.questions).checks
         return total(check.max_score if check.status == "awaiting_mark" else check.score for check in checks)

@@ -102,6 +102,9 @@ def _earned(
             hold = Hold("override_was_full", {"points": given.points, "max": limits[item]})
     if result.checks and WHOLE not in overrides and (gone := [item for item in overrides if item not in limits]):
         hold = Hold("override_orphaned", {"checks": gone})
+    shifted = [check.id for check in result.checks if check.marking and check.marking.shifts]
+    if shifted and WHOLE not in overrides:
+        hold = hold or Hold("rubric_changed", {"questions": shifted})
     waiting = [check.id for check in result.checks if check.status == "awaiting_mark"]
     if waiting and WHOLE not in overrides:
         return result.score, "awaiting_mark", Hold("unmarked", {"questions": waiting})

@@ -40,6 +40,7 @@ _HOLDS = {
     "override_orphaned": "An override is for {checks}, which is no longer a check. Remove it, and give it anew.",
     "unmarked": "Awaits a mark for {questions}.",
     "appeal": "An appeal about “{title}” waits for a reply.",
+    "rubric_changed": "The rubric of {questions} has changed since it was marked. Is the mark still right?",
     # What holds a final grade back.
     "nobody_graded": "not graded for anyone yet",
     "still_open": "not handed in, and its deadline has not passed",
@@ -70,6 +71,7 @@ _COMMANDS = {
     "not_judged": "read the work with autograder show {assignment} {student}, then grade a corrected file or override",
     "unknown_last": "autograder choose {assignment} {student} NUMBER",
     **dict.fromkeys(("flagged_late", "unknown_time"), _GIVE_TIME),
+    "rubric_changed": "autograder mark {assignment} {student} QUESTION --lines NUMBERS, or the site's rubric page",
     "lost_work": _RENAME_OR_DISMISS,
     "no_cutoff": "set `cutoff` in course.yml, or c.Autograder.cutoff_days in an nbgrader course's nbgrader_config.py",
 }
@@ -150,6 +152,9 @@ def decision_words(decision: Decision[Any], term: Term) -> str:
             return f"{what}: withdrawn"
         case _ if kind is kinds.REPLY_SEEN:
             return f"reply {what}"
+        case kinds.RubricEdits():
+            lines = [f"{line.text} ({format_points(line.points)})" for line in value.added]
+            return f"{what}: {'added lines are ' + listed(lines) if lines else 'changes settled'}"
         case True | kinds.Renamed():
             return what
         case datetime():

@@ -181,6 +181,10 @@ class Fields:
         value = self._form.get(name, "")
         return value.replace("\r\n", "\n").strip() if isinstance(value, str) else ""
 
+    def starting(self, prefix: str) -> dict[str, str]:
+        """Return the fields whose names start so, by the rest of their names."""
+        return {name.removeprefix(prefix): self[name] for name in self._form if name.startswith(prefix)}
+
     def file(self, name: str) -> UploadFile | None:
         return next(iter(self.files(name)), None)
 
@@ -193,7 +197,7 @@ async def posted(visit: AnyVisit) -> AsyncIterator[Fields]:
     require_same_site(visit.request)
     most_mb = MAX_DOWNLOAD_MB if visit.person.is_staff else visit.course.uploads.max_mb
     async with limited(visit.request, most_mb * 2**20 + FORM_BYTES, too_large(most_mb)).form(
-        max_files=100, max_fields=50
+        max_files=100, max_fields=500
     ) as form:
         fields = Fields(form)
         if not hmac.compare_digest(fields["csrf"].encode(errors="replace"), visit.csrf.encode()):

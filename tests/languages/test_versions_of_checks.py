@@ -25,7 +25,7 @@ def versions(course):
         ("course.yml", "prompt: Explain", "prompt: Say why", False, True),
         ("course.yml", "title: Reason", "title: Why", False, True),
         ("course.yml", "Clear: 2", "Short: 1, Right: 1", False, True),
-        ("course.yml", "Clear: 2", "Clear: 3", True, True),
+        ("course.yml", "Clear: 2", "Clear: 3", False, True),
         ("course.yml", "id: why", "id: how", True, True),
         ("course.yml", "seed: ", "seed: 1", True, True),
         ("course.yml", "seconds: 5", "seconds: 4", True, True),
