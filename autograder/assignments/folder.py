@@ -15,6 +15,7 @@ from autograder.kit.errors import UserError
 from autograder.kit.files import is_junk
 from autograder.languages.release import Release
 from autograder.marks.imported import Imports
+from autograder.marks.memory import Memory
 from autograder.people.identities import Identities
 from autograder.people.roster import Student, read_roster
 
@@ -29,7 +30,8 @@ class CourseFolder:
 
     def __init__(self, course: Course, roster: Mapping[str, Student] | None = None) -> None:
         self.course, self.roster = course, read_roster(course) if roster is None else roster
-        # The server asks for both on every request.
+        # The server asks for these on every request.
+        self.memory = Memory()
         self._identities: tuple[object, Identities] | None = None
         self._hashes: dict[str, tuple[object, str]] = {}
 

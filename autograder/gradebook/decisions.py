@@ -131,6 +131,10 @@ REPLY = Kind("reply", bool)
 # The item is a check, and the value the id of the last reply about it that the student has been shown.
 REPLY_SEEN = Kind("seen", int)
 TURNED_BACK = Kind("turned back", TurnedBack)
+# Staff saw the site as the student does.
+VIEW = Kind("view", bool)
+# A personal link was issued (true) or revoked (false). For a member of staff, the item is their name.
+LINK = Kind("link", bool)
 REGRADE = Kind("regrade", Regraded)
 # The item is the assignment's old id.
 RENAME = Kind("rename", Renamed)
@@ -194,8 +198,17 @@ class Decisions:
         query = "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
         return self._db.execute(query, list(map(_storable, row))).lastrowid or 0
 
-    def about(self, assignment: str) -> list[Decision[Any]]:
-        return self._select("assignment = ?", assignment)
+    def about(self, assignment: str, after: int = 0) -> list[Decision[Any]]:
+        return self._select("assignment = ? AND id > ?", assignment, after)
+
+    def bearing_on(self, assignment: str, names: Iterable[str]) -> list[Decision[Any]]:
+        """Return those that are filed under these names or under none, and everyone's extensions."""
+        own = "SELECT id FROM decisions WHERE assignment = ?1 AND student IN (SELECT value FROM json_each(?2))"
+        extensions = "SELECT id FROM decisions WHERE kind = ?3 AND assignment = ?1"
+        return self._select(f"id IN ({own} UNION {extensions})", assignment, json.dumps(["", *names]), EXTENSION.name)
+
+    def filed_under(self, names: Iterable[str]) -> list[Decision[Any]]:
+        return self._select("student IN (SELECT value FROM json_each(?))", json.dumps([*names]))
 
     def of_kind(self, kind: Kind[Value]) -> list[Decision[Value]]:
         return self._select("kind = ?", kind.name)
@@ -218,15 +231,8 @@ class Decisions:
         rows = self._select(f"id IN (SELECT id {shown} ORDER BY id DESC LIMIT ? OFFSET ?)", size, min(start, total))
         return rows[::-1], total
 
-    def log(self, concerns: Callable[[str], bool] | None = None) -> list[Decision[Any]]:
-        """Return all decisions, or those filed under or matched to a name that `concerns` accepts."""
-        if concerns is None:
-            return self._select("1")
-        query = "SELECT student FROM decisions UNION SELECT json_extract(value, '$') FROM decisions WHERE kind = ?"
-        names = json.dumps([name for (name,) in self._db.execute(query, (MATCH.name,)) if name and concerns(name)])
-        listed = "IN (SELECT value FROM json_each(?1))"
-        condition = f"student {listed} OR (kind = ?2 AND (item {listed} OR json_extract(value, '$') {listed}))"
-        return self._select(condition, names, MATCH.name)
+    def log(self) -> list[Decision[Any]]:
+        return self._select("1")
 
     def _select(self, condition: str, *values: object) -> list[Decision[Any]]:
         """Oldest first, withdrawals included."""

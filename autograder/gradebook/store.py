@@ -10,7 +10,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -32,6 +32,14 @@ _ATTEMPTS = """
            max(r.id), status, score, max_score, by_hand, checks_hash, digest, work_hash, is_blank, our_fault
     FROM submissions s LEFT JOIN results r ON r.submission = s.id WHERE {} GROUP BY student, s.id"""
 _LISTED = "IN (SELECT value FROM json_each(?))"
+
+
+class Revision(NamedTuple):
+    """The highest id in each table that marks come from."""
+
+    submission: int = 0
+    result: int = 0
+    decision: int = 0
 
 
 @contextlib.contextmanager
@@ -74,6 +82,22 @@ class Gradebook:
             return self._attempts("assignment = ?", assignment)
         return self._attempts(f"assignment = ? AND student {_LISTED}", assignment, json.dumps([*filed_under]))
 
+    def revision(self) -> Revision:
+        highest = (f"(SELECT ifnull(max(id), 0) FROM {table})" for table in ("submissions", "results", "decisions"))
+        return Revision(*self.db.execute(f"SELECT {', '.join(highest)}").fetchone())
+
+    def attempts_since(self, assignment: str, since: Revision) -> list[Attempt]:
+        """Return the attempts that are new, or have a new result."""
+        new = "SELECT id FROM submissions WHERE id > ? UNION ALL SELECT submission FROM results WHERE id > ?"
+        # The plus keeps SQLite from going through the whole assignment by its index.
+        return self._attempts(f"+assignment = ? AND s.id IN ({new})", assignment, since.submission, since.result)
+
+    def names_since(self, assignment: str, since: Revision) -> list[str]:
+        """Return all that a newer submission or decision is filed under."""
+        rows = f"SELECT DISTINCT student FROM {{}} WHERE {'+' * any(since)}assignment = ?1 AND id > ?{{}}"
+        query = f"{rows.format('submissions', 2)} UNION ALL {rows.format('decisions', 3)}"
+        return self._column(query, assignment, since.submission, since.decision)
+
     def attempt(self, number: int) -> Attempt:
         return self._attempts("s.id = ?", number)[0]
 
@@ -82,13 +106,18 @@ class Gradebook:
 
     def assignments(self) -> list[str]:
         """Return the id of each assignment that has a submission."""
-        return self._column("SELECT DISTINCT assignment FROM submissions")
+        query = """WITH RECURSIVE found(name) AS (SELECT min(assignment) FROM submissions UNION ALL
+                   SELECT (SELECT min(assignment) FROM submissions WHERE assignment > name) FROM found WHERE name > '')
+                   SELECT name FROM found WHERE name > ''"""
+        return self._column(query)  # DISTINCT would read every row.
 
-    def latest_checks(self, assignment: str) -> tuple[str, float]:
+    def latest_checks(self, assignment: str, since: Revision | None = None) -> tuple[str, float]:
         """Return the version and the maximum of the checks that were last run, or no version and zero."""
-        query = """SELECT checks_hash, max_score, max(r.id) FROM submissions s JOIN results r ON r.submission = s.id
-                   WHERE assignment = ? AND max_score > 0"""
-        checks_hash, max_score, _ = self.db.execute(query, (assignment,)).fetchone()
+        newest = since.result if since else 0
+        tables = "results r CROSS JOIN submissions s" if newest else "submissions s CROSS JOIN results r"
+        query = f"""SELECT checks_hash, max_score, max(r.id) FROM {tables} ON r.submission = s.id
+                    WHERE assignment = ? AND max_score > 0 AND r.id > ?"""
+        checks_hash, max_score, _ = self.db.execute(query, (assignment, newest)).fetchone()
         return checks_hash or "", float(max_score or 0)
 
     def ungraded(self) -> list[tuple[int, str, str]]:

@@ -13,7 +13,7 @@ from autograder.course.model import Assignment
 from autograder.course.scales import exact, lowest, on_scale
 from autograder.course.settings import Category
 from autograder.gradebook.results import Hold
-from autograder.marks.exams import read_exam
+from autograder.marks.exams import Exam, read_exam
 from autograder.marks.records import Mark
 from autograder.marks.term import Term
 from autograder.people.identities import Identities
@@ -60,7 +60,7 @@ class Finals:
         people = term.people.identities
         if exams and not term.roster:
             people = Identities({student: Student(student) for student in term.students()}, [])
-        self._exams = {name: read_exam(course, name, category, people) for name, category in exams.items()}
+        self._exams = {name: self._read(name, category, people) for name, category in exams.items()}
 
     def notices(self) -> list[Hold]:
         """Return what anyone who reads these grades must know."""
@@ -87,6 +87,14 @@ class Finals:
             )
             final.grade, final.passed = on_scale(final.share, self.term.course.final)
         return final
+
+    def _read(self, name: str, category: Category, people: Identities) -> Exam:
+        course, known = self.term.course, self.term.memory.exams
+        path = course.root / (category.file or "")
+        stamp = (people, path.exists() and ((status := path.stat()).st_mtime_ns, status.st_ctime_ns, status.st_size))
+        if known.get(name, (None,))[0] != stamp:
+            known[name] = stamp, read_exam(course, name, category, people)
+        return known[name][1]
 
     def _assignment(self, assignment: Assignment, student: str) -> Part:
         mark, share = self.term.mark(assignment, student), None

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import base64
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+import dataclasses
+import itertools
+from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import UTC, datetime
 from functools import cached_property, partial
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from msgspec.structs import replace
 
@@ -17,17 +18,21 @@ from autograder.gradebook.results import Hold, Result
 from autograder.gradebook.store import Gradebook
 from autograder.marks.book import Book, Stored
 from autograder.marks.imported import Imports
+from autograder.marks.memory import Memory, Sheet, keep
 from autograder.marks.records import Mark
 from autograder.marks.scoring import mark_of
 from autograder.people.identities import Identities
 from autograder.people.names import resembles
 from autograder.people.owners import People
 
+Value = TypeVar("Value")
+
 
 class CourseSource(Protocol):
     """What marks depend on outside the gradebook."""
 
     course: Course
+    memory: Memory
 
     def identities(self, gradebook: Gradebook, labels: Collection[str]) -> Identities: ...
 
@@ -40,6 +45,7 @@ class Term:
     def __init__(self, source: CourseSource, gradebook: Gradebook, only: str | None = None) -> None:
         """With `only`, it has the marks of that student alone."""
         self._source, self.course, self.gradebook, self.only = source, source.course, gradebook, only
+        self.memory = source.memory
         self.now = datetime.now(UTC)
         matches: dict[str, dict[str, str]] = {}
         for match in gradebook.decisions.of_kind(MATCH):
@@ -47,46 +53,69 @@ class Term:
         matches = {scope: {label: key for label, key in own.items() if key} for scope, own in matches.items()}
         identities = source.identities(gradebook, {label for own in matches.values() for label in own})
         self.people, self.roster = People(identities, matches), identities.roster
+        self._matches, self._saw_a_transaction = matches, gradebook.db.in_transaction
         self._books: dict[str, Book] = {}
-        self._slip_days: dict[str, tuple[Counter[str], dict[str, str]]] = {}
+        self._slip_days: dict[str, tuple[dict[str, int], dict[str, str]]] = {}
+        self._sheets: dict[str, Sheet] = {}
         self._marks: dict[str, dict[str, Mark]] = {}
 
     def book(self, assignment: Assignment) -> Book:
         if (name := assignment.id) not in self._books:
-            gradebook, owner_of = self.gradebook, partial(self.people.owner, name)
-            names = None
-            if self.only is not None:  # All but the other students' own keys, as any label may be theirs.
-                others = set(self.people.identities.keys.values()) - {self.key_of(self.only)}
-                names = set(gradebook.names_filed_under(name)) - others
-            stored = Stored(
-                gradebook.attempts(name, names),
-                gradebook.decisions.about(name),
-                gradebook,
-                *gradebook.latest_checks(name),
-                partial(self._source.checks_hash, assignment),
-                self._source.imports(assignment),
+            gradebook, source, identities = self.gradebook, self._source, self.people.identities
+            index, present_hash = (
+                self.memory.index(gradebook, name, identities),
+                partial(source.checks_hash, assignment),
             )
-            self._books[name] = Book(self.course, assignment, stored, owner_of)
+            empty = Stored([], [], gradebook, *index.checks, present_hash, source.imports(assignment))
+            make_book = partial(Book, self.course, assignment, owner_of=partial(self.people.owner, name))
+            if self.only is None:
+                basis = (
+                    assignment,
+                    self.course,
+                    identities,
+                    index.checks,
+                    index.checks[0] and present_hash(),
+                    empty.imports,
+                )
+                matches = self._matches.get("", {}) | self._matches.get(name, {})
+                self._sheets[name] = self.memory.sheet(gradebook, name, empty, basis, matches, make_book)
+                self._books[name] = self._sheets[name].book
+                self._saw_a_transaction |= gradebook.db.in_transaction
+            else:
+                names = self._names_that_may_be(self.only, name)
+                rows = gradebook.attempts(name, names), gradebook.decisions.bearing_on(name, names)
+                self._books[name] = make_book(dataclasses.replace(empty, attempts=rows[0], decisions=rows[1]))
         return self._books[name]
 
     def marks(self, assignment: Assignment) -> dict[str, Mark]:
         """Return the marks by owner: everyone with an upload or a decision and, unless it is practice, the roster."""
-        if assignment.id not in self._marks:
-            book, unsure = self.book(assignment), self._slip_days_before(assignment)[1]
-            decided = (s for s in (*book.excusals, *book.overrides) if book.owner_of(s).kind != "nobody")
-            expected = self.roster if assignment.graded else ()
-            students = [self.only] if self.only else {*expected, *book.attempts, *decided}
-            self._marks[assignment.id] = {
-                s: self._held(book, mark_of(book, s, self.slip_days_left(assignment, s)), unsure.get(s))
-                for s in sorted(students)
-            }
-        return self._marks[assignment.id]
+        if (name := assignment.id) not in self._marks:
+            book, (spent, unsure) = self.book(assignment), self._slip_days_before(assignment)
+
+            def work_out(student: str) -> Mark:
+                left = self.course.slip_days and self.course.slip_days - spent.get(student, 0)
+                return self._held(book, mark_of(book, student, left), unsure.get(student))
+
+            self._marks[name] = (
+                {self.only: work_out(self.only)} if self.only else self._class_marks(assignment, work_out)
+            )
+        return self._marks[name]
+
+    def each(self, assignment: Assignment, function: Callable[[Term, Assignment, Mark], Value]) -> dict[str, Value]:
+        """Return the function's value for each student's mark. A server keeps it until that mark is worked anew."""
+        derived = self.memory.derived if self.only is None else {}
+        known = derived.get((assignment.id, function), {})
+        derived[assignment.id, function] = values = {
+            student: old if (old := known.get(student)) and old[0] is mark else (mark, function(self, assignment, mark))
+            for student, mark in self.marks(assignment).items()
+        }
+        return {student: value for student, (_, value) in values.items()}
 
     def mark(self, assignment: Assignment, student: str) -> Mark:
         return self.marks(assignment).get(student) or mark_of(self.book(assignment), student)
 
     def slip_days_left(self, assignment: Assignment, student: str) -> int:
-        return self.course.slip_days and self.course.slip_days - self._slip_days_before(assignment)[0][student]
+        return self.course.slip_days and self.course.slip_days - self._slip_days_before(assignment)[0].get(student, 0)
 
     def result(self, mark: Mark) -> Result:
         return self._books[mark.assignment].result(mark.student, mark.attempt)
@@ -117,8 +146,12 @@ class Term:
         def is_theirs(name: str, assignment: str) -> bool:
             return name == student or self.people.owner(assignment, name).id == student
 
-        found = self.gradebook.decisions.log(lambda name: any(is_theirs(name, scope) for scope in scopes))
-        return [d for d in found if d.kind is MATCH or is_theirs(d.filed_under, d.assignment)]
+        names = {name for scope in [*scopes, *self.lost] for name in self._names_that_may_be(student, scope)} - {""}
+        own = [d for d in self.gradebook.decisions.filed_under(names) if is_theirs(d.filed_under, d.assignment)]
+        matches = self.gradebook.decisions.of_kind(MATCH)
+        theirs = {name for d in matches for name in (d.item, d.value) if name and is_theirs(name, d.assignment)}
+        own += [match for match in matches if {match.item, match.value} & theirs]
+        return sorted(own, key=lambda decision: decision.id)
 
     def results_are_out(self, assignment: Assignment) -> bool:
         return self.book(assignment).timeline.results_are_out(self.now)
@@ -148,6 +181,39 @@ class Term:
         for name, book in self.lost.items():
             yield Hold("lost_work", {"old": name, "students": len(book.attempts)})
 
+    def _names_that_may_be(self, student: str, assignment: str) -> list[str]:
+        """Return the student's key, and each label that is not plainly another's."""
+        labels = self.memory.index(self.gradebook, assignment, self.people.identities).labels
+        labels |= {*self._matches.get("", ()), *self._matches.get(assignment, ())}
+        owners = {label: self.people.owner(assignment, label, may_be_name=False) for label in labels}
+        return [
+            self.key_of(student),
+            *(k for k, owner in owners.items() if owner.kind == "nobody" or owner.id == student),
+        ]
+
+    def _class_marks(self, assignment: Assignment, work_out: Callable[[str], Mark]) -> dict[str, Mark]:
+        """Return everyone's mark. Only those that may have changed since the last Term are worked out."""
+        sheet, slip_days = self._sheets[assignment.id], self._slip_days_before(assignment)
+        book = sheet.book
+        lost = [
+            (name, len(old.stored.attempts), len(old.stored.decisions), old.unclaimed)
+            for name, old in self.lost.items()
+        ]
+        context = (book.unclaimed, book.checks_have_changed, lost, lost and self._matches)
+        if context == sheet.context and slip_days == sheet.slip_days and not sheet.stale:
+            return sheet.marks
+        stale = (
+            sheet.stale | _differing(sheet.slip_days[0], slip_days[0]) | _differing(sheet.slip_days[1], slip_days[1])
+        )
+        known = sheet.marks if context == sheet.context else {}
+        decided = (s for s in (*book.excusals, *book.overrides) if book.owner_of(s).kind != "nobody")
+        students = sorted({*(self.roster if assignment.graded else ()), *book.attempts, *decided})
+        marks = {s: known[s] if s in known and s not in stale else work_out(s) for s in students}
+        sheet = sheet._replace(marks=marks, context=context, slip_days=slip_days, stale=frozenset())
+        if not self._saw_a_transaction:
+            keep(self.memory.sheets, assignment.id, sheet, self.gradebook)
+        return marks
+
     def _held(self, book: Book, mark: Mark, undecided_earlier: str | None) -> Mark:
         """Add the holds that come from outside the student's own work on this assignment."""
         student = mark.student
@@ -175,17 +241,28 @@ class Term:
                 return replace(mark, hold=Hold("may_be_lost", {"old": name}))
         return mark
 
-    def _slip_days_before(self, assignment: Assignment) -> tuple[Counter[str], dict[str, str]]:
+    def _slip_days_before(self, assignment: Assignment) -> tuple[dict[str, int], dict[str, str]]:
         """They are spent in the order of the due dates. Also returns whose count is not certain, and why."""
-        if assignment.id in self._slip_days:
-            return self._slip_days[assignment.id]
-        spent, unsure = self._slip_days[assignment.id] = Counter[str](), dict[str, str]()
-        dated = [(self.course.instant(a.due), n, a) for n, a in enumerate(self.course.assignments) if a.due]
-        for _, _, earlier in sorted(dated) if self.course.slip_days and assignment.due else []:
-            if earlier.id == assignment.id:
-                break
-            for student, mark in self.marks(earlier).items():
-                spent[student] += mark.slip_days
-                if mark.state == "undecided":
-                    unsure[student] = earlier.id
-        return spent, unsure
+        if assignment.id not in self._slip_days:
+            spent: dict[str, int] = {}
+            unsure: dict[str, str] = {}
+            if last := self._due_before.get(assignment.id):
+                before = self._slip_days_before(last)
+                spent, unsure = {**before[0]}, {**before[1]}
+                for student, mark in self.marks(last).items():
+                    if mark.slip_days:
+                        spent[student] = spent.get(student, 0) + mark.slip_days
+                    if mark.state == "undecided":
+                        unsure[student] = last.id
+            self._slip_days[assignment.id] = spent, unsure
+        return self._slip_days[assignment.id]
+
+    @cached_property
+    def _due_before(self) -> dict[str, Assignment]:
+        dated = [a for a in self.course.assignments if a.due] if self.course.slip_days else []
+        dated.sort(key=lambda assignment: self.course.instant(assignment.due or self.now))
+        return {later.id: earlier for earlier, later in itertools.pairwise(dated)}
+
+
+def _differing(old: dict[str, Any], new: dict[str, Any]) -> set[str]:
+    return {student for student, _ in old.items() ^ new.items()}

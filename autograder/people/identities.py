@@ -46,6 +46,10 @@ class Identities:
         """Return the present id of the student with this key, or the last one if they have left."""
         return self._ids.get(key)
 
+    def is_enrolled(self, key: str) -> bool:
+        """Return whether this is the key of a student on the roster."""
+        return self.keys.get(self._ids.get(key, "")) == key
+
     def enrolled(self, key: str) -> str | None:
         """Return the id on the roster that a link's key stands for, if any."""
         found = [self._ids[key]] if key in self._ids else self.directory.by_identifier(key)

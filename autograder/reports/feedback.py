@@ -48,7 +48,12 @@ def update_feedback(term: Term, assignment: Assignment, students: list[str] | No
     if course.slip_days and assignment.due:
         for other in course.assignments:
             if other.id != assignment.id and other.due and course.instant(other.due) >= course.instant(assignment.due):
-                write_feedback(term, other, students)
+                write_feedback(term, other, students and [s for s in students if _may_be_late(term, other, s)])
+
+
+def _may_be_late(term: Term, assignment: Assignment, student: str) -> bool:
+    book = term.book(assignment)
+    return any(a.arrival.lateness or book.timeline.is_late(student, a) for a in book.attempts.get(student, ()))
 
 
 def feedback_page(term: Term, assignment: Assignment, mark: Mark) -> bytes:

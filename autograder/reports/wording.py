@@ -155,6 +155,10 @@ def decision_words(decision: Decision[Any], term: Term) -> str:
         case kinds.RubricEdits():
             lines = [f"{line.text} ({format_points(line.points)})" for line in value.added]
             return f"{what}: {'added lines are ' + listed(lines) if lines else 'changes settled'}"
+        case _ if kind is kinds.VIEW:
+            return f"saw the site as {whose}"
+        case bool() if kind is kinds.LINK:
+            return f"{'issued' if value else 'revoked'} the link of {whose or item}"
         case True | kinds.Renamed():
             return what
         case datetime():

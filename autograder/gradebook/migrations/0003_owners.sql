@@ -48,5 +48,7 @@ CREATE INDEX results_by_submission ON results (
 );
 
 CREATE INDEX decisions_by_assignment ON decisions (assignment);
+CREATE INDEX decisions_by_student ON decisions (student, assignment);
+CREATE INDEX links_by_person ON links (person);
 
 ALTER TABLE links ADD COLUMN ended_by_restore INTEGER NOT NULL DEFAULT 0;

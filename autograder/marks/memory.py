@@ -1,0 +1,134 @@
+"""What a server remembers between two Terms, so that a page works out only the marks that new rows can change.
+
+Rows are only added to the gradebook, so the highest ids say what is new. Each record is replaced whole, and is true of
+the gradebook at its `revision`, so threads need no lock. Nothing is kept from a transaction, which may be rolled back.
+"""
+
+from __future__ import annotations
+
+import copy
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeVar
+
+from autograder.gradebook.attempts import Attempt
+from autograder.gradebook.decisions import EXTENSION, RENAME, Decision
+from autograder.gradebook.store import Gradebook, Revision
+from autograder.marks.book import Book, Stored
+from autograder.marks.exams import Exam
+from autograder.marks.records import Mark
+from autograder.people.identities import Identities
+
+
+class Index(NamedTuple):
+    """What a page about one student needs to know of the rest of an assignment."""
+
+    revision: Revision
+    identities: Identities
+    # All that something is filed under, but for the keys of the students on the roster.
+    labels: frozenset[str]
+    # The version and the maximum of the checks that were last run.
+    checks: tuple[str, float]
+
+
+class Sheet(NamedTuple):
+    """An assignment's whole class."""
+
+    revision: Revision
+    # All that the book depends on besides its rows and the matches.
+    basis: tuple[Any, ...]
+    matches: dict[str, str]
+    book: Book
+    # The marks as they were last worked out, what else they depended on, and whose are out of date since.
+    marks: dict[str, Mark] = {}
+    context: tuple[Any, ...] = ()
+    slip_days: tuple[dict[str, int], dict[str, str]] = ({}, {})
+    stale: frozenset[str] = frozenset()
+
+
+Record = TypeVar("Record", Index, Sheet)
+
+
+@dataclass
+class Memory:
+    indexes: dict[str, Index] = field(default_factory=dict)
+    sheets: dict[str, Sheet] = field(default_factory=dict)
+    # By category, with the state of the file and the roster that it was read for.
+    exams: dict[str, tuple[object, Exam]] = field(default_factory=dict)
+    # See `Term.each`.
+    derived: dict[object, dict[str, tuple[Mark, Any]]] = field(default_factory=dict)
+
+    def index(self, gradebook: Gradebook, name: str, identities: Identities) -> Index:
+        known, revision = _usable(self.indexes.get(name), gradebook)
+        if not known or known.identities is not identities:
+            known = Index(Revision(), identities, frozenset(), ("", 0))
+        elif known.revision == revision:
+            return known
+        labels = {label for label in gradebook.names_since(name, known.revision) if not identities.is_enrolled(label)}
+        checks = gradebook.latest_checks(name, known.revision)
+        index = Index(revision, identities, known.labels | labels, checks if checks[1] else known.checks)
+        return keep(self.indexes, name, index, gradebook)
+
+    def sheet(
+        self,
+        gradebook: Gradebook,
+        name: str,
+        empty: Stored,
+        basis: tuple[Any, ...],
+        matches: dict[str, str],
+        make_book: Callable[[Stored], Book],
+    ) -> Sheet:
+        """Return the assignment as it is now. `empty` has all but its attempts and decisions."""
+        known, revision = _usable(self.sheets.get(name), gradebook)
+        if not known:
+            stored = replace(empty, attempts=gradebook.attempts(name), decisions=gradebook.decisions.about(name))
+            return keep(self.sheets, name, Sheet(revision, basis, matches, make_book(stored)), gradebook)
+        old, is_same = known.book.stored, known.revision == revision
+        attempts = [] if is_same else gradebook.attempts_since(name, known.revision)
+        newest = old.decisions[-1].id if old.decisions else 0
+        decisions = [] if is_same else gradebook.decisions.about(name, after=max(newest, known.revision.decision))
+        rematched = {label for label, _ in matches.items() ^ known.matches.items()}
+        moves_work = rematched and rematched & _names_in(old.attempts, old.decisions)
+        # An extension can put off the moment at which everyone's results came out.
+        is_for_all = (
+            basis != known.basis or moves_work or any(not d.filed_under or d.kind is EXTENSION for d in decisions)
+        )
+        stored = replace(
+            empty, attempts=old.attempts, decisions=[*old.decisions, *decisions] if decisions else old.decisions
+        )
+        if attempts:
+            merged = {attempt.id: attempt for attempt in [*old.attempts, *attempts]}.values()
+            stored = replace(stored, attempts=sorted(merged, key=lambda attempt: (attempt.filed_under, attempt.id)))
+        if attempts or decisions or is_for_all:
+            book = make_book(stored)
+        else:
+            book = copy.copy(known.book)
+            book.stored = stored
+            if rematched:
+                was, now = known.book.owner_of, make_book(empty).owner_of
+                book.owner_of = functools.cache(lambda label: (now if label in rematched else was)(label))
+        names = _names_in(attempts, decisions)
+        stale = known.stale | {other.owner_of(name).id for name in names for other in (book, known.book)}
+        sheet = known._replace(revision=revision, basis=basis, matches=matches, book=book, stale=stale)
+        return keep(self.sheets, name, sheet._replace(context=()) if is_for_all else sheet, gradebook)
+
+
+def keep(records: dict[str, Record], name: str, record: Record, gradebook: Gradebook) -> Record:
+    if not gradebook.db.in_transaction:
+        records[name] = record
+    return record
+
+
+def _names_in(attempts: list[Attempt], decisions: list[Decision[Any]]) -> set[str]:
+    return {attempt.filed_under for attempt in attempts} | {decision.filed_under for decision in decisions}
+
+
+def _usable(record: Record | None, gradebook: Gradebook) -> tuple[Record | None, Revision]:
+    """Return the record unless a rename has moved rows since, or the gradebook is another; and the revision now."""
+    revision = gradebook.revision()
+    if record and record.revision != revision:
+        is_ahead = any(then > now for then, now in zip(record.revision, revision))
+        if is_ahead or any(rename.id > record.revision.decision for rename in gradebook.decisions.of_kind(RENAME)):
+            return None, revision
+    return record, revision

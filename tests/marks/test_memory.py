@@ -1,0 +1,107 @@
+"""A server's remembered marks equal those worked out from nothing, whatever is stored in between."""
+
+import contextlib
+import random
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from autograder.gradebook import decisions as kinds
+from autograder.gradebook.attempts import Submission
+from autograder.gradebook.results import Hold, Result
+from autograder.gradebook.store import open_gradebook
+from autograder.marks.term import Term
+from autograder.submissions.arrival import Arrival
+from autograder.workflows.courses import open_course
+
+COURSE = """
+title: Test
+roster: roster.csv
+slip_days: 2
+show_results: after_deadline
+late: {penalty: 10, cutoff_days: 5}
+assignments:
+- {id: a, title: A, due: 2020-03-02}
+- {id: b, title: B, due: 2020-03-03}
+- {id: c, title: C, due: 2020-03-04}
+"""
+STUDENTS, LABELS = ["s1", "s2", "s3"], ["homework", "Ann Lee"]
+
+
+def take_a_step(gradebook, rng):
+    name, whose = rng.choice(["a", "b", "c"] * 6 + ["old"]), rng.choice(STUDENTS * 4 + LABELS)
+    moment = datetime(2020, 3, 1, tzinfo=UTC) + timedelta(hours=rng.randrange(240))
+    attempts, step = gradebook.attempts(name), rng.randrange(11)
+
+    def decide(kind, value, **where):
+        where = {"assignment": name, "filed_under": whose} | where
+        gradebook.decisions.add(kind, value if rng.random() < 0.7 else None, "ta", **where)
+
+    if step < 3 or not attempts:
+        gradebook.add(
+            Submission(name, whose, {"a.py": rng.randbytes(1)}, Arrival(submitted_at=moment, by_student=True))
+        )
+    elif step < 6:
+        version = "new" if rng.random() < 0.05 else "old"
+        status, hold = ("graded", None) if rng.random() < 0.8 else ("needs_attention", Hold("fault", {"detail": ""}))
+        result = Result("", status, 10, hold=hold, checks_hash=version, overridden_score=rng.randrange(11))
+        gradebook.record(rng.choice(attempts[-4:]).id, result, {})
+    elif step == 6:
+        decide(*rng.choice([(kinds.EXTENSION, moment), (kinds.EXCUSAL, True)]))
+    elif step == 7:
+        decide(
+            kinds.MATCH,
+            rng.choice(STUDENTS),
+            assignment=rng.choice(["", name]),
+            filed_under="",
+            item=rng.choice(LABELS),
+        )
+    elif step == 8:
+        attempt = rng.choice(attempts)
+        kind, value = rng.choice([(kinds.TIME, moment), (kinds.DISMISSAL, True)])
+        decide(kind, value, filed_under=attempt.filed_under, item=str(attempt.id))
+    elif step == 9:
+        decide(kinds.PUBLICATION, True, filed_under="")
+    elif rng.random() < 0.3:
+        gradebook.move(rows := gradebook.rows_of("old"), "old", "a")
+        gradebook.decisions.add(kinds.RENAME, rows, "ta", assignment="a", item="old")
+
+
+def state_of(term, assignment, mark):
+    return mark.state, mark.score
+
+
+def everything(term):
+    return [(term.marks(a), term.each(a, state_of), term.book(a).unclaimed) for a in term.course.assignments]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_remembered_marks_are_those_of_a_fresh_reading(course, seed):
+    course.write({"course.yml": COURSE, "roster.csv": "id,name\ns1,Ann Lee\ns2,Ann Lee\ns3,Bo Reed\n"})
+    served, rng = open_course(course.path), random.Random(seed)
+    with open_gradebook(course / "grades", create=True) as gradebook:
+        gradebook.db.execute("PRAGMA synchronous = OFF")
+        everything(Term(served, gradebook))
+        for _ in range(60):
+            with contextlib.suppress(InterruptedError), gradebook.transaction():
+                for _ in range(rng.randrange(1, 4)):
+                    take_a_step(gradebook, rng)
+                if rng.random() < 0.2:
+                    everything(Term(served, gradebook))
+                    raise InterruptedError
+            Term(served, gradebook).book(rng.choice(served.course.assignments))
+            if rng.random() < 0.7:
+                fresh = Term(open_course(course.path), gradebook)
+                assert everything(Term(served, gradebook)) == everything(fresh)
+                alone = Term(served, gradebook, only=(student := rng.choice(STUDENTS)))
+                assert all(alone.mark(a, student) == fresh.mark(a, student) for a in served.course.assignments)
+
+
+def test_a_decision_works_out_only_that_students_marks_again(course):
+    course.write({"course.yml": COURSE, "roster.csv": "id\ns1\ns2\n"})
+    served = open_course(course.path)
+    with open_gradebook(course / "grades", create=True) as gradebook:
+        before = Term(served, gradebook).marks(assignment := served.course.assignments[0])
+        gradebook.decisions.add(kinds.EXCUSAL, True, "ta", assignment="a", filed_under="s1")
+        after = Term(served, gradebook).marks(assignment)
+    assert (after["s1"].state, after["s2"] is before["s2"]) == ("excused", True)
