@@ -40,6 +40,10 @@ class CourseFolder:
 
         return Solution.read(self.course, assignment.id)
 
+    def settings_files(self) -> list[Path]:
+        """Return the files and folders whose change means that the course must be read again."""
+        return [self.course.root / name for name in ("course.yml", self.course.roster or "course.yml")]
+
     def key_folder(self, assignment: Assignment) -> Path:
         return self.course.root / "solutions" / assignment.id
 

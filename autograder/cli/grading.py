@@ -65,15 +65,26 @@ def grade(
 
 
 def regrade(
-    assignment_id: Id, jobs: Jobs = None, unconfined: Unconfined = False, scheduler: Scheduler = None, by: By = ""
+    assignment_id: Id,
+    preview: Annotated[
+        bool, typer.Option("--preview", help="Show whose marks would change, and store nothing.")
+    ] = False,
+    jobs: Jobs = None,
+    unconfined: Unconfined = False,
+    scheduler: Scheduler = None,
+    by: By = "",
 ) -> None:
     """Grade the stored submissions again, and show whose marks change."""
     from autograder.cli.summary import say_changes
+    from autograder.workflows.grading import preview_regrade
     from autograder.workflows.grading import regrade as regrade_stored
 
     with open_staff(by, write=True) as staff:
         assignment = staff.course.assignment(assignment_id)
         options = _options(assignment, jobs, unconfined, scheduler)
+        if preview:
+            say_changes(changes := preview_regrade(staff.folder, staff.gradebook, assignment, options).changes)
+            return say(f"A regrade would change {count(len(changes), 'mark')}. Nothing was stored.")
         number, changes = regrade_stored(staff.folder, staff.gradebook, assignment, options, staff.who)
     say_changes(changes)
     say(f"Regraded {count(number, 'submission')}; {count(len(changes), 'mark')} changed. Old results are kept.")

@@ -50,7 +50,7 @@ def final(
     """Print the final grades as CSV, or write them as .xlsx or for an LMS."""
     from autograder.marks.final import Finals
     from autograder.reports.tables import finals_table
-    from autograder.workflows.exports import export_finals
+    from autograder.workflows.exports import export_finals, finals_remarks
 
     if template and not lms:
         raise UserError("A template goes with an LMS's --format.")
@@ -59,10 +59,10 @@ def final(
         if lms:
             return _hand_over(*export_finals(staff.term, lms, _read(template)), output)
         rows = finals_table(finals := Finals(staff.term))
-        say_notices(finals.notices())
+        remarks = finals_remarks(finals, rows)
     deliver_table("Final grades", rows, output)
-    if held := sum(bool(row[-1]) for row in rows[1:]):
-        say(f"No final grade yet for {count(held, 'student')}. The last column says why.", "yellow", aside=True)
+    for remark in remarks:
+        say(remark, "yellow", aside=True)
 
 
 def explain(student: Who) -> None:

@@ -9,11 +9,11 @@ from autograder.cli.terminal import say, short_path
 from autograder.course.model import Assignment
 from autograder.kit.cell_causes import FOR_STAFF
 from autograder.kit.errors import count
-from autograder.kit.results import CheckResult, format_points
+from autograder.kit.results import format_points
 from autograder.marks.book import Book
 from autograder.marks.records import Mark
 from autograder.reports.feedback import feedback_folder
-from autograder.reports.wording import hold_with_command, listed, score_words
+from autograder.reports.wording import check_change_words, hold_with_command, listed, score_words
 from autograder.workflows.grading import Change, Summary
 
 _MOST_LISTED = 30
@@ -56,7 +56,7 @@ def say_changes(changes: list[Change], indent: str = "", aside: bool = False) ->
         before, after = score_words(*change.scores.before), score_words(*change.scores.after)
         say(f"{indent}{change.mark.student}: {before} -> {after}", "yellow", aside=aside)
         for reason in [
-            *(_difference(*pair) for pair in change.checks),
+            *(check_change_words(*pair) for pair in change.checks),
             hold_with_command(change.mark.hold, change.mark),
         ]:
             if reason:
@@ -115,11 +115,3 @@ def _worth_a_look(summary: Summary) -> dict[str, list[str]]:
         for text in dict.fromkeys(words):
             found.setdefault(text, []).append(mark.student)
     return found
-
-
-def _difference(before: CheckResult | None, after: CheckResult | None) -> str:
-    old, new = (c and f"{c.status} ({format_points(c.score) or 'no score'})" for c in (before, after))
-    if before and after:
-        worth = f", and is now worth {format_points(after.max_score)}" if after.max_score != before.max_score else ""
-        return f"{after.id}: {old} -> {new}{worth}"
-    return f"{after.id} is new: {new}" if after else f"{before and before.id} was removed"

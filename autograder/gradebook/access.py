@@ -24,6 +24,13 @@ class Login:
     link: int
 
 
+@dataclass(frozen=True)
+class IssuedLink:
+    issued_at: datetime
+    revoked_by: str | None
+    revoked_at: datetime | None
+
+
 class Access:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
@@ -51,10 +58,14 @@ class Access:
                    WHERE revoked_at IS NULL AND token NOT IN (SELECT value FROM json_each(?))"""
         return self._db.execute(query, (who, now(), json.dumps([row[0] for row in live]))).rowcount
 
-    def students_with_links(self) -> set[str]:
-        """Return who has had a link. One that staff revoked counts, and one that a restore ended does not."""
-        query = "SELECT person FROM links WHERE NOT is_staff GROUP BY person HAVING max(id) AND NOT ended_by_restore"
-        return {person for (person,) in self._db.execute(query)}
+    def latest_links(self, *, is_staff: bool) -> dict[str, IssuedLink]:
+        """Return each person's latest link, but none that a restore ended."""
+        query = """SELECT person, issued_at, revoked_by, revoked_at FROM links WHERE is_staff = ?
+                   GROUP BY person HAVING max(id) AND NOT ended_by_restore"""
+        return {
+            person: IssuedLink(datetime.fromisoformat(issued), by, revoked and datetime.fromisoformat(revoked))
+            for person, issued, by, revoked in self._db.execute(query, (is_staff,))
+        }
 
     def by_link(self, token: str) -> Login | None:
         return self._person("token = ?", _hashed(token))

@@ -114,6 +114,15 @@ class Batch:
                 store()
         return recorded
 
+    def results(self, numbers: Iterable[int], gradebook: Gradebook, advance: Callable[[], None]) -> list[Graded]:
+        """Grade these submissions, and store nothing."""
+        submissions, found = ((number, gradebook.submission(number)) for number in numbers), []
+        with contextlib.closing(in_parallel(self._workers, self._grade_one, submissions)) as results:
+            for graded in results:
+                found.append(graded)
+                advance()
+        return found
+
     def _grade_one(self, worker: Worker, numbered: tuple[int, Submission]) -> Graded:
         number, submission = numbered
         try:

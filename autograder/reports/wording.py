@@ -12,7 +12,7 @@ from autograder.gradebook import decisions as kinds
 from autograder.gradebook.decisions import Decision
 from autograder.gradebook.results import Hold
 from autograder.kit.errors import count
-from autograder.kit.results import format_points
+from autograder.kit.results import STATUS_WORDS, CheckResult, format_points
 from autograder.languages.unusable import Unusable
 from autograder.marks.records import Mark, Step
 from autograder.marks.term import Term
@@ -138,6 +138,16 @@ def step_words(step: Step, course: Course) -> str:
 
 def score_words(points: float | None, most: float) -> str:
     return "no mark" if points is None else f"{format_points(points)} of {format_points(most)}"
+
+
+def check_change_words(before: CheckResult | None, after: CheckResult | None, *, by_title: bool = False) -> str:
+    """Word what a regrade did to one check."""
+    old, new = (c and f"{STATUS_WORDS[c.status]} ({format_points(c.score) or 'no score'})" for c in (before, after))
+    name = next(check.title.rstrip(".") if by_title else check.id for check in (after, before) if check)
+    if before and after:
+        worth = f", and is now worth {format_points(after.max_score)}" if after.max_score != before.max_score else ""
+        return f"{name}: {old} -> {new}{worth}"
+    return f"{name} is new: {new}" if after else f"{name} was removed"
 
 
 def decision_words(decision: Decision[Any], term: Term) -> str:

@@ -44,9 +44,9 @@ def _joined(pattern: str) -> bytes:
 def create_app(site: Site) -> FastAPI:
     @contextlib.asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        site.queue.start()
+        site.start()
         yield
-        site.queue.stop()
+        site.stop()
 
     app = FastAPI(lifespan=lifespan, openapi_url=None, redirect_slashes=False)
     app.state.site = site

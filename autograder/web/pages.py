@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import base64
 import functools
 import re
+import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -13,9 +16,20 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from markupsafe import Markup
 
 from autograder.marks.records import Mark
+from autograder.marks.term import Term
 from autograder.reports.pages import environment
-from autograder.reports.wording import decision_words, hold_words, step_words
+from autograder.reports.wording import check_change_words, decision_words, hold_words, step_words
+from autograder.workflows.exports import LMS_FORMATS
 
+PAGE_ROWS = 200
+# Each format of export, with its name on a page and its file's suffix.
+FORMATS = {
+    "csv": ("CSV", "csv"),
+    "xlsx": ("Excel", "xlsx"),
+    "json": ("JSON", "json"),
+    "feedback": ("Zip of feedback pages", "zip"),
+    **{lms: (lms.title(), "csv") for lms in LMS_FORMATS},
+}
 STATE_WORDS = {
     "graded": "graded",
     "missing": "missing",
@@ -34,11 +48,13 @@ def _environment() -> jinja2.Environment:
         loader=jinja2.ChoiceLoader([jinja2.FileSystemLoader(Path(__file__).parent / "templates"), shared.loader])
     )
     pages.globals = {**pages.globals, "link": link, "state_words": STATE_WORDS, "shown_state": shown_state}
+    pages.globals["formats"] = FORMATS
     pages.filters = {
         **pages.filters,
         "one_level_down": _one_level_down,
         "hold": hold_words,
         "step": step_words,
+        "check_change": check_change_words,
         "decision": decision_words,
     }
     return pages
@@ -52,6 +68,27 @@ def _one_level_down(html: Markup) -> Markup:
 def shown_state(mark: Mark) -> str:
     """A mark with a score or without work can need a person too."""
     return "undecided" if mark.needs_a_person and mark.state != "missing" else mark.state
+
+
+@functools.lru_cache(maxsize=50_000)
+def plain(text: str) -> str:
+    """So that `zoe` finds Zoë, and sorts beside her."""
+    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+
+
+def finding(term: Term, text: str, students: Iterable[str]) -> list[str]:
+    """Return the students whose id and name hold every word of the text."""
+    words = plain(text).split()
+    return [s for s in students if all(word in plain(f"{s} {term.name_of(s)}") for word in words)]
+
+
+def in_name_order(term: Term, students: Iterable[str]) -> list[str]:
+    return sorted(students, key=lambda student: (plain(term.name_of(student) or student), student))
+
+
+def as_address(content: bytes) -> str:
+    """Return a link's address that holds a file, for a page that offers what cannot be asked for again."""
+    return f"data:application/octet-stream;base64,{base64.b64encode(content).decode()}"
 
 
 def page(template: str, status: int = 200, **values: Any) -> HTMLResponse:

@@ -2,55 +2,39 @@
 
 from __future__ import annotations
 
-import base64
-import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, Response
 
 from autograder.kit.errors import UserError
-from autograder.marks.final import Finals
 from autograder.marks.records import Mark
-from autograder.reports.tables import finals_table, to_csv
-from autograder.web.pages import STATE_WORDS, attachment, go_to, shown_state
+from autograder.reports.released import open_assignments
+from autograder.web.pages import FORMATS, PAGE_ROWS, STATE_WORDS, attachment, finding, go_to, plain, shown_state
 from autograder.web.refusals import refused_on
-from autograder.web.visit import Posted, StaffVisit, too_large
-from autograder.workflows.exports import LMS_FORMATS, class_report_of, export, similarity_report_of
-from autograder.workflows.handing_in import appeals
+from autograder.web.visit import Posted, StaffVisit
+from autograder.workflows import inbox
+from autograder.workflows.exports import LMS_FORMATS, class_report_of, similarity_report_of
 from autograder.workflows.marking import answers
 
 router = APIRouter(prefix="/staff")
 
-PAGE_ROWS = 500
-_MAX_TEMPLATE_MB = 50
-_SUFFIXES = {"csv": "csv", "xlsx": "xlsx", "json": "json", "feedback": "zip"} | dict.fromkeys(LMS_FORMATS, "csv")
 _REPORT_POLICY = {
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; sandbox"
 }
 
 
-def _plain(text: str) -> str:
-    """So that `zoe` finds Zoë, and sorts beside her."""
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
-
-
 @router.get("")
 def overview(visit: StaffVisit) -> Response:
     term = visit.term
+    released = {assignment.id for assignment in open_assignments(visit.course)}
     rows = [
-        (a, Counter(map(shown_state, term.marks(a).values())), term.results_are_out(a))
+        (a, Counter(map(shown_state, term.marks(a).values())), a.id in released and term.results_are_out(a))
         for a in visit.course.assignments
     ]
-    requests = [request for a in visit.course.assignments for request in appeals(term, a) if not request.reply]
-    return visit.page("overview.html", rows=rows, requests=requests)
-
-
-@router.get("/final")
-def final_grades(visit: StaffVisit) -> Response:
-    return attachment(to_csv(finals_table(Finals(visit.term))).encode("utf-8-sig"), "final-grades.csv")
+    return visit.page("overview.html", rows=rows, released=released, tasks=inbox.count(term))
 
 
 @router.get("/assignments/{name}")
@@ -61,19 +45,15 @@ def class_table(
     book, everyone = term.book(assignment), list(term.marks(assignment).values())
     orders: dict[str, Callable[[Mark], Any]] = {
         "student": lambda mark: mark.student.casefold(),
-        "name": lambda mark: _plain(term.name_of(mark.student)),
+        "name": lambda mark: plain(term.name_of(mark.student)),
         "state": shown_state,
         "time": lambda mark: (
             moment.timestamp() if (moment := mark.attempt and book.timeline.time_of(mark.attempt)) else 0
         ),
         "score": lambda mark: -1 if mark.earned is None else mark.earned - mark.penalty,
     }
-    marks = [
-        m
-        for m in everyone
-        if state in ("", shown_state(m))
-        and all(word in _plain(f"{m.student} {term.name_of(m.student)}") for word in _plain(find).split())
-    ]
+    marks = [term.mark(assignment, student) for student in finding(term, find, term.marks(assignment))]
+    marks = [mark for mark in marks if state in ("", shown_state(mark))]
     marks.sort(
         key=orders.get(sort.lstrip("-"), lambda mark: shown_state(mark) != "undecided"), reverse=sort.startswith("-")
     )
@@ -94,8 +74,8 @@ def class_table(
         total=len(marks),
         step=PAGE_ROWS,
         questions=questions,
-        job=visit.site.downloads.latest.get(name),
-        formats=[kind for kind in _SUFFIXES if assignment.graded or kind not in LMS_FORMATS],
+        jobs=visit.site.jobs.downloads.get(name, []),
+        kinds=[kind for kind in FORMATS if assignment.graded or kind not in LMS_FORMATS],
         still_open=book.timeline.why_still_open(term.now),
     )
 
@@ -106,14 +86,14 @@ def grade_download(visit: StaffVisit, name: str, fields: Posted) -> Response:
     if not download:
         raise UserError("Choose the zip that you downloaded from the LMS.")
     sheet = (worksheet.filename or "", worksheet.file) if worksheet else None
-    visit.site.downloads.start(
-        visit.folder, assignment, visit.person.id, (download.filename or "", download.file), sheet
-    )
+    visit.site.jobs.grade_download(assignment, visit.person.id, (download.filename or "", download.file), sheet)
     return go_to(f"/staff/assignments/{name}")
 
 
-@router.post("/assignments/{name}/publish")
+@router.post("/assignments/{name}/publish", dependencies=refused_on(class_table, "publish"))
 def publish(visit: StaffVisit, name: str, fields: Posted) -> Response:
+    if not fields["remove"] and (under_way := visit.downloads_under_way(visit.assignment(name))):
+        raise UserError(f"{under_way[0]} Publish when it is done.")
     visit.staff.publish(visit.assignment(name), not fields["remove"])
     return go_to(f"/staff/assignments/{name}")
 
@@ -128,25 +108,6 @@ def publish_solutions(visit: StaffVisit, name: str, fields: Posted) -> Response:
 @router.get("/assignments/{name}/solutions.zip")
 def solutions_zip(visit: StaffVisit, name: str) -> Response:
     return attachment(visit.solutions(name), f"{name}-solutions.zip")
-
-
-@router.post("/assignments/{name}/export", dependencies=refused_on(class_table, "export"))
-def export_file(visit: StaffVisit, name: str, fields: Posted) -> Response:
-    """If there is something to know about the file, that is shown first, on a page that holds the file."""
-    assignment, kind, upload = visit.assignment(name), fields["format"], fields.file("template")
-    if kind not in _SUFFIXES:
-        raise UserError("Choose one of the formats.")
-    if upload and (upload.size or 0) > _MAX_TEMPLATE_MB * 2**20:
-        raise HTTPException(413, too_large(_MAX_TEMPLATE_MB))
-    template = (upload.filename or "", upload.file.read()) if upload else None
-    content, remarks = export(visit.term, [assignment], kind, template=template)
-    file_name = f"{name}-{kind}.{_SUFFIXES[kind]}"
-    if not remarks:
-        return attachment(content, file_name)
-    address = f"data:application/octet-stream;base64,{base64.b64encode(content).decode()}"
-    return visit.page(
-        "export.html", assignment=assignment, format=kind, remarks=remarks, file_name=file_name, address=address
-    )
 
 
 @router.get("/assignments/{name}/report")

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import threading
 from pathlib import Path
 
 from autograder.assignments.folder import CourseFolder
+from autograder.gradebook.store import open_gradebook
 from autograder.kit.errors import UserError
-from autograder.web.downloads import Downloads
+from autograder.marks.term import Term
 from autograder.workflows.courses import open_course
+from autograder.workflows.jobs import Jobs
 from autograder.workflows.queue import Queue
 from autograder.workflows.screening import Screener
 
@@ -22,7 +25,16 @@ class Site:
         self.problem = ""
         self.queue = Queue(self.current, jobs, confined)
         self.screener = Screener()
-        self.downloads = Downloads(jobs, confined)
+        self.jobs = Jobs(self.current, jobs, confined)
+
+    def start(self) -> None:
+        self.queue.start()
+        self.jobs.start()
+        self._work_out_marks(self.current())
+
+    def stop(self) -> None:
+        self.jobs.stop()
+        self.queue.stop()
 
     def current(self) -> CourseFolder:
         with self._lock:
@@ -30,11 +42,22 @@ class Site:
                 self._stamps = stamps
                 try:
                     self._folder, self.problem = open_course(self._folder.course.root), ""
+                    self._work_out_marks(self._folder)
                 except (UserError, OSError) as error:
                     self.problem = str(error)
             return self._folder
 
     def _stamp(self) -> list[tuple[int, int]]:
-        course = self._folder.course
-        paths = [course.root / name for name in ("course.yml", course.roster or "course.yml")]
+        paths = self._folder.settings_files()
         return [(stat.st_mtime_ns, stat.st_size) for stat in (path.stat() for path in paths if path.exists())]
+
+    def _work_out_marks(self, folder: CourseFolder) -> None:
+        """Do so once in the background, so that no page waits for the whole class."""
+
+        def work() -> None:
+            with contextlib.suppress(UserError), open_gradebook(folder.course.grades) as gradebook:
+                term = Term(folder, gradebook)
+                for assignment in folder.course.assignments:
+                    term.marks(assignment)
+
+        threading.Thread(target=work, daemon=True).start()

@@ -6,6 +6,7 @@ import hashlib
 import hmac
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Annotated, Any
 
@@ -16,14 +17,16 @@ from starlette.types import Message
 
 from autograder.course.model import Assignment
 from autograder.gradebook.access import Access, Login
+from autograder.gradebook.decisions import VIEW
 from autograder.gradebook.store import Gradebook, open_gradebook
 from autograder.marks.term import Term
-from autograder.reports.wording import hold_with_command
+from autograder.reports.wording import hold_words
 from autograder.web.pages import page
 from autograder.web.state import Site
 from autograder.workflows.staff_decisions import StaffDecisions
 
 COOKIE = "session"
+VIEW_COOKIE, VIEW_SECONDS = "viewing", 3600
 MAX_DOWNLOAD_MB = 2000
 FORM_BYTES = 100_000
 
@@ -44,6 +47,8 @@ class Visit:
     gradebook: Gradebook
     person: Login
     refusal: Refusal | None = None
+    # The member of staff who sees the site as `person`, if that is so.
+    viewer: Login | None = None
 
     def __post_init__(self) -> None:
         self.folder = self.site.current()
@@ -88,8 +93,14 @@ class Visit:
         """What the refused form had in this field."""
         return self.refusal.fields[name] if self.refusal and self.refusal.fields else ""
 
-    def notices(self, *assignments: Assignment) -> list[str]:
-        return [hold_with_command(notice) for notice in self.term.notices(assignments)]
+    def notices(self, *assignments: Assignment, with_downloads: bool = True) -> list[str]:
+        under_way = self.downloads_under_way(*assignments) if with_downloads else []
+        return [*under_way, *map(hold_words, self.term.notices(assignments))]
+
+    def downloads_under_way(self, *assignments: Assignment) -> list[str]:
+        """Return a warning for each of these assignments, or of all, whose download is not graded yet."""
+        waiting = filter(self.site.jobs.unfinished_downloads, assignments or self.course.assignments)
+        return [f"A download of {a.title} is still being graded, so its marks are not all there." for a in waiting]
 
     def page(self, template: str, status: int = 200, **values: Any) -> HTMLResponse:
         return page(template, self.refusal.status if self.refusal else status, visit=self, course=self.course, **values)
@@ -120,8 +131,28 @@ def anyone(request: Request, gradebook: OpenGradebook) -> Visit:
         person = access.by_session(request.cookies.get(COOKIE, ""))
     if not (person := as_enrolled(request, gradebook, person)):
         raise HTTPException(401, "This link does not work. It may have been replaced: ask the course's staff.")
-    request.state.visit = Visit(request, request.app.state.site, gradebook, person)
-    return request.state.visit  # type: ignore[no-any-return]
+    visit = Visit(request, request.app.state.site, gradebook, person)
+    is_students_page = not request.url.path.startswith(("/staff", "/api/", "/sign-out"))
+    if person.is_staff and is_students_page and (viewed := _viewed(request, gradebook, person)):
+        visit = replace(visit, person=viewed, viewer=person)
+    request.state.visit = visit
+    if visit.viewer and request.method != "GET":
+        raise HTTPException(403, "You are only looking: nothing can be handed in or sent for a student from here.")
+    return visit
+
+
+def _viewed(request: Request, gradebook: Gradebook, staff: Login) -> Login | None:
+    """Return the student whom this member of staff has lately asked, on record, to see the site as."""
+    number = request.cookies.get(VIEW_COOKIE, "")
+    view = gradebook.decisions.by_id(int(number)) if number.isdecimal() and len(number) < 18 else None
+    if (
+        view
+        and view.kind is VIEW
+        and view.who == staff.id
+        and (datetime.now(UTC) - view.moment).total_seconds() < VIEW_SECONDS
+    ):
+        return as_enrolled(request, gradebook, Login(view.filed_under, False, staff.link))
+    return None
 
 
 AnyVisit = Annotated[Visit, Depends(anyone)]

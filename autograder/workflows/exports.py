@@ -7,11 +7,11 @@ import json
 from autograder.assignments.folder import CourseFolder
 from autograder.course.model import Assignment
 from autograder.course.scales import number_on_scale
-from autograder.kit.errors import UserError
+from autograder.kit.errors import UserError, count
 from autograder.marks.final import Finals
 from autograder.marks.records import Mark
 from autograder.marks.term import Term
-from autograder.reports.tables import finals_table, marks_table, results_json, to_csv
+from autograder.reports.tables import Cell, finals_table, marks_table, results_json, to_csv
 from autograder.reports.wording import hold_with_command, hold_words
 
 LMS_FORMATS = ("canvas", "moodle", "brightspace", "blackboard")
@@ -78,6 +78,13 @@ def export_finals(term: Term, lms: str, template: tuple[str, bytes] | None) -> t
     course = term.course.model_copy(update={"assignments": [column], "roster": roster})
     file = export_grades(lms, course, term.roster, {column.id: marks}, template)
     return file.content, [*map(hold_with_command, finals.notices()), *file.remarks]
+
+
+def finals_remarks(finals: Finals, rows: list[list[Cell]]) -> list[str]:
+    """Return what to know about a table of final grades."""
+    held = sum(bool(row[-1]) for row in rows[1:])
+    without = [f"No final grade yet for {count(held, 'student')}. The last column says why."] if held else []
+    return [*map(hold_with_command, finals.notices()), *without]
 
 
 def class_report_of(term: Term, assignment: Assignment) -> bytes:

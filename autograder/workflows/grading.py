@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import secrets
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from autograder.course.model import Assignment
 from autograder.gradebook.decisions import REGRADE, Regraded
 from autograder.gradebook.store import Gradebook
 from autograder.grading.answer_key import AnswerKey
-from autograder.grading.batch import Batch
+from autograder.grading.batch import Batch, Graded
 from autograder.grading.pool import Worker, core_count, local_workers
 from autograder.grading.secrets import require_confinement
 from autograder.kit.errors import UserError
@@ -45,6 +46,26 @@ class Change:
     scores: Regraded
     # Each check whose score changed, before and after. One that is new or was removed is None on the other side.
     checks: list[tuple[CheckResult | None, CheckResult | None]]
+
+    @property
+    def is_down(self) -> bool:
+        """Whether it is a smaller share of the maximum now."""
+        (old, old_most), (new, new_most) = self.scores.before, self.scores.after
+        return old is not None and new is not None and new * old_most < old * new_most
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The results of a regrade that is not stored yet, by the checks with this digest."""
+
+    digest: str
+    results: list[Graded]
+    changes: list[Change]
+    version: str = field(default_factory=secrets.token_hex)
+
+
+class _OnlyAPreview(Exception):
+    """Rolls a transaction back."""
 
 
 @dataclass(frozen=True)
@@ -98,14 +119,60 @@ def regrade(
 ) -> tuple[int, list[Change]]:
     """Grade every attempt again, since a new date can make any one count. Return how many, and what changed."""
     term = Term(folder, gradebook)
-    numbers = [attempt.id for own in term.book(assignment).attempts.values() for attempt in own]
-    if not numbers:
-        raise UserError(f"Nothing has been handed in for {assignment.id}, so there is nothing to regrade.")
+    numbers = _all_attempts(term, assignment)
     batch = _prepare(folder, gradebook, assignment, options, [])
     with _started(batch, len(numbers), options), options.progress(len(numbers)) as advance:
         changes = grade_on_record(folder, term, batch, numbers, who, advance, again=True)
     update_feedback(Term(folder, gradebook), assignment)
     return len(numbers), changes
+
+
+def preview_regrade(
+    folder: CourseFolder, gradebook: Gradebook, assignment: Assignment, options: GradingOptions
+) -> Preview:
+    """Grade every attempt again, and return whose marks that would change. Nothing is stored."""
+    numbers = _all_attempts(Term(folder, gradebook), assignment)
+    batch = _prepare(folder, gradebook, assignment, options, [])
+    with _started(batch, len(numbers), options), options.progress(len(numbers)) as advance:
+        results = batch.results(numbers, gradebook, advance)
+    with contextlib.suppress(_OnlyAPreview), gradebook.transaction():
+        changes = _store(folder, gradebook, assignment, results, "")
+        raise _OnlyAPreview
+    return Preview(batch.digest, results, changes)
+
+
+def store_regrade(
+    folder: CourseFolder,
+    gradebook: Gradebook,
+    assignment: Assignment,
+    preview: Preview,
+    options: GradingOptions,
+    who: str,
+) -> list[Change]:
+    """Store the very results that a preview showed."""
+    if _prepare(folder, gradebook, assignment, options, []).digest != preview.digest:
+        raise UserError("The checks have changed since that preview, so nothing was stored. Preview again.")
+    with gradebook.transaction():
+        changes = _store(folder, gradebook, assignment, preview.results, who)
+    update_feedback(Term(folder, gradebook), assignment)
+    return changes
+
+
+def _all_attempts(term: Term, assignment: Assignment) -> list[int]:
+    if not (numbers := [attempt.id for own in term.book(assignment).attempts.values() for attempt in own]):
+        raise UserError(f"Nothing has been handed in for {assignment.id}, so there is nothing to regrade.")
+    return numbers
+
+
+def _store(
+    folder: CourseFolder, gradebook: Gradebook, assignment: Assignment, results: list[Graded], who: str
+) -> list[Change]:
+    with _on_record(
+        folder, Term(folder, gradebook), assignment, {graded.submission for graded in results}, who
+    ) as changes:
+        for graded in results:
+            gradebook.record(*graded)
+    return changes
 
 
 def grade_on_record(
@@ -119,8 +186,17 @@ def grade_on_record(
     again: bool = False,
 ) -> list[Change]:
     """Grade these submissions. Log and return the marks that this changed, also if it is interrupted."""
-    assignment, gradebook = batch.key.assignment, term.gradebook
-    book, wanted = term.book(assignment), set(numbers)
+    with _on_record(folder, term, batch.key.assignment, set(numbers), who) as changes:
+        batch.grade(numbers, term.gradebook, advance, again=again)
+    return changes
+
+
+@contextlib.contextmanager
+def _on_record(
+    folder: CourseFolder, term: Term, assignment: Assignment, wanted: set[int], who: str
+) -> Iterator[list[Change]]:
+    """Yield a list that gets the marks which change while these submissions get new results."""
+    book, gradebook, changes = term.book(assignment), term.gradebook, list[Change]()
     # Whoever has a new upload gets a new mark from that, not from a regrade.
     before = {
         student: mark_of(book, student, term.slip_days_left(assignment, student))
@@ -129,15 +205,14 @@ def grade_on_record(
         if student not in book.attempts or any(attempt.id in wanted for attempt in book.attempts[student])
     }
     try:
-        batch.grade(numbers, gradebook, advance, again=again)
+        yield changes
     finally:
         with gradebook.transaction():
             after = Term(folder, gradebook)
-            changes = [change for old in before.values() if (change := _change(term, old, after, assignment))]
+            changes += [change for old in before.values() if (change := _change(term, old, after, assignment))]
             for change in changes:
                 where = {"assignment": assignment.id, "filed_under": after.key_of(change.mark.student)}
                 gradebook.decisions.add(REGRADE, change.scores, who, **where)
-    return changes
 
 
 def _change(before: Term, old: Mark, after: Term, assignment: Assignment) -> Change | None:
@@ -155,11 +230,11 @@ def _change(before: Term, old: Mark, after: Term, assignment: Assignment) -> Cha
 
 
 def _prepare(
-    folder: CourseFolder, gradebook: Gradebook, assignment: Assignment, options: GradingOptions, secrets: list[Path]
+    folder: CourseFolder, gradebook: Gradebook, assignment: Assignment, options: GradingOptions, private: list[Path]
 ) -> Batch:
     key = folder.answer_key(assignment)
     if options.confined and not options.remote_workers:
-        require_confinement(key, [folder.course.root, *secrets])
+        require_confinement(key, [folder.course.root, *private])
     return Batch(key, folder.releases(assignment, gradebook), options.confined)
 
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 
-from autograder.gradebook.access import Access
-from autograder.kit.errors import UserError
+from autograder.gradebook.access import Access, IssuedLink
+from autograder.gradebook.decisions import LINK
+from autograder.kit.errors import UserError, count
 from autograder.kit.student.submit import is_plain_loopback
+from autograder.marks.term import Term
 from autograder.reports.tables import Cell
 from autograder.workflows.staff_decisions import StaffDecisions
 
@@ -21,8 +23,7 @@ def issue_links(staff: StaffDecisions, names: list[str], for_staff: bool, url: s
         raise UserError("Name the member of staff.")
     if not (for_staff or roster):
         raise UserError("Links are issued from the roster. Add `roster:` to course.yml.")
-    linked = {key: identities.enrolled(key) for key in access.students_with_links()}
-    people = names if for_staff else [*map(staff.student, names)] or sorted(roster.keys() - linked.values())
+    people = names if for_staff else [*map(staff.student, names)] or sorted(roster.keys() - student_links(staff.term))
     if not people:
         raise UserError("Everyone on the roster has had a link. To replace one, name the student.")
     rows: list[list[Cell]] = [["id", "name", "email", "link"]]
@@ -32,9 +33,21 @@ def issue_links(staff: StaffDecisions, names: list[str], for_staff: bool, url: s
         if names and not for_staff:
             _revoke_students(staff, person)
         token = access.issue(person if for_staff else identities.key_of(person), for_staff, staff.who)
+        if names:
+            _record(staff, person, for_staff, is_issued=True)
         details = [person, ""] if for_staff else [roster[person].name, roster[person].email]
         rows.append([person, *details, f"{url.rstrip('/')}/sign-in#{token}"])
+    if not names:
+        staff.gradebook.decisions.add(LINK, True, staff.who, item=count(len(people), "student"))
     return rows
+
+
+def student_links(term: Term) -> dict[str, IssuedLink]:
+    """Return the latest link of each student on the roster who has had one."""
+    links = sorted(
+        Access(term.gradebook.db).latest_links(is_staff=False).items(), key=lambda link: not link[1].revoked_at
+    )
+    return {student: link for key, link in links if (student := term.people.identities.enrolled(key))}
 
 
 def revoke_link(staff: StaffDecisions, name: str, for_staff: bool) -> None:
@@ -45,9 +58,19 @@ def revoke_link(staff: StaffDecisions, name: str, for_staff: bool) -> None:
         is_revoked = _revoke_students(staff, staff.student(name))
     if not is_revoked:
         raise UserError(f"{name} has no link that works.")
+    _record(staff, name, for_staff, is_issued=False)
+
+
+def _record(staff: StaffDecisions, name: str, for_staff: bool, *, is_issued: bool) -> None:
+    found = [] if for_staff else staff.term.people.identities.find(name)
+    where = {"filed_under": staff.term.key_of(found[0])} if len(found) == 1 else {"item": name}
+    staff.gradebook.decisions.add(LINK, is_issued, staff.who, **where)
 
 
 def _revoke_students(staff: StaffDecisions, student: str) -> bool:
     access, identities = Access(staff.gradebook.db), staff.term.people.identities
-    keys = {identities.key_of(student), *(k for k in access.students_with_links() if identities.enrolled(k) == student)}
+    keys = {
+        identities.key_of(student),
+        *(k for k in access.latest_links(is_staff=False) if identities.enrolled(k) == student),
+    }
     return sum(access.revoke(key, False, staff.who) for key in keys) > 0

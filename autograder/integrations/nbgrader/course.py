@@ -36,6 +36,10 @@ class NbgraderFolder(CourseFolder):
     def answer_key(self, assignment: Assignment) -> AnswerKey:
         return read_master(self.course, assignment)
 
+    def settings_files(self) -> list[Path]:
+        folders = map(self._config.folder, ("source", "submitted"))
+        return [self._config.root / "nbgrader_config.py", _database_path(self._config), *folders]
+
     def key_folder(self, assignment: Assignment) -> Path:
         return self._config.folder("source") / assignment.id
 
@@ -63,10 +67,7 @@ def open_nbgrader_course(root: Path) -> NbgraderFolder | None:
     config = Config(root.resolve())
     if not _assignment_names(config):
         return None
-    url = config.get("CourseDirectory.db_url", "sqlite:///gradebook.db")
-    if not url.startswith("sqlite:///"):
-        raise UserError("nbgrader_config.py keeps the gradebook on a database server. Only SQLite can be read.")
-    database = read_database(config.root / url.removeprefix("sqlite:///"))
+    database = read_database(_database_path(config))
     seconds = config.get("Execute.timeout", config.get("ExecutePreprocessor.timeout", 30))
     limits = Limits(
         seconds=min(seconds, _LONGEST_SECONDS) if seconds and seconds > 0 else _LONGEST_SECONDS,
@@ -82,6 +83,13 @@ def open_nbgrader_course(root: Path) -> NbgraderFolder | None:
     course = Course(title=config.title(), late=late, assignments=assignments)
     course._root = config.root
     return NbgraderFolder(course, config, database)
+
+
+def _database_path(config: Config) -> Path:
+    url: str = config.get("CourseDirectory.db_url", "sqlite:///gradebook.db")
+    if not url.startswith("sqlite:///"):
+        raise UserError("nbgrader_config.py keeps the gradebook on a database server. Only SQLite can be read.")
+    return config.root / url.removeprefix("sqlite:///")
 
 
 def _cutoff_days(config: Config) -> int | None:
