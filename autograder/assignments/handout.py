@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import importlib.metadata
 import importlib.util
+import json
 import re
 import sys
 import traceback
@@ -23,9 +25,12 @@ from autograder.kit.checks.display import without_torch
 from autograder.kit.errors import UserError, count
 from autograder.kit.results import format_points, total
 from autograder.kit.rules import CONSTRUCTS, Rule
+from autograder.languages.python.notebook import checksum
 
 TEMPLATES = Path(__file__).parent / "templates"
 INSTRUCTIONS = "## Check your work and hand it in"
+# In every release, the dates stand between the heading above and these words.
+_WORTH = "The checks are worth"
 
 
 def render_handout(course: Course, solution: Solution, checks: list[Check]) -> dict[str, bytes]:
@@ -52,17 +57,14 @@ def render_handout(course: Course, solution: Solution, checks: list[Check]) -> d
 
     body = render("README.md") if "README.md" in solution.files else f"# {assignment.title}\n"
     forbidden = [Rule.parse(entry) for entry in assignment.forbid]
-    cutoff = Deadline.of(course, assignment).cutoff
     instructions = environment.from_string((TEMPLATES / "instructions.md").read_text("utf-8")).render(
         heading=INSTRUCTIONS,
         entry=solution.work.entry,
         steps=_steps(assignment),
         assignment=assignment,
-        due=course.format_time(assignment.due) if assignment.due else None,
-        cutoff=course.format_time(cutoff) if cutoff else None,
+        deadline=_deadline_words(course, assignment, Deadline.of(course, assignment)),
+        worth=_WORTH,
         points=total(check.points for check in checks),
-        late=assignment.late or course.late,
-        slip_days=count(course.slip_days, "slip day") if course.slip_days else "",
         packages=grading_packages(solution),
         refused=[rule.subject for rule in forbidden if _is_a_call(rule)],
         not_allowed=[_rule_words(rule) for rule in forbidden if not _is_a_call(rule)],
@@ -80,6 +82,40 @@ def for_notebook(readme: str, assignment: Assignment) -> tuple[str, str]:
     """Return a handout's lesson and its terms, without the steps that are taken in a terminal."""
     lesson, _, instructions = readme.rpartition(INSTRUCTIONS)
     return lesson, instructions.replace(_steps(assignment), "")
+
+
+def with_deadline(bundle: dict[str, bytes], course: Course, assignment: Assignment, own: Deadline) -> dict[str, bytes]:
+    """Return a bundle's files with one student's dates of today in the handout, and in the notebook's copy of it."""
+    lesson, heading, instructions = bundle.get("README.md", b"").decode(errors="replace").rpartition(INSTRUCTIONS)
+    old, worth, rest = instructions.removeprefix("\n\n").partition(_WORTH)
+    new = _deadline_words(course, assignment, own)
+    if not (heading and worth) or old == new:
+        return bundle
+    changed = {"README.md": f"{lesson}{heading}\n\n{new}{worth}{rest}".encode()}
+    if (name := f"{assignment.id}.ipynb") in bundle:
+        notebook = json.loads(bundle[name])
+        for cell in notebook["cells"]:
+            if (marks := cell["metadata"].get("nbgrader", {})).get("grade_id") == "how_to":
+                text = "".join(cell["source"]).replace(old + worth, new + worth)
+                # Without the checksum, the new dates would pass for the student's own writing.
+                cell["source"], marks["checksum"] = text.splitlines(True), checksum("markdown", text, marks)
+        changed[name] = json.dumps(notebook, indent=1, ensure_ascii=False).encode() + b"\n"
+    return bundle | changed
+
+
+def _deadline_words(course: Course, assignment: Assignment, deadline: Deadline) -> str:
+    return _deadline_template().render(
+        assignment=assignment,
+        due=course.format_time(deadline.due) if deadline.due else None,
+        cutoff=course.format_time(deadline.cutoff) if deadline.cutoff else None,
+        late=deadline.policy,
+        slip_days=count(course.slip_days, "slip day") if course.slip_days else "",
+    )
+
+
+@functools.cache
+def _deadline_template() -> jinja2.Template:
+    return jinja2.Environment().from_string((TEMPLATES / "deadline.md").read_text("utf-8"))
 
 
 def grading_packages(solution: Solution) -> list[str]:

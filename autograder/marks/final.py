@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -52,8 +53,10 @@ class Finals:
         self.categories = course.final.categories or {"assignments": Category(weight=Decimal(1))}
         inside = [name for name, category in self.categories.items() if not category.file]
         self._members: dict[str, list[Assignment]] = {name: [] for name in self.categories}
+        self._sizes = Counter[str]()
         for assignment in course.graded_assignments:
             name = assignment.category or (inside[0] if inside else "none")
+            self._sizes[name] += 1
             if name in self._members and (only is None or assignment.id in only):
                 self._members[name].append(assignment)
         exams = {name: category for name, category in self.categories.items() if category.file and only is None}
@@ -69,13 +72,13 @@ class Finals:
 
     def of(self, student: str) -> FinalGrade:
         final = FinalGrade(student)
-        for name, category in self.categories.items():
+        for name in self.categories:
             parts = [self._assignment(assignment, student) for assignment in self._members[name]]
             final.parts[name] = parts = [self._exam(name, student)] if name in self._exams else parts
             held = [] if self.is_running else [part for part in parts if part.hold]
             final.held_back_by += held
             if not held and (shares := {part.name: part.share for part in parts if part.share is not None}):
-                final.dropped += (dropped := lowest(shares, category.drop_lowest))
+                final.dropped += (dropped := lowest(shares, self._drops(name, parts)))
                 kept = [share for part, share in shares.items() if part not in dropped]
                 final.shares[name] = sum(kept, Fraction()) / len(kept)
         if not (final.shares or final.held_back_by):
@@ -95,6 +98,15 @@ class Finals:
         if known.get(name, (None,))[0] != stamp:
             known[name] = stamp, read_exam(course, name, category, people)
         return known[name][1]
+
+    def _drops(self, category: str, parts: list[Part]) -> int:
+        """A running grade has earned the drops in step with the work that counts so far, so that they flatter none."""
+        drops = self.categories[category].drop_lowest
+        if not (self.is_running and drops):
+            return drops
+        to_come = self._sizes[category] - len(parts) + sum(part.share is None and bool(part.hold) for part in parts)
+        counted = sum(part.share is not None for part in parts)
+        return drops * counted // (counted + to_come)
 
     def _assignment(self, assignment: Assignment, student: str) -> Part:
         mark, share = self.term.mark(assignment, student), None

@@ -7,17 +7,20 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
+from urllib.parse import quote
 
 from fastapi import Depends, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse, Response
+from fastapi.responses import JSONResponse, RedirectResponse, Response
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.routing import Match
 
 from autograder.gradebook.database import StorageError
 from autograder.gradebook.store import open_gradebook
 from autograder.kit.errors import UserError
-from autograder.web.pages import go_to, page
+from autograder.web.pages import page
+from autograder.web.sign_in import to_sign_in
 from autograder.web.visit import Refusal
 from autograder.workflows.handing_in import TooOften
 from autograder.workflows.versions import Conflict
@@ -41,7 +44,9 @@ def refuse(request: Request, error: Exception) -> Response:
     if request.url.path.startswith("/api/"):
         response = JSONResponse({"error": message}, status)
     elif status == 401 and request.method == "GET":
-        response = go_to("/sign-in")
+        response = to_sign_in(request)
+    elif isinstance(error, HTTPException) and "route" not in request.scope and (address := _other_slash(request)):
+        response = RedirectResponse(address, 307)
     elif status == 401:
         response = page("sign_in.html", 401, visit=None, failed=False, not_stored=True)
     else:
@@ -51,6 +56,15 @@ def refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, TooOften):
         response.headers["Retry-After"] = str(error.seconds)
     return response
+
+
+def _other_slash(request: Request) -> str:
+    """Return the address with or without its last slash, if that one is a page."""
+    path = request.scope["path"]
+    path = path.rstrip("/") if path.endswith("/") else f"{path}/"
+    scope = {**request.scope, "path": path}
+    is_page = request.method == "GET" and any(r.matches(scope)[0] is Match.FULL for r in request.app.router.routes)
+    return f"{quote(path)}?{request.url.query}".rstrip("?") if is_page else ""
 
 
 def _form_again(request: Request, status: int, message: str) -> Response | None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from typing import Annotated
+from urllib.parse import quote, unquote
 
 from fastapi import APIRouter, Depends, Request
 from fastapi.responses import Response
@@ -22,6 +24,14 @@ from autograder.web.visit import (
 )
 
 router = APIRouter()
+# The page that was asked for. It is a cookie, as the personal link is often opened from an email in another tab.
+_WANTED, _WANTED_SECONDS = "wanted", 900
+
+
+def to_sign_in(request: Request) -> Response:
+    response, address = go_to("/sign-in"), f"{quote(request.scope['path'])}?{request.url.query}".rstrip("?")
+    response.set_cookie(_WANTED, quote(address, safe=""), _WANTED_SECONDS, httponly=True)
+    return response
 
 
 async def _token(request: Request) -> str:
@@ -40,9 +50,13 @@ def sign_in(request: Request, token: Annotated[str, Depends(_token)], gradebook:
     access = Access(gradebook.db)
     if not (person := as_enrolled(request, gradebook, access.by_link(token))):
         return page("sign_in.html", 401, visit=None, failed=True)
-    response = go_to("/staff" if person.is_staff else "/")
+    wanted, home = unquote(request.cookies.get(_WANTED, "")), "/staff" if person.is_staff else "/"
+    is_theirs = re.fullmatch(r"/staff([/?][!-~]*)?" if person.is_staff else r"/assignments/[!-~]*", wanted)
+    response = go_to(wanted if is_theirs else home)
     is_local = is_plain_loopback(str(request.url))
     response.set_cookie(COOKIE, access.start_session(person), SESSION_DAYS * 86400, httponly=True, secure=not is_local)
+    if wanted:
+        response.delete_cookie(_WANTED)
     return response
 
 

@@ -1,76 +1,113 @@
-"""A student's pages, and the two routes behind `python handin.py --submit`."""
+"""A student's home page, and each assignment's page with what they can download."""
 
 from __future__ import annotations
 
 import io
 import mimetypes
 import zipfile
-from datetime import UTC, datetime
-from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, HTTPException
+from fastapi import APIRouter, HTTPException
 from fastapi.responses import Response
 
+from autograder.assignments.handout import with_deadline
 from autograder.course.model import Assignment
 from autograder.course.scales import as_percent
-from autograder.gradebook.attempts import Attempt
-from autograder.gradebook.results import Result
-from autograder.kit.errors import UserError, count
+from autograder.gradebook.decisions import TurnedBack
 from autograder.kit.files import read_tree, zip_bytes
 from autograder.marks.final import Finals
-from autograder.reports.feedback import student_view
+from autograder.marks.standing import Standings, slip_days_spent
 from autograder.reports.markdown import handout_html
-from autograder.reports.released import open_assignments, released_folder
-from autograder.reports.wording import hold_words
-from autograder.reports.working import working
+from autograder.reports.student_words import cost_words, no_mark_words, problem_words, result_words, standing_words
 from autograder.web.highlight import highlighted
 from autograder.web.pages import attachment, go_to
-from autograder.web.refusals import refused_on
-from autograder.web.visit import AnyVisit, Posted, StudentVisit, Visit, limited, too_large
-from autograder.workflows.handing_in import accept, appeal, appeals, as_one_file, visible_result
+from autograder.web.visit import AnyVisit, StudentVisit, Visit
+from autograder.workflows.appeals import threads
+from autograder.workflows.handing_in import (
+    CONFIRM_MINUTES,
+    can_confirm,
+    last_turned_back,
+    standing_if_confirmed,
+    visible_result,
+)
 
 router = APIRouter()
+_MOST_LISTED = 30
 
 
 @router.get("/")
 def home(visit: AnyVisit) -> Response:
     if visit.person.is_staff:
         return go_to("/staff")
-    term, student = visit.term, visit.person.id
-    assignments = open_assignments(visit.course)
+    term, student, assignments = visit.term, visit.person.id, visit.folder.open_assignments()
     out = {assignment.id for assignment in assignments if term.results_are_out(assignment)}
     finals = Finals(term, out)
-    running = finals.of(student)
     return visit.page(
         "home.html",
-        rows=[(assignment, term.mark(assignment, student), assignment.id in out) for assignment in assignments],
-        running=running,
-        working=list(working(finals, running)),
-        percent=None if running.share is None else as_percent(running.share),
+        rows=[(a, term.mark(a, student), a.id in out, last_turned_back(term, a, student)) for a in assignments],
+        replies=[(a, t) for a in assignments if a.id in out for t in threads(term, a, student) if t.unseen_replies],
+        slip_days=dict(slip_days_spent(term, student)),
+        categories=finals.categories,
+        running=finals.of(student),
+        as_percent=as_percent,
     )
 
 
 @router.get("/assignments/{name}/")
-def assignment_page(visit: StudentVisit, name: str) -> Response:
-    assignment, student = visit.assignment(name), visit.person.id
-    visit.site.queue.warm(assignment)
-    book, mark = visit.term.book(assignment), visit.term.mark(assignment, student)
+def assignment_page(visit: StudentVisit, name: str, everything: bool = False) -> Response:
+    term, assignment, student = visit.term, visit.assignment(name), visit.person.id
+    expect_upload(visit, name)
+    book, mark, standings = term.book(assignment), term.mark(assignment, student), Standings(term, assignment, student)
+    folder, deadline = visit.folder.released_folder(assignment), book.timeline.deadline(student)
+    readme = {path.name: path.read_bytes() for path in folder.glob("README.md")}
+    readme = with_deadline(readme, visit.course, assignment, deadline)
+    listed = standings.attempts[::-1][: None if everything else _MOST_LISTED]
+    upload, forecast = last_turned_back(term, assignment, student), standings.of_upload(term.now)
     return visit.page(
         "assignment.html",
         assignment=assignment,
         book=book,
-        deadline=book.timeline.deadline(student),
+        deadline=deadline,
         mark=mark,
-        has_result=any(a.status == "graded" and not a.is_blank for a in book.attempts.get(student, ())),
-        is_after_results=book.timeline.is_after_results(student, visit.term.now),
-        is_out=visit.term.results_are_out(assignment),
-        handout=handout_html((released_folder(visit.course, assignment) / "README.md").read_text("utf-8")),
+        is_out=term.results_are_out(assignment),
+        is_after_results=book.timeline.is_after_results(student, term.now),
+        no_mark=no_mark_words(mark),
+        forecast=forecast,
+        forecast_words=standing_words(forecast, visit.course, assignment, "An upload now"),
+        turned_back=upload,
+        why=upload and why_turned_back(visit, assignment, upload),
+        can_confirm=upload and can_confirm(term, assignment, student, upload),
+        confirm_minutes=CONFIRM_MINUTES,
+        attempts=[(a, standings.of(a), visible_result(term, assignment, student, a)) for a in listed],
+        cost_words=cost_words,
+        result_words=result_words,
+        is_bundle=(folder / "handin.py").is_file(),
+        notebooks=sorted(path.name for path in folder.glob("*.ipynb")),
+        handout=handout_html(readme["README.md"].decode(errors="replace")) if readme else "",
     )
+
+
+@router.get("/api/assignments/{name}")
+def expect_upload(visit: StudentVisit, name: str) -> None:
+    visit.site.queue.warm(visit.assignment(name))
+    visit.site.screener.warm()
+
+
+def why_turned_back(visit: Visit, assignment: Assignment, upload: TurnedBack) -> list[str]:
+    """Return what is wrong with the upload, and then what confirming it would do."""
+    standing = standing_if_confirmed(Standings(visit.term, assignment, visit.person.id), upload)
+    outcome = standing_words(standing, visit.course, assignment, "This file")
+    if not upload.problem:
+        return ["It is late, so it could lower your mark.", *outcome]
+    if standing.outcome == "counts":
+        outcome.append("You would have no mark until staff have looked at it.")
+    elif standing.outcome == "no_work" and any(question.prompt for question in assignment.questions):
+        outcome.append("If it holds your written answers, hand it in anyway, and your code as well.")
+    return [problem_words(upload.problem), *outcome]
 
 
 @router.get("/assignments/{name}/figures/{file:path}")
 def figure(visit: StudentVisit, name: str, file: str) -> Response:
-    figures = read_tree(released_folder(visit.course, visit.assignment(name)) / "figures")
+    figures = read_tree(visit.folder.released_folder(visit.assignment(name)) / "figures")
     kind = mimetypes.guess_type(file)[0] or ""
     if file not in figures or not kind.startswith("image/"):
         raise HTTPException(404, "There is no such picture.")
@@ -79,17 +116,22 @@ def figure(visit: StudentVisit, name: str, file: str) -> Response:
 
 @router.get("/assignments/{name}/bundle")
 def bundle(visit: StudentVisit, name: str) -> Response:
-    files = read_tree(released_folder(visit.course, visit.assignment(name)))
-    return attachment(zip_bytes({f"{name}/{file}": content for file, content in files.items()}), f"{name}.zip")
+    return attachment(zip_bytes({f"{name}/{n}": content for n, content in _own(visit, name).items()}), f"{name}.zip")
 
 
 @router.get("/assignments/{name}/notebook")
-def notebook(visit: StudentVisit, name: str) -> Response:
-    if not visit.assignment(name).has_notebook:
-        raise HTTPException(404, "This assignment has no notebook. Download its bundle.")
-    return attachment(
-        (released_folder(visit.course, visit.assignment(name)) / f"{name}.ipynb").read_bytes(), f"{name}.ipynb"
-    )
+def notebook(visit: StudentVisit, name: str, file: str = "") -> Response:
+    files, file = _own(visit, name), file or f"{name}.ipynb"
+    if file not in files or not file.endswith(".ipynb"):
+        raise HTTPException(404, "This assignment has no such notebook. Download its bundle.")
+    return attachment(files[file], file)
+
+
+def _own(visit: Visit, name: str) -> dict[str, bytes]:
+    """Return the released files, with this student's dates."""
+    assignment = visit.assignment(name)
+    deadline = visit.term.book(assignment).timeline.deadline(visit.person.id)
+    return with_deadline(read_tree(visit.folder.released_folder(assignment)), visit.course, assignment, deadline)
 
 
 @router.get("/assignments/{name}/solutions")
@@ -102,140 +144,3 @@ def solutions_page(visit: StudentVisit, name: str) -> Response:
 @router.get("/assignments/{name}/solutions.zip")
 def solutions_zip(visit: StudentVisit, name: str) -> Response:
     return attachment(visit.solutions(name), f"{name}-solutions.zip")
-
-
-async def _now() -> datetime:
-    """Taken once the whole upload is in, before any wait for a thread or the gradebook."""
-    return datetime.now(UTC)
-
-
-@router.post("/assignments/{name}/", dependencies=refused_on(assignment_page, "hand in"))
-def hand_in(visit: StudentVisit, name: str, fields: Posted, arrived: Annotated[datetime, Depends(_now)]) -> Response:
-    assignment, files = visit.assignment(name), fields.files("work")
-    if not files:
-        raise UserError("Choose the file to hand in.")
-    file, content = as_one_file(assignment, [(file.filename or "", file.file.read()) for file in files])
-    return go_to(f"/assignments/{name}/attempts/{_store(visit, assignment, file, content, arrived)}")
-
-
-@router.get("/assignments/{name}/attempts/{number}")
-def attempt_page(visit: StudentVisit, name: str, number: int) -> Response:
-    term, assignment, student = visit.term, visit.assignment(name), visit.person.id
-    attempt, result, listing = _own_attempt(visit, assignment, number)
-    mark, is_out = term.mark(assignment, student), term.results_are_out(assignment)
-    view = (
-        student_view(result, listing, with_examples=is_out and term.examples_are_open(assignment))
-        if result
-        else {"result": None}
-    )
-    return visit.page(
-        "attempt.html",
-        assignment=assignment,
-        attempt=attempt,
-        receipt=_receipt(visit, assignment, attempt, result),
-        mark=mark,
-        is_out=is_out and attempt.result_id is not None,
-        requests=appeals(term, assignment, student) if is_out else [],
-        **view,
-    )
-
-
-def _attempt_that_counts(visit: Visit, name: str) -> Response:
-    attempt = visit.term.mark(visit.assignment(name), visit.person.id).attempt
-    return attempt_page(visit, name, attempt.id if attempt else 0)
-
-
-@router.post("/assignments/{name}/regrade", dependencies=refused_on(_attempt_that_counts, "regrade"))
-def send_appeal(visit: StudentVisit, name: str, fields: Posted) -> Response:
-    assignment = visit.assignment(name)
-    position = int(fields["check"]) if fields["check"].isdecimal() and len(fields["check"]) < 6 else -1
-    appeal(visit.term, assignment, visit.person.id, position, fields["text"])
-    attempt = visit.term.mark(assignment, visit.person.id).attempt
-    assert attempt
-    return go_to(f"/assignments/{name}/attempts/{attempt.id}#regrade")
-
-
-async def _body(visit: StudentVisit) -> bytes:
-    most_mb = visit.course.uploads.max_mb
-    return await limited(visit.request, most_mb * 2**20, too_large(most_mb)).body()
-
-
-@router.get("/api/assignments/{name}")
-def expect_upload(visit: StudentVisit, name: str) -> None:
-    visit.site.queue.warm(visit.assignment(name))
-
-
-@router.post("/api/assignments/{assignment_id}")
-def hand_in_from_terminal(
-    visit: StudentVisit,
-    assignment_id: str,
-    content: Annotated[bytes, Depends(_body)],
-    arrived: Annotated[datetime, Depends(_now)],
-    name: str = "",
-) -> dict[str, Any]:
-    return receipt(visit, assignment_id, _store(visit, visit.assignment(assignment_id), name, content, arrived))
-
-
-@router.get("/api/assignments/{name}/receipts/{number}")
-def receipt(visit: StudentVisit, name: str, number: int) -> dict[str, Any]:
-    assignment = visit.assignment(name)
-    attempt, result, _ = _own_attempt(visit, assignment, number)
-    return _receipt(visit, assignment, attempt, result)
-
-
-def _store(visit: Visit, assignment: Assignment, name: str, content: bytes, arrived: datetime) -> int:
-    if len(content) > visit.course.uploads.max_mb * 2**20:
-        raise HTTPException(413, too_large(visit.course.uploads.max_mb))
-    number = accept(visit.term, assignment, visit.person.id, name, content, arrived)
-    visit.site.queue.add(number, assignment.id, visit.term.key_of(visit.person.id))
-    return number
-
-
-def _own_attempt(visit: Visit, assignment: Assignment, number: int) -> tuple[Attempt, Result | None, dict[str, str]]:
-    """With as much of its result as the student may see, and the text that was graded."""
-    # Taken first: it is dropped once the result is stored.
-    preview = visit.site.queue.previews.get(number)
-    for attempt in visit.term.book(assignment).attempts.get(visit.person.id, []):
-        if attempt.id == number and attempt.result_id:
-            return (
-                attempt,
-                visible_result(visit.term, assignment, visit.person.id, attempt),
-                visit.gradebook.listing(attempt.result_id),
-            )
-        if attempt.id == number:
-            return (attempt, preview.result, preview.listing) if preview else (attempt, None, {})
-    raise HTTPException(404, "There is no such attempt.")
-
-
-def _receipt(visit: Visit, assignment: Assignment, attempt: Attempt, result: Result | None) -> dict[str, Any]:
-    book, student = visit.term.book(assignment), visit.person.id
-    deadline, counted = book.timeline.deadline(student), visit.term.mark(assignment, student).attempt
-    moment, files = book.timeline.time_of(attempt), visit.gradebook.file_hashes(attempt.id)
-    public = [check for check in result.checks if check.public and not check.by_hand] if result else []
-    if not result:
-        summary = "Your work is stored, and waits to be checked."
-    elif result.status == "needs_attention":
-        summary = (
-            f"Your work is stored. Checking it went wrong on our side{'; staff will look' * assignment.graded}."
-            if result.our_fault
-            else hold_words(result.hold)
-        )
-    else:
-        summary = f"{sum(check.status == 'passed' for check in public)} of {count(len(public), 'public check')} passed."
-    if attempt.is_blank and counted and not counted.is_blank:
-        summary += " It holds no work for this assignment, so it does not replace the work that you handed in."
-    elif book.first_of(student, attempt) != attempt:
-        summary += " You handed in the same work before, so it keeps its first time."
-    elif moment and deadline.is_past_cutoff(moment):
-        summary += " It came after the cut-off, so it counts only if you get an extension."
-    elif attempt in book.with_hindsight(student):
-        summary += " Your results were out already, so it counts only if you get an extension."
-    elif moment and deadline.is_late(moment):
-        summary += " It came after your due date."
-    return {
-        "id": attempt.id,
-        "received": visit.course.format_time(moment, seconds=True) if moment else "",
-        "sha256": files[0] if len(files) == 1 else attempt.hash,
-        "waiting": result is None,
-        "summary": summary,
-    }

@@ -1,21 +1,26 @@
-"""A student's side of the course: what is open to them, handing in, and appealing."""
+"""A student's own upload: it is stored as an attempt, or turned back until they confirm it."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from autograder.course.model import Assignment
 from autograder.gradebook.attempts import Attempt, Submission
-from autograder.gradebook.decisions import APPEAL, Decision
+from autograder.gradebook.decisions import TURNED_BACK, Decision, TurnedBack
 from autograder.gradebook.results import Result
 from autograder.kit.errors import UserError, count, printable
-from autograder.kit.files import zip_bytes
+from autograder.kit.files import digest_of, zip_bytes
+from autograder.languages.unusable import HOLDS_NO_WORK
+from autograder.marks.standing import Standing, Standings
 from autograder.marks.term import Term
 from autograder.submissions.arrival import Arrival
+from autograder.workflows.screening import Screened
 
-LONGEST_MESSAGE = 2000
+# For so long, an upload that was turned back can be confirmed, and keeps its time.
+CONFIRM_MINUTES = 15
 
 
 class TooOften(UserError):
@@ -24,33 +29,93 @@ class TooOften(UserError):
         self.seconds = seconds
 
 
-@dataclass(frozen=True)
-class Appeal:
-    student: str
-    asked: Decision[str]
-    reply: Decision[bool] | None
+def hand_in(
+    term: Term,
+    assignment: Assignment,
+    student: str,
+    file: tuple[str, bytes],
+    arrived: datetime,
+    screen: Callable[[dict[str, bytes]], Screened],
+) -> int | TurnedBack:
+    """Store an upload and return its id, unless it is a wrong file or its lateness would lower the mark.
+
+    Such a file is kept too, where it changes no mark.
+    """
+    name, content = _plain_name(file[0]) or f"{assignment.id}.py", file[1]
+    if not content:
+        raise UserError("That file is empty. Save your work, and choose it again.")
+    _require_allowance(term, assignment, student, arrived)
+    problem, work_hash = screen({name: content})
+    standings = Standings(term, assignment, student)
+    if not (problem or standings.of_upload(arrived, digest_of({name: content}), work_hash).lowers):
+        return accept(term, assignment, student, name, content, arrived)
+    times = [upload.arrived for upload in _turned_back(term, assignment, student)]
+    _limit(times, term.course.uploads.per_hour, arrived, "This is not handed in, like {} others within an hour.")
+    with term.gradebook.transaction():
+        upload = TurnedBack(name, term.gradebook.put_blob(content), arrived, problem, work_hash)
+        where = {"assignment": assignment.id, "filed_under": term.key_of(student)}
+        term.gradebook.decisions.add(TURNED_BACK, upload, student, **where)
+    return upload
+
+
+def last_turned_back(term: Term, assignment: Assignment, student: str) -> TurnedBack | None:
+    """Return the student's last upload, if it was turned back and they have handed in nothing since."""
+    book, uploads = term.book(assignment), _turned_back(term, assignment, student)
+    times = (attempt.arrival.submitted_at or attempt.stored_at for attempt in book.attempts.get(student, ()))
+    return uploads[-1] if uploads and all(time < uploads[-1].arrived for time in times) else None
+
+
+def can_confirm(term: Term, assignment: Assignment, student: str, upload: TurnedBack) -> bool:
+    """Whether it is recent. Nor may a student choose between two uploads once they have seen how one of them did."""
+    book = term.book(assignment)
+    was_out, is_out = (book.timeline.is_after_results(student, moment) for moment in (upload.arrived, term.now))
+    is_recent = term.now - upload.arrived <= timedelta(minutes=CONFIRM_MINUTES)
+    return is_recent and not (is_out and not was_out and student in book.attempts)
+
+
+def standing_if_confirmed(standings: Standings, upload: TurnedBack) -> Standing:
+    is_blank = upload.problem is not None and upload.problem.code in HOLDS_NO_WORK
+    return standings.of_upload(upload.arrived, work_hash=upload.work_hash, is_blank=is_blank)
+
+
+def confirm(term: Term, assignment: Assignment, student: str, blob: str) -> int | None:
+    """Store the upload that was just turned back, at the time it came. None unless it is the file with this hash."""
+    upload = last_turned_back(term, assignment, student)
+    if not (upload and upload.blob == blob and can_confirm(term, assignment, student, upload)):
+        return None
+    with term.gradebook.transaction():
+        stored = term.gradebook.attempts(assignment.id, [term.key_of(student)])
+        twin = next((a.id for a in stored if a.arrival.submitted_at == upload.arrived), None)  # A double click.
+        return twin or accept(term, assignment, student, upload.name, term.gradebook.blob(blob), upload.arrived)
 
 
 def accept(term: Term, assignment: Assignment, student: str, name: str, content: bytes, arrived: datetime) -> int:
-    """Store a student's own upload, and return the submission's id once it is safe on disk."""
-    course, gradebook, key = term.course, term.gradebook, term.key_of(student)
-    if not content:
-        raise UserError("That file is empty. Save your work, and choose it again.")
-    name = _plain_name(name) or f"{assignment.id}.py"
-    with gradebook.transaction():
-        times = [a.arrival.submitted_at for a in gradebook.attempts(assignment.id, [key]) if a.arrival.by_student]
-        recent = sorted(time for time in times if time and time > arrived - timedelta(hours=1))
-        if len(recent) >= course.uploads.per_hour:
-            seconds = (
-                int((recent[-course.uploads.per_hour] + timedelta(hours=1) - datetime.now(UTC)).total_seconds()) + 1
-            )
-            wait = count(seconds // 60 + 1, "minute")
-            raise TooOften(
-                f"You have handed this in {len(recent)} times within an hour. Those stand; try again in {wait}.",
-                seconds,
-            )
+    """Store a student's own upload as an attempt, and return its id once it is safe on disk."""
+    with term.gradebook.transaction():
+        _require_allowance(term, assignment, student, arrived)
         arrival = Arrival(origin=name, submitted_at=arrived, by_student=True)
-        return gradebook.add(Submission(assignment.id, key, {name: content}, arrival))
+        return term.gradebook.add(Submission(assignment.id, term.key_of(student), {name: content}, arrival))
+
+
+def _turned_back(term: Term, assignment: Assignment, student: str) -> list[TurnedBack]:
+    book = term.book(assignment)
+    uploads = (d for d in book.stored.decisions if d.kind is TURNED_BACK and d.value)
+    return [d.value for d in uploads if book.owner_of(d.filed_under).id == student]
+
+
+def _require_allowance(term: Term, assignment: Assignment, student: str, arrived: datetime) -> None:
+    arrivals = (attempt.arrival for attempt in term.gradebook.attempts(assignment.id, [term.key_of(student)]))
+    times = [arrival.submitted_at for arrival in arrivals if arrival.by_student and arrival.submitted_at]
+    _limit(
+        times, term.course.uploads.per_hour, arrived, "You have handed this in {} times within an hour. Those stand."
+    )
+
+
+def _limit(times: list[datetime], per_hour: int, arrived: datetime, refusal: str) -> None:
+    recent = sorted(time for time in times if time > arrived - timedelta(hours=1))
+    if len(recent) >= per_hour:
+        seconds = int((recent[-per_hour] + timedelta(hours=1) - datetime.now(UTC)).total_seconds()) + 1
+        raise TooOften(f"{refusal.format(len(recent))} Try again in {count(seconds // 60 + 1, 'minute')}.", seconds)
 
 
 def as_one_file(assignment: Assignment, files: list[tuple[str, bytes]]) -> tuple[str, bytes]:
@@ -80,20 +145,11 @@ def visible_result(term: Term, assignment: Assignment, student: str, attempt: At
     return replace(result, checks=tuple(public))
 
 
-def appeal(term: Term, assignment: Assignment, student: str, position: int, text: str) -> None:
-    """Ask staff to look again at the check at that position: students never see a hidden check's id."""
-    if not assignment.graded:
-        raise UserError("This is practice, so there is no mark to regrade.")
-    checks = term.result(term.mark(assignment, student)).checks if term.results_are_out(assignment) else ()
-    if not 0 <= position < len(checks):
-        raise UserError("You can ask for a regrade of a check once your results are out.")
-    if not 0 < len(text.strip()) <= LONGEST_MESSAGE:
-        raise UserError(f"Say why you think the mark is wrong, in at most {LONGEST_MESSAGE} characters.")
-    check = checks[position]
-    if any(other.asked.item == check.id and not other.reply for other in appeals(term, assignment, student)):
-        raise UserError("You have asked about this check already. Wait for the reply.")
-    where = {"assignment": assignment.id, "filed_under": term.key_of(student), "item": check.id}
-    term.gradebook.decisions.add(APPEAL, check.title, student, reason=text.strip(), **where)
+@dataclass(frozen=True)
+class Appeal:
+    student: str
+    asked: Decision[str]
+    reply: Decision[bool] | None
 
 
 def appeals(term: Term, assignment: Assignment, student: str | None = None) -> list[Appeal]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import resource
 import signal
 import subprocess
@@ -13,7 +14,7 @@ from typing import NamedTuple
 
 from autograder.gradebook.results import Hold
 from autograder.grading.answer_key import AnswerKey
-from autograder.kit.programs.launcher import python_command
+from autograder.kit.programs.launcher import REPEATABLE_ENVIRONMENT, python_command
 from autograder.languages.release import Release
 from autograder.languages.unusable import Unusable
 
@@ -75,7 +76,11 @@ class Screener:
             self._line, theirs = Pipe()
             with theirs:
                 self._process = subprocess.Popen(
-                    python_command(__name__), stdin=theirs.fileno(), stdout=subprocess.DEVNULL, start_new_session=True
+                    python_command(__name__),
+                    stdin=theirs.fileno(),
+                    stdout=subprocess.DEVNULL,
+                    env=os.environ | REPEATABLE_ENVIRONMENT,
+                    start_new_session=True,
                 )
 
 

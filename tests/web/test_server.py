@@ -92,7 +92,7 @@ def test_every_route_checks_role_and_owner(server, method, path):
     visitor, other, ta = (ask(server, method, path, who) for who in (None, "bo", "ta"))
     assert visitor.status_code == 401 or visitor.headers["location"] == "/sign-in"
     assert "My course" not in visitor.text and "ADA-SECRET" not in other.text and not re.search(r"\bAda\b", other.text)
-    found = 404 if "/solutions" in path else 200  # They are not published.
+    found = 404 if "/solutions" in path or "turned-back" in path else 200  # There are none.
     if path.startswith("/staff"):
         assert other.status_code == 403
         assert ta.status_code in ((found,) if method == "GET" else (303, 400, 409))
@@ -157,7 +157,7 @@ def test_hidden_results_and_the_running_grade_wait_for_publishing(server):
     assert "1 of 2 public checks passed" in before
     assert not re.search(r"Other deposits|Tidy|Running grade|/ 12", before)
     assert (
-        ada.post("/assignments/interest/regrade", data={"csrf": ada.csrf, "check": "3", "text": "x"}).status_code == 400
+        ada.post("/assignments/interest/appeals", data={"csrf": ada.csrf, "check": "3", "text": "x"}).status_code == 400
     )
     server.course.run("publish", "interest")
     after = "".join(ada.get(page).text for page in pages)
@@ -224,7 +224,7 @@ def test_the_terminal_has_a_worker_started_before_it_uploads(course):
     with Server(prepare(course, ["ada"])) as server:
         assert not children_of(server.process.pid)
         assert server.client().get("/api/assignments/interest", headers=bearer(server.links()["ada"])).is_success
-        until(lambda: children_of(server.process.pid), "a worker")
+        until(lambda: len(children_of(server.process.pid)) == 2, "a worker and the screener")
 
 
 def test_a_backup_taken_while_serving_restores_everything(server, course):
@@ -313,7 +313,7 @@ def test_published_results_cannot_be_used_to_improve_late_work(course):
         send(server, links["ada"], HALF)
         until(lambda: is_graded(course, 1))
         course.run("publish", "interest")
-        assert "results were out already" in send(server, links["ada"], right).json()["summary"]
+        assert send(server, links["ada"], right).json()["outcome"] == "hindsight"
         send(server, links["bo"], right)
         until(lambda: is_graded(course, 2) and is_graded(course, 3))
 
@@ -324,8 +324,8 @@ def test_published_results_cannot_be_used_to_improve_late_work(course):
         assert scores() == [5, 10]
         ada = server.client(links["ada"])
         request = {"csrf": ada.csrf, "check": "0", "text": "Look <again>"}
-        first, second = (ada.post("/assignments/interest/regrade", data=request) for _ in range(2))
-        assert (first.status_code, second.status_code) == (303, 400) and "&lt;again&gt;</textarea>" in second.text
+        sent = [ada.post("/assignments/interest/appeals", data=request) for _ in range(4)]
+        assert [s.status_code for s in sent] == [303, 303, 303, 400] and "&lt;again&gt;</textarea>" in sent[-1].text
         course.run("extend", "interest", "ada", "2100-01-01")
         assert scores() == [10, 10]
 

@@ -10,9 +10,9 @@ from autograder.kit.errors import UserError
 from autograder.marks.final import Finals
 from autograder.reports.feedback import feedback_path
 from autograder.reports.tables import finals_table
+from autograder.workflows.appeals import appeal
 from autograder.workflows.demo.folder import make_demo_course
 from autograder.workflows.exports import LMS_FORMATS, export
-from autograder.workflows.handing_in import appeal
 
 from ..simulated_term import HALF, PDF, PENALTY, RIGHT, TOO_LATE
 

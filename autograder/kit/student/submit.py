@@ -24,6 +24,17 @@ def is_plain_loopback(url: str) -> bool:
     return parts.scheme == "http" and parts.hostname in ("127.0.0.1", "localhost", "::1")
 
 
+class _TurnedBack(UserError):
+    """The server takes the file only if the student confirms it."""
+
+
+def _agrees(question: str) -> bool:
+    try:
+        return input(question).strip().lower() in ("y", "yes")
+    except EOFError:
+        return False
+
+
 class Submitter:
     def __init__(self, assignment: str) -> None:
         # Not an argument, which would stay in the shell's history.
@@ -41,8 +52,15 @@ class Submitter:
             self._ask("", timeout=2)
 
     def submit(self, packed: Path) -> None:
-        receipt = self._ask(f"?name={packed.name}", packed.read_bytes())
-        print(printable(f"\nHanded in on {receipt['received']}. Receipt {receipt['id']}, SHA-256 {receipt['sha256']}"))
+        address, content = f"?name={packed.name}", packed.read_bytes()
+        try:
+            receipt = self._ask(f"{address}&confirm=no", content)
+        except _TurnedBack as refusal:
+            print(f"\n{refusal}")
+            if not _agrees("Hand it in anyway? [y/N] "):
+                raise UserError("Your attempts stand as they were.") from None
+            receipt = self._ask(f"{address}&confirm=yes", content)
+        print(printable(f"\nHanded in on {receipt['received']}. SHA-256 {receipt['sha256']}"))
         deadline = time.monotonic() + _PATIENCE_SECONDS
         with contextlib.suppress(UserError, KeyboardInterrupt):  # It is in, whatever happens now.
             while receipt["waiting"] and time.monotonic() < deadline:
@@ -58,7 +76,8 @@ class Submitter:
                 return json.load(response)
         except urllib.error.HTTPError as error:
             with contextlib.suppress(ValueError, LookupError):
-                raise UserError(printable(json.load(error)["error"])) from None
+                kind = _TurnedBack if error.code == 409 else UserError
+                raise kind(printable(json.load(error)["error"])) from None
             raise UserError(f"The server answered with error {error.code}.") from None
         except (OSError, ValueError) as error:
             raise UserError(f"The server gave no receipt ({getattr(error, 'reason', error)}).") from None
