@@ -12,7 +12,7 @@ from autograder.cli.common import Id, Ids, Output, Who, open_staff, say_notices
 from autograder.cli.decisions import say_mark
 from autograder.cli.terminal import deliver, deliver_table, say, short_path
 from autograder.kit.errors import UserError, count
-from autograder.kit.results import STATUS_WORDS, format_points
+from autograder.kit.results import STATUS_WORDS, Marking, format_points
 
 if TYPE_CHECKING:
     from autograder.course.model import Course
@@ -104,9 +104,20 @@ def show(assignment_id: Id, student: Who) -> None:
         for line in [
             *check_lines(check, listing),
             *(check.answer or "").splitlines(),
+            *_marking_lines(check.marking),
             *check.comment.splitlines(),
         ]:
             say(f"    {line}")
+
+
+def _marking_lines(marking: Marking | None) -> list[str]:
+    if not marking:
+        return []
+    return [
+        *(f"{'earned' if line.is_earned else 'missed'}: {line.text} ({line.points:g})" for line in marking.lines),
+        *([f"adjustment: {marking.adjustment:+g}"] if marking.adjustment else []),
+        *(f"{comment.file}, line {comment.line}: {comment.text}" for comment in marking.line_comments),
+    ]
 
 
 def log(student: Who = "") -> None:

@@ -32,8 +32,18 @@ class Findings:
     is_blank: bool = False
     # The id of the release that the work started from.
     release: str = ""
-    # What the work drew, as PNG.
+    # What the work drew, and the pictures of its answers.
     figures: tuple[bytes, ...] = ()
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a marker reads beside the answers to a question. The first two are Markdown."""
+
+    prompt: str = ""
+    mark_scheme: str = ""
+    # Whether the answers are code.
+    is_code: bool = False
 
 
 class Examiner(Protocol):
@@ -82,9 +92,9 @@ class AnswerKey(ABC):
     def screen(self, files: dict[str, bytes], releases: Sequence[Release]) -> str:
         """Return an upload's `work_hash`, without running it. Raises Unusable, also if it seems to hold no work."""
 
-    @abstractmethod
-    def rubrics(self) -> dict[str, str]:
-        """Return what a marker goes by, for each question."""
+    def briefs(self) -> dict[str, Brief]:
+        """Return what a marker goes by, for each question that course.yml does not describe."""
+        return {}
 
     def open(self, launcher: Launcher, serve: Callable[[Examiner], None]) -> None:
         """Call `serve` with an Examiner. This takes over the process, so only a worker calls it."""

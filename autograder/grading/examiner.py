@@ -14,6 +14,7 @@ from autograder.kit.programs.launcher import Launcher
 from autograder.kit.results import CheckResult
 from autograder.languages.by_hand import unmarked
 from autograder.languages.found import Found, Writing, is_blank, work_hash
+from autograder.languages.pictures import shown
 from autograder.languages.python.sources import is_named_for
 from autograder.languages.release import Release
 from autograder.submissions.entries import Reader
@@ -42,7 +43,7 @@ class ChecksExaminer:
             work_hash(found, writing),
             self._is_blank(found, writing, checks),
             found.release.id,
-            figures_of(found.work, self.grader.runner) if questions else (),
+            (*figures_of(found.work, self.grader.runner), *shown(writing.pictures)) if questions else (),
         )
 
     def preview(self, files: dict[str, bytes], releases: Sequence[Release]) -> Findings:

@@ -14,10 +14,9 @@ from autograder.kit.programs.watch import Stopped
 from autograder.kit.protocol import messages, wire
 from autograder.kit.untrusted.figures import MOST_FIGURES, as_png
 from autograder.kit.work import Work
+from autograder.languages.pictures import is_picture
 
 _DRAWS = re.compile(r"matplotlib|seaborn|pylab|\.(plot|hist|boxplot)\b")
-_PNG = b"\x89PNG\r\n\x1a\n"
-_MOST_BYTES = 2 * 2**20
 _SECONDS = 20
 
 
@@ -32,9 +31,8 @@ def figures_of(work: Work, runner: Runner) -> tuple[bytes, ...]:
         program.begin_check(0, seconds=_SECONDS)
         reply = program.ask(messages.Probe(pickle.dumps(as_png), wire.encode(((), {}))))
         pictures = reply.value if isinstance(reply, messages.Returned) else None
-    # Only a browser ever reads more of them than this.
     return tuple(
         picture
         for picture in (pictures[:MOST_FIGURES] if type(pictures) is list else ())
-        if type(picture) is bytes and picture.startswith(_PNG) and len(picture) <= _MOST_BYTES
+        if type(picture) is bytes and is_picture(picture)
     )

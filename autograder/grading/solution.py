@@ -164,10 +164,6 @@ class Solution(AnswerKey):
         except UserError:  # Bad markers are for `verify` to report; they change no mark.
             return Release(dict.fromkeys(self.written, b""), self.work.entry)
 
-    def rubrics(self) -> dict[str, str]:
-        questions = self.assignment.questions
-        return {q.id: "; ".join(f"{points}: {text}" for text, points in q.rubric.items()) for q in questions}
-
     def checks_hash(self) -> str:
         # Renaming an assignment changes no score, so its two files count under fixed names.
         fixed = {f"{self.id}.py": "/reference", f"test_{self.id}.py": "/checks"}

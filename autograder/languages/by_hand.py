@@ -10,7 +10,8 @@ from autograder.course.settings import Question
 from autograder.kit.causes import Cause
 from autograder.kit.files import digest_of
 from autograder.kit.results import CheckResult
-from autograder.languages.found import Found, Writing, digest_of_contents
+from autograder.languages.found import Found, Writing, digest_of_contents, tidy
+from autograder.languages.pictures import with_pictures
 
 _MOST_SHOWN = 20_000
 
@@ -21,22 +22,24 @@ def unmarked(questions: Sequence[Question], found: Found, writing: Writing) -> t
     strays = [text for name, text in writing.answers.items() if text and name not in asked]
     unlisted = [*writing.prose, *map(naming, writing.attachments)]
     code = found.own_text + (digest_of(beside) if (beside := found.beside) else "")
+    bare_code = tidy(found.own_code if writing.code is None else writing.code) + (digest_of(beside) if beside else "")
+    pictures = digest_of_contents(writing.pictures) if writing.pictures else ""
     checks = []
     for question in questions:
         check = awaiting(question)
         answer = writing.answers.get(question.id.upper())
         if not question.prompt:
-            check = replace(check, answer_hash=answer_hash(code))
+            check = replace(check, answer_hash=answer_hash(bare_code))
         elif answer:
-            check = replace(check, answer=_with_added(answer, unlisted), answer_hash=answer_hash(answer))
+            check = replace(check, answer=_with_added(answer, unlisted), answer_hash=answer_hash(answer + pictures))
         elif added := [*unlisted, *strays, *writing.remarks]:
             attached = [digest_of_contents(writing.attachments.values())] if writing.attachments else []
             basis = "\n\n".join([*writing.prose, *strays, *writing.remarks, *attached]) if unlisted else code
-            check = replace(check, answer=_with_added("", added), answer_hash=answer_hash(basis))
+            check = replace(check, answer=_with_added("", added), answer_hash=answer_hash(basis + pictures))
         else:
             # Where the place for the answer is gone, a person reads the file.
             check = replace(check if answer is None else unanswered(check), answer_hash=answer_hash(code))
-        checks.append(check)
+        checks.append(with_pictures(check, writing.pictures) if question.prompt else check)
     return tuple(checks)
 
 

@@ -10,6 +10,7 @@ from functools import cached_property
 
 from autograder.kit.files import decode_source, decode_text, digest_of
 from autograder.kit.work import Work, is_bundle_file
+from autograder.languages.pictures import is_picture
 from autograder.languages.release import Release
 from autograder.languages.unusable import Unusable
 
@@ -82,11 +83,19 @@ class Writing:
     prose: tuple[str, ...] = ()
     # Files that are not text, by name.
     attachments: dict[str, bytes] = field(default_factory=dict)
+    # What was pasted into a notebook as a picture.
+    pasted: tuple[bytes, ...] = ()
+    # The entry's own code without the places for answers, if it has any.
+    code: str | None = None
+
+    @property
+    def pictures(self) -> list[bytes]:
+        return [*self.pasted, *filter(is_picture, self.attachments.values())]
 
 
 def work_hash(found: Found, writing: Writing) -> str:
     """Return a hash that is equal for the same work, however it was named, packed or saved."""
-    words = [*(tidy(text).encode() for text in writing.prose), *writing.attachments.values()]
+    words = [*(tidy(text).encode() for text in writing.prose), *writing.attachments.values(), *writing.pasted]
     return digest_of({**found.beside, "": tidy(found.own_code).encode(), "/": digest_of_contents(words).encode()})
 
 

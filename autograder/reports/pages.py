@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from autograder.kit.errors import printable
 from autograder.kit.results import STATUS_WORDS, format_points
 from autograder.reports.legible import legible
+from autograder.reports.line_comments import by_line, place_of
 
 if TYPE_CHECKING:
     import jinja2
@@ -30,6 +31,7 @@ def environment() -> jinja2.Environment:
     )
     pages.filters |= {"points": format_points, "status": STATUS_WORDS.__getitem__, "printable": printable}
     pages.filters["legible"] = legible
+    pages.globals |= {"by_line": by_line, "place_of": place_of}
     return pages
 
 

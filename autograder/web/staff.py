@@ -16,8 +16,8 @@ from autograder.web.pages import FORMATS, PAGE_ROWS, STATE_WORDS, attachment, fi
 from autograder.web.refusals import refused_on
 from autograder.web.visit import Posted, StaffVisit
 from autograder.workflows import inbox
+from autograder.workflows.answers import progress
 from autograder.workflows.exports import LMS_FORMATS, class_report_of, similarity_report_of
-from autograder.workflows.marking import answers
 
 router = APIRouter(prefix="/staff")
 
@@ -57,12 +57,6 @@ def class_table(
     marks.sort(
         key=orders.get(sort.lstrip("-"), lambda mark: shown_state(mark) != "undecided"), reverse=sort.startswith("-")
     )
-    # Each question's title and its distinct unmarked answers, as the marking view counts them.
-    questions: dict[str, tuple[str, set[str]]] = {}
-    for answer in answers(term, assignment):
-        _, unmarked = questions.setdefault(answer.check.id, (answer.check.title, set()))
-        if answer.check.score is None:
-            unmarked.add(answer.check.answer_hash)
     return visit.page(
         "class.html",
         assignment=assignment,
@@ -73,7 +67,7 @@ def class_table(
         start=start,
         total=len(marks),
         step=PAGE_ROWS,
-        questions=questions,
+        questions=progress(term, assignment),
         jobs=visit.site.jobs.downloads.get(name, []),
         kinds=[kind for kind in FORMATS if assignment.graded or kind not in LMS_FORMATS],
         still_open=book.timeline.why_still_open(term.now),

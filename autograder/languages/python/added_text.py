@@ -13,6 +13,7 @@ from autograder.languages.python.notebook_work import Source
 from autograder.languages.python.sources import is_python, read_source
 from autograder.languages.python.starter import BEGIN, END
 from autograder.languages.python.starters import Starters
+from autograder.languages.python.written_answers import without_answers
 from autograder.languages.unusable import Unusable
 
 # Strings are matched only to pass over them. None needs its closing quote, so no text is read twice.
@@ -52,7 +53,10 @@ def find_writing(files: dict[str, bytes], found: Found, wanted: Wanted) -> Writi
     for name, text in texts.items():
         is_handout = posixpath.basename(name) == "README.md" and "handin.py" in text
         prose += _added_to_handout(text, handout) if is_handout else [text.strip()]
-    return Writing(answers, tuple(remarks), tuple(dict.fromkeys(filter(None, prose))), attachments)
+    # The handout's own figures are in cells that are as released.
+    pasted = tuple(picture for cell in cells if not cell.is_as_released for picture in cell.pasted)
+    unlisted = tuple(dict.fromkeys(filter(None, prose)))
+    return Writing(answers, tuple(remarks), unlisted, attachments, pasted, without_answers(found.own_code))
 
 
 def _sort(

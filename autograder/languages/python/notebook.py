@@ -5,15 +5,18 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.kit.cells import is_set_up
+from autograder.languages.pictures import from_base64
 from autograder.languages.unusable import Unusable
 
 MAX_CELLS = 5000
 MAX_SOURCE_MB = 1
 _KINDS = ("code", "markdown", "raw", "heading")
+_INLINE_PICTURE = re.compile(r"data:image/[\w+]{1,20};base64,([\w+/=]+)")
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,21 @@ class Cell:
     text: str
     # Its `nbgrader` metadata, whatever that holds.
     nbgrader: dict[str, Any]
+    # Its attachments and its saved outputs, as the notebook has them.
+    attachments: Any = field(default=None, compare=False, repr=False)
+    outputs: Any = field(default=None, compare=False, repr=False)
+
+    @property
+    def pasted(self) -> list[bytes]:
+        """What was pasted into it as a picture, unchecked."""
+        attached = _pictures(self.attachments.values()) if isinstance(self.attachments, dict) else []
+        return attached + [from_base64(data) for data in _INLINE_PICTURE.findall(self.text) if self.kind != "code"]
+
+    @property
+    def pictures(self) -> list[bytes]:
+        """What was pasted into it, and the plots that were saved with it."""
+        outputs = self.outputs if isinstance(self.outputs, list) else []
+        return self.pasted + _pictures(output.get("data") for output in outputs if isinstance(output, dict))
 
     @property
     def is_students_code(self) -> bool:
@@ -76,4 +94,16 @@ def _cell(cell: Any) -> Cell:
         cell["cell_type"],
         re.sub("\r\n?", "\n", text).replace("\0", ""),
         marks if isinstance(marks, dict) else {},
+        cell.get("attachments"),
+        cell.get("outputs"),
     )
+
+
+def _pictures(bundles: Iterable[Any]) -> list[bytes]:
+    """Return one picture from each bundle of formats, and an SVG only where there is no other."""
+    found = []
+    for bundle in (bundle for bundle in bundles if isinstance(bundle, dict)):
+        if kinds := sorted(kind for kind in bundle if kind.startswith("image/")):
+            data = bundle[kinds[0]]
+            found.append(from_base64("".join(map(str, data)) if isinstance(data, list) else str(data)))
+    return found

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 import textwrap
 from collections.abc import Sequence
 
@@ -10,6 +11,7 @@ from autograder.course.settings import Question
 
 PLACEHOLDER = "YOUR ANSWER HERE"
 _PREFIX = "ANSWER_"
+_PLACE = re.compile(rf"""^{_PREFIX}\w+ *= *r?("{{3}}|'{{3}}|"|')(?:\\.|(?!\1).)*+\1?""", re.DOTALL | re.MULTILINE)
 
 
 def answer_spaces(questions: Sequence[Question]) -> str:
@@ -27,6 +29,11 @@ def answer_spaces(questions: Sequence[Question]) -> str:
 def is_answer_variable(name: str) -> bool:
     """Return whether this is the name of a place for an answer, as a stub spells it."""
     return name.startswith(_PREFIX)
+
+
+def without_answers(code: str) -> str:
+    """Return the code without the places for answers, so that a mark for style is about the code alone."""
+    return _PLACE.sub("", code)
 
 
 def answer_in(statement: ast.stmt) -> tuple[str, str] | None:

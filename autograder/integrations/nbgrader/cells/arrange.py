@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from autograder.integrations.nbgrader.cells.master import Given, MasterCell, MasterNotebook, bare
 from autograder.kit.results import CheckResult
 from autograder.languages.by_hand import answer_hash, unanswered
+from autograder.languages.found import digest_of_contents, tidy
+from autograder.languages.pictures import shown, with_pictures
 from autograder.languages.python.notebook import Cell
 
 # The one file of the work that a Location names.
@@ -37,6 +39,8 @@ class Arranged:
     by_hand: list[CheckResult]
     # The student's own cells as one text. Nothing of the master is in it.
     listing: list[str]
+    # Those of the answers that a page may show.
+    pictures: list[bytes]
 
 
 def arrange(
@@ -70,12 +74,15 @@ def arrange(
         if is_code and not is_spare_stub:
             steps.append(Step(cell.text, lines_before + len(listing) + 1, answers=owner.grade_id if owner else ""))
         listing += [line if is_code else f"# {line}" for line in cell.text.split("\n")]
+    # A task may be about anything in the notebook but the answers in words that have a mark of their own.
+    in_words = {place for place, owner in owners.items() if owner.role == "written" and not owner.is_code}
+    rest = [cell for place, cell in enumerate(cells) if place not in in_words]
     by_hand = [
-        _unmarked(notebook, index, cells, places, outdated, listing, given)
+        _unmarked(notebook, index, cells, places, outdated, rest, given)
         for index, cell in enumerate(notebook.cells)
         if cell.role in ("written", "task")
     ]
-    return Arranged(steps, by_hand, [*listing, ""])
+    return Arranged(steps, [check for check, _ in by_hand], [*listing, ""], [p for _, own in by_hand for p in own])
 
 
 def as_cells(notebook: MasterNotebook) -> list[Cell]:
@@ -162,9 +169,9 @@ def _unmarked(
     cells: list[Cell],
     places: dict[int, list[int]],
     outdated: set[int],
-    listing: list[str],
+    rest: list[Cell],
     given: Given,
-) -> CheckResult:
+) -> tuple[CheckResult, list[bytes]]:
     """Only an untouched stub with nothing added below it scores 0 by itself. If in doubt, a person reads the file."""
     wanted, own = notebook.cells[index], places.get(index, [])
     taken = {place for found in places.values() for place in found} | outdated
@@ -176,9 +183,12 @@ def _unmarked(
     check = CheckResult(wanted.check_id, wanted.check_id, True, "awaiting_mark", None, wanted.points, by_hand=True)
     if wanted.role == "written" and own and not answer and near:
         check = unanswered(check)
-    # A task may be about anything in the notebook.
-    basis = answer if answer and wanted.role == "written" else "\n".join(listing)
-    return replace(check, answer=answer or None, answer_hash=answer_hash(basis))
+    about = near if answer and wanted.role == "written" else rest if wanted.role == "task" else cells
+    pictures = [picture for cell in about if not cell.is_as_released for picture in cell.pictures]
+    basis = answer if about is near else "\0".join(tidy(cell.text) for cell in about if cell.text.strip())
+    basis += digest_of_contents(pictures) if pictures else ""
+    check = replace(check, answer=answer or None, answer_hash=answer_hash(basis))
+    return (with_pictures(check, pictures), shown(pictures)) if check.score is None else (check, [])
 
 
 def _is_stub(cell: Cell, owner: MasterCell, given: Given) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from autograder.grading.answer_key import AnswerKey
+from autograder.grading.answer_key import AnswerKey, Brief
 from autograder.kit.files import digest_of
 from autograder.kit.results import total
 from autograder.languages.python.notebook import Cell
@@ -108,8 +108,21 @@ class Master(AnswerKey):
 
         return screen(self, files, releases)
 
-    def rubrics(self) -> dict[str, str]:
-        return {cell.check_id: cell.mark_scheme for cell in self.scored}
+    def briefs(self) -> dict[str, Brief]:
+        briefs = {}
+        for notebook in self.notebooks:
+            # A question is the text above its answer, back to the answer or test before it.
+            above: list[str] = []
+            for cell in notebook.cells:
+                if cell.role == "task":
+                    briefs[cell.check_id] = Brief(cell.released, cell.mark_scheme)
+                elif cell.role == "written":
+                    briefs[cell.check_id] = Brief("\n\n".join(above), cell.mark_scheme, cell.is_code)
+                if cell.role not in ("plain", "given"):
+                    above = []
+                elif not cell.is_code:
+                    above.append(cell.released)
+        return briefs
 
     def checks_hash(self) -> str:
         def scored_by(cell: MasterCell) -> object:

@@ -48,6 +48,7 @@ class NotebookExaminer:
         checks: list[CheckResult] = []
         notes: list[Note] = []
         listing: list[str] = []
+        pictures: list[bytes] = []
         handed_in: dict[str, list[Cell]] = {}
         beside: dict[str, bytes] = {}
         for notebook in master.notebooks:
@@ -59,6 +60,7 @@ class NotebookExaminer:
             arranged = arrange(notebook, cells, len(listing), given)
             listing += arranged.listing
             checks += arranged.by_hand
+            pictures += arranged.pictures
             if any(step.is_test for step in arranged.steps):
                 tests, remarks = self._grader.grade(notebook.name, arranged.steps, _beside(name, files))
                 checks, notes = checks + tests, notes + remarks
@@ -73,6 +75,7 @@ class NotebookExaminer:
             work_hash=work_hash,
             is_blank=is_blank,
             release=max(releases, key=lambda release: sum(map(Given.of([release]).has, every))).id,
+            figures=tuple(dict.fromkeys(pictures)),
         )
 
 
@@ -97,10 +100,11 @@ def _gist(
     """Return the hash of the work, whether it is blank, and the files that may hold a written answer."""
     every = [cell for cells in handed_in.values() for cell in cells]
     used, documents = _own_files(master, beside, every)
+    pasted = [picture for cell in every if not cell.is_as_released for picture in cell.pasted]
     texts = {name: "\0".join(tidy(c.text) for c in cells if c.text.strip()) for name, cells in handed_in.items()}
     parts = {name: text.encode() for name, text in texts.items()} | used
     is_blank = not (_own(every, given) or documents or any(name.endswith(".py") for name in used))
-    return digest_of(parts | {"": digest_of_contents(documents.values()).encode()}), is_blank, documents
+    return digest_of(parts | {"": digest_of_contents([*documents.values(), *pasted]).encode()}), is_blank, documents
 
 
 def _choose(master: Master, files: dict[str, bytes], given: Given) -> dict[str, str]:

@@ -1,0 +1,203 @@
+"""A mark is its rubric lines: it follows the rubric, or is flagged."""
+
+import csv
+
+import pytest
+
+from autograder.gradebook.decisions import HAND_MARK, HandMark
+from autograder.kit.errors import UserError
+from autograder.kit.results import LineComment
+from autograder.reports.feedback import feedback_path
+from autograder.workflows.answers import answers, comment_bank, earlier_mark, groups_of, progress
+from autograder.workflows.marking import GivenMark, give_marks, line_numbers
+from autograder.workflows.marking_sheet import marking_sheet, read_marking_sheet
+from autograder.workflows.rubrics import RubricEditor
+from autograder.workflows.turns import Turns
+from autograder.workflows.versions import Conflict
+
+from ..simulated_term import EARLY, ON_TIME, PDF, RIGHT
+
+WHY = "{id: why, title: Why, prompt: Explain., rubric: {Cause: 2, Example: 1}}"
+STYLE = "{id: style, title: Style, rubric: {Clear: 2}}"
+
+
+def work(answer, code=RIGHT):
+    return f'{code}\nANSWER_WHY = r"""\n{answer}\n"""\n'
+
+
+def change(term, old, new):
+    path = term.path / "course.yml"
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def give(term, student, points=None, comment=None, question="why", **more):
+    return term.do(lambda staff, a: give_marks(staff, a, [GivenMark(student, question, points, comment, **more)]))
+
+
+def by_student(term, question="why"):
+    return term.do(lambda staff, a: {answer.student: answer for answer in answers(staff.term, a, question)})
+
+
+def edit(term, action):
+    return term.do(lambda staff, a: action(RubricEditor(staff, a, "why")))
+
+
+@pytest.fixture
+def term(new_term):
+    term = new_term()
+    change(term, "23:59}]", f"23:59, questions: [{WHY}]}}]")
+    term.grade({"s1": work("It compounds."), "s2": work("It compounds."), "s3": work("Magic.")}, EARLY)
+    return term
+
+
+@pytest.fixture
+def marked(term):
+    give(term, "s1", lines=(1, 2))
+    give(term, "s2", lines=(1,), adjustment=-0.5)
+    give(term, "s3", lines=())
+    assert term.scores() == {"s1": 13, "s2": 11.5, "s3": 10}
+    return term
+
+
+def test_marks_and_maximum_follow_a_lines_points_without_a_regrade(marked):
+    change(marked, "Cause: 2", "Cause: 5")
+    assert marked.scores() == {"s1": 16, "s2": 14.5, "s3": 10}
+    assert {mark.max_score for mark in marked.marks().values()} == {16}
+    assert (marked.holds(), marked.notices(), marked.finals()["s1"]) == ({}, [], "100.0")
+
+
+def test_the_maximum_follows_for_missing_and_unusable_work_too(new_term):
+    term = new_term(style=True)
+    term.grade({"s1": RIGHT, "s2": PDF}, EARLY)
+    change(term, "Clear: 2", "Clear: 4")
+    assert [mark.max_score for mark in term.marks().values()] == [14, 14, 14]
+
+
+def test_a_new_line_flags_each_mark_until_it_is_confirmed_or_settled(marked):
+    change(marked, "Example: 1", "Example: 1, Short: 1")
+    assert marked.holds() == dict.fromkeys(("s1", "s2", "s3"), "rubric_changed")
+    assert set(marked.finals().values()) == {""}
+    give(marked, "s1", lines=(1, 2, 3))
+    assert give(marked, "s3", lines=()).changed == 1
+    (shift,) = edit(marked, RubricEditor.shifts).elements()
+    edit(marked, lambda editor: editor.settle(shift.kind, shift.key))
+    assert (marked.holds(), marked.scores()) == ({}, {"s1": 14, "s2": 11.5, "s3": 10})
+    edit(marked, RubricEditor.unsettle)
+    assert marked.holds() == {"s2": "rubric_changed"}
+
+
+def test_a_reworded_line_keeps_its_points_and_is_settled_for_all_at_once(marked):
+    for old, new in (("Cause", "Reason"), ("Reason", "Ground")):
+        change(marked, old, new)
+        assert len(marked.holds()) == 3 and marked.scores() == {"s1": 13, "s2": 11.5, "s3": 10}
+        keys = {shift.kind: shift.key for shift in edit(marked, RubricEditor.shifts)}
+        edit(marked, lambda editor, keys=keys: editor.settle("gone", keys["gone"], keys["new"]))
+        assert (marked.holds(), marked.scores()) == ({}, {"s1": 13, "s2": 11.5, "s3": 10})
+
+
+def test_a_removed_line_flags_only_those_who_earned_it(marked):
+    change(marked, ", Example: 1", "")
+    assert (marked.holds(), marked.scores()["s1"]) == ({"s1": "rubric_changed"}, 12)
+
+
+def test_a_mark_of_the_first_release_keeps_its_points_and_is_flagged_if_the_maximum_moves(term):
+    answer = by_student(term)["s1"]
+    where = {"filed_under": answer.attempt.filed_under, "item": f"why {answer.check.answer_hash}"}
+    term.do(lambda staff, a: staff.gradebook.decisions.add(HAND_MARK, HandMark(3, ""), "a", assignment=a.id, **where))
+    change(term, "Cause", "Reason")
+    assert (term.scores()["s1"], term.holds().get("s1")) == (13, None)
+    change(term, "Reason: 2", "Reason: 3")
+    assert (term.scores()["s1"], term.holds()["s1"]) == (13, "rubric_changed")
+
+
+def test_a_new_question_can_be_marked_at_once_and_keeps_its_mark_through_a_regrade(marked):
+    change(marked, WHY, f"{WHY}, {STYLE}")
+    assert marked.do(lambda staff, a: progress(staff.term, a)) == {"why": ("Why", 0), "style": ("Style", 2)}
+    give(marked, "s1", question="style", lines=(1,))
+    marked.regrade()
+    assert marked.scores() == {"s1": 15, "s2": None, "s3": None}
+
+
+def test_a_line_added_on_the_site_deducts_and_can_be_changed(marked):
+    edit(marked, lambda editor: editor.add("Rambles", -1, flags_marks=False))
+    give(marked, "s1", lines=(1, 2, 3))
+    give(marked, "s3", lines=(3,))
+    assert (marked.holds(), marked.scores()) == ({}, {"s1": 12, "s2": 11.5, "s3": 10})
+    key = edit(marked, RubricEditor.rubric).lines[2].key
+    edit(marked, lambda editor: editor.change(key, "Too long", -0.25))
+    assert (marked.holds(), marked.scores()["s1"]) == ({}, 12.75)
+    pages = marked.do(lambda staff, a: [feedback_path(staff.course, a, s).read_text() for s in ("s1", "s2")])
+    assert ["Too long" in page for page in pages] == [True, False]
+    assert [page.count('<li class="missed">') for page in pages] == [0, 1]
+
+
+def test_one_member_marked_alone_leaves_the_group(term):
+    def groups():
+        return term.do(lambda staff, a: sorted([m.student for m in g] for g in groups_of(staff.term, a, "why")))
+
+    assert groups() == [["s1", "s2"], ["s3"]]
+    seen = by_student(term)
+    give(term, "s2", 1, "Copied.")
+    assert groups() == [["s1"], ["s2"], ["s3"]]
+    together = [GivenMark(student, "why", 3, "", seen[student].version) for student in ("s1", "s2")]
+    with pytest.raises(Conflict):
+        term.do(lambda staff, a: give_marks(staff, a, together))
+    give(term, "s2", is_withdrawal=True)
+    assert groups() == [["s1", "s2"], ["s3"]]
+
+
+def test_a_mark_under_an_override_says_so_and_the_reason_is_not_offered(term):
+    term.do(lambda staff, a: staff.override(a, "s1", 0, "private", "why"))
+    term.do(lambda staff, a: staff.override(a, "s2", 0, "private"))
+    assert [give(term, s, 2, "Good.").overridden for s in ("s1", "s2", "s3")] == [["s1"], ["s2"], []]
+    assert comment_bank(by_student(term).values()) == ["Good."]
+
+
+def test_an_edit_to_an_answer_shows_the_earlier_one_and_leaves_the_style_mark_and_its_comments(new_term):
+    term = new_term()
+    change(term, "23:59}]", f"23:59, questions: [{WHY}, {STYLE}]}}]")
+    term.grade({"s1": work("First.")}, EARLY)
+    give(term, "s1", lines=(1,))
+    comment = LineComment("interest.py", 7, "raise ValueError", "Say <why>.")
+    give(term, "s1", question="style", lines=(1,), line_comments=(comment,))
+    term.grade({"s1": work("Second.\nLonger.", f"\n\n{RIGHT}")}, ON_TIME)
+    earlier = term.do(lambda staff, a: earlier_mark(staff.term, a, next(answers(staff.term, a, "why"))))
+    assert (earlier.check.answer, earlier.check.score) == ("First.", 2)
+    assert by_student(term, "style")["s1"].check.score == 2
+    page = term.do(lambda staff, a: feedback_path(staff.course, a, "s1").read_text())
+    assert 'raise ValueError</span><em class="line-comment">Say &lt;why&gt;.' in page
+
+
+def test_a_sheet_carries_lines(marked):
+    header, *rows = marked.do(marking_sheet)
+    rows = [dict(zip(header, row)) for row in rows]
+    assert [(row["points"], row["lines"]) for row in rows] == [(3, "1 2"), (1.5, "1"), (0, "none")]
+
+    def store():
+        with open(path := marked.path / "sheet.csv", "w", newline="") as file:
+            csv.writer(file).writerows([header, *(row.values() for row in rows)])
+        return marked.do(lambda staff, a: give_marks(staff, a, read_marking_sheet(staff, a, path))).changed
+
+    assert store() == 0
+    rows[0]["points"], rows[1]["lines"], rows[2]["lines"], rows[2]["points"] = 2.5, "1 2", "2", ""
+    assert store() == 3
+    assert [(a.check.score, a.marking.adjustment) for a in by_student(marked).values()] == [(2.5, -0.5)] * 2 + [(1, 0)]
+    assert store() == 0
+    change(marked, "Cause: 2, Example: 1", "Example: 1, Cause: 2")
+    with pytest.raises(Conflict):
+        store()
+
+
+@pytest.mark.parametrize("text", ["1.2", "a", "-1", "", "1 0"])
+def test_lines_that_are_not_numbers_are_refused(text):
+    with pytest.raises(UserError):
+        line_numbers(text)
+
+
+def test_two_markers_get_different_answers_until_one_walks_away():
+    now = [0]
+    turns = Turns(lambda: now[0])
+    assert [turns.take(who, "ab") for who in ("Tess", "Uma", "Tess", "Vic")] == [(0, ""), (1, ""), (0, ""), (0, "Tess")]
+    now[0] = 3600
+    assert turns.take("Uma", "ab") == (0, "")
