@@ -6,10 +6,13 @@ import math
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from autograder.course.model import Assignment
 from autograder.gradebook.results import Result
 from autograder.kit.results import CheckResult
+from autograder.marks.records import Mark
+from autograder.marks.term import Term
 from autograder.reports.pages import render
 
 _BANDS = 10
@@ -40,7 +43,9 @@ def class_report(
     results: list[Result],
     names: Mapping[str, str],
     notices: Sequence[str] = (),
+    site: str = "",
 ) -> bytes:
+    """With `site`, the address of the assignment's page, the report links to that and to each student."""
     graded = sorted((result for result in results if result.status == "graded"), key=lambda result: result.student)
     scores = [result.score or 0.0 for result in graded]
     return render(
@@ -49,6 +54,7 @@ def class_report(
         assignment=assignment_title,
         names=names,
         notices=notices,
+        site=site,
         graded=len(graded),
         missing=sorted(result.student for result in results if result.status == "missing"),
         undecided=sorted(result.student for result in results if result.status == "needs_attention"),
@@ -62,6 +68,14 @@ def class_report(
         mistakes=known_mistakes(graded),
         same_answers=same_answers(graded),
     )
+
+
+def as_counted(term: Term, assignment: Assignment, mark: Mark) -> Result:
+    """Return the student's result. It is graded only if their mark stands on it."""
+    result = term.result(mark)
+    if mark.state == "undecided" or (mark.hold and mark.hold.code == "unclaimed"):
+        return replace(result, status="needs_attention")
+    return replace(result, status="missing") if mark.state == "missing" else result
 
 
 def score_bands(graded: list[Result]) -> list[int]:

@@ -33,7 +33,9 @@ def similarity_report(
     listings: Mapping[str, Mapping[str, str]],
     starter: str,
     names: Mapping[str, str],
+    site: str = "",
 ) -> bytes:
+    """`site` is as for the class report."""
     sources = {student: as_one_text(listing) for student, listing in listings.items()}
     comparison = compare(sources, starter)
     excerpts = [
@@ -52,6 +54,7 @@ def similarity_report(
         excerpts=excerpts,
         lowest_score=LOWEST_SCORE,
         names=names,
+        site=site,
     )
 
 

@@ -17,15 +17,12 @@ def working(finals: Finals, final: FinalGrade) -> Iterator[str]:
     for name, category in finals.categories.items():
         yield f"{name}, weight {category.weight}"
         for part in final.parts[name]:
-            label = course.assignment(part.name).title if finals.is_running else part.name
-            yield f"  {category.file or label}: {_outcome(part, float(category.max or 0), finals.is_running)}"
+            yield f"  {category.file or part.name}: {_outcome(part, float(category.max or 0))}"
             yield from (f"      {step_words(step, course)}" for step in (part.mark.steps if part.mark else ()))
         if name in final.shares and not category.file:
             counted = [part.name for part in final.parts[name] if part.share is not None]
             yield from (f"  {part} is dropped as the lowest." for part in counted if part in final.dropped)
             yield f"  The mean of {len(set(counted) - set(final.dropped))} is {as_percent(final.shares[name])}%."
-        elif finals.is_running:
-            yield "  Nothing here counts yet."
     if final.share is None:
         yield f"No final grade yet: {held_back_by(final)}."
         return
@@ -46,10 +43,10 @@ def _why(part: Part) -> str:
     return hold_with_command(part.hold, part.mark).rstrip(".")
 
 
-def _outcome(part: Part, exam_max: float, is_for_student: bool) -> str:
+def _outcome(part: Part, exam_max: float) -> str:
     points, most = (part.mark.score, part.mark.max_score) if part.mark else (part.points, exam_max)
-    if part.hold and not (is_for_student and part.share is not None):
-        return "no mark yet" if is_for_student and part.mark and part.hold is part.mark.hold else _why(part)
+    if part.hold:
+        return _why(part)
     if part.share is None:
         return "excused"
     if points is None:

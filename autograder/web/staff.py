@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import quote
 
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, Response
 
 from autograder.kit.errors import UserError
 from autograder.marks.records import Mark
-from autograder.reports.released import open_assignments
 from autograder.web.pages import FORMATS, PAGE_ROWS, STATE_WORDS, attachment, finding, go_to, plain, shown_state
 from autograder.web.refusals import refused_on
 from autograder.web.visit import Posted, StaffVisit
@@ -29,7 +29,7 @@ _REPORT_POLICY = {
 @router.get("")
 def overview(visit: StaffVisit) -> Response:
     term = visit.term
-    released = {assignment.id for assignment in open_assignments(visit.course)}
+    released = {assignment.id for assignment in visit.folder.open_assignments()}
     rows = [
         (a, Counter(map(shown_state, term.marks(a).values())), a.id in released and term.results_are_out(a))
         for a in visit.course.assignments
@@ -106,9 +106,14 @@ def solutions_zip(visit: StaffVisit, name: str) -> Response:
 
 @router.get("/assignments/{name}/report")
 def report(visit: StaffVisit, name: str) -> Response:
-    return HTMLResponse(class_report_of(visit.term, visit.assignment(name)), headers=_REPORT_POLICY)
+    return HTMLResponse(
+        class_report_of(visit.term, visit.assignment(name), f"/staff/assignments/{quote(name)}"), headers=_REPORT_POLICY
+    )
 
 
 @router.get("/assignments/{name}/similarity")
 def similarity(visit: StaffVisit, name: str) -> Response:
-    return HTMLResponse(similarity_report_of(visit.folder, visit.term, visit.assignment(name)), headers=_REPORT_POLICY)
+    return HTMLResponse(
+        similarity_report_of(visit.folder, visit.term, visit.assignment(name), f"/staff/assignments/{quote(name)}"),
+        headers=_REPORT_POLICY,
+    )

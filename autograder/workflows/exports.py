@@ -87,24 +87,30 @@ def finals_remarks(finals: Finals, rows: list[list[Cell]]) -> list[str]:
     return [*map(hold_with_command, finals.notices()), *without]
 
 
-def class_report_of(term: Term, assignment: Assignment) -> bytes:
-    from autograder.reports.class_report import class_report
+def class_report_of(term: Term, assignment: Assignment, site: str = "") -> bytes:
+    from autograder.reports.class_report import as_counted, class_report
 
-    results = [term.result(mark) for mark in term.marks(assignment).values() if mark.state != "excused"]
+    counted = term.each(assignment, as_counted)
+    results = [counted[student] for student, mark in term.marks(assignment).items() if mark.state != "excused"]
     results = [result for result in results if assignment.graded or result.status == "graded"]
     return class_report(
-        term.course.title, assignment.title, results, _names(term), list(map(hold_words, term.notices([assignment])))
+        term.course.title,
+        assignment.title,
+        results,
+        _names(term),
+        list(map(hold_words, term.notices([assignment]))),
+        site,
     )
 
 
-def similarity_report_of(folder: CourseFolder, term: Term, assignment: Assignment) -> bytes:
+def similarity_report_of(folder: CourseFolder, term: Term, assignment: Assignment, site: str = "") -> bytes:
     from autograder.reports.similarity_report import similarity_report
 
     listings = {student: term.listing(mark) for student, mark in term.marks(assignment).items()}
     sources = {student: listing for student, listing in listings.items() if listing}
     releases = folder.releases(assignment, term.gradebook)
     starter = "\n".join(text.decode(errors="replace") for release in releases for text in release.starter.values())
-    return similarity_report(term.course.title, assignment.title, sources, starter, _names(term))
+    return similarity_report(term.course.title, assignment.title, sources, starter, _names(term), site)
 
 
 def _feedback(term: Term, assignment: Assignment) -> bytes:

@@ -14,6 +14,7 @@ from autograder.marks.final import Finals
 from autograder.marks.standing import Cost, Standings, slip_days_spent
 from autograder.marks.term import Term
 from autograder.reports.changes import changes
+from autograder.reports.class_report import as_counted
 from autograder.workflows import handing_in
 from autograder.workflows.appeals import appeal, note_seen, threads
 from autograder.workflows.screening import Screened, Screener, screen
@@ -217,3 +218,12 @@ def test_an_upload_that_is_slow_to_read_is_left_to_grading_and_stalls_no_other(t
         assert screener.screen(key, {"a.pdf": b"%PDF"}, [key.release()]).problem.code == "no_work"
     finally:
         screener.close()
+
+
+def test_the_class_report_counts_only_marks_that_stand(term):
+    term.grade({"s1": RIGHT, "s3": HALF}, ON_TIME)
+    term.grade({"s2": RIGHT}, TOO_LATE)
+    term.do(lambda staff, assignment: staff.override(assignment, "s3", 6, "A slip of ours"))
+    term.grade({"s3": RIGHT, "stranger": RIGHT}, LATE)
+    counted = term.do(lambda staff, assignment: staff.term.each(assignment, as_counted))
+    assert [result.status for result in counted.values()] == ["graded", "missing", *["needs_attention"] * 2]
