@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import shlex
+import shutil
+import sys
 from pathlib import Path
 
 import typer
 
 from autograder.cli.common import open_staff
+from autograder.cli.server import ADDRESS
 from autograder.cli.teaching import release
 from autograder.cli.terminal import say, say_table, short_path
 from autograder.kit.results import format_points
@@ -31,6 +34,27 @@ def demo(context: typer.Context) -> None:
             say(f"\n$ autograder {shlex.join(command)}", "cyan")
             context.find_root().command.main(command, standalone_mode=False)
     _show_marks(course.root)
+    _invite(course.root, bool(obstacle))
+
+
+def _invite(folder: Path, unconfined: bool) -> None:
+    from autograder.workflows.demo.folder import VISITOR, add_appeals
+    from autograder.workflows.links import issue_links
+
+    with open_staff("TA", write=True, root=folder) as staff:
+        add_appeals(staff)
+        as_ta = issue_links(staff, ["TA"], True, ADDRESS)[1][-1]
+        as_student = issue_links(staff, [VISITOR], False, ADDRESS)[1][-1]
+    say("\nTo open this class in the browser, start its server:")
+    command = [_program(), "serve", *["--unconfined"] * unconfined]
+    say(f"  cd {shlex.quote(short_path(folder))} && {shlex.join(command)}", "cyan")
+    say("Then open one of these links. To use both at once, open the second in a private window.")
+    say(f"  As a TA:      {as_ta}\n  As a student: {as_student}")
+
+
+def _program() -> str:
+    """Return the command that runs us, as `make demo` does not put it on the PATH."""
+    return "autograder" if shutil.which("autograder") else str(Path(sys.executable).with_name("autograder"))
 
 
 def _show_marks(folder: Path) -> None:

@@ -14,7 +14,7 @@ from autograder.cli.terminal import deliver_table, say
 from autograder.kit.errors import UserError, count
 
 Staff = Annotated[bool, typer.Option("--staff", help="The names are of staff.")]
-_ADDRESS = "http://127.0.0.1:8000"
+ADDRESS = "http://127.0.0.1:8000"
 
 
 def serve(
@@ -50,7 +50,7 @@ def serve(
         raise UserError(f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port.") from None
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     say(f"Serving {course.title} at {address}")
-    option = "" if address == _ADDRESS else f" --url {address if is_plain_loopback(address) else 'https://YOUR_PROXY'}"
+    option = "" if address == ADDRESS else f" --url {address if is_plain_loopback(address) else 'https://YOUR_PROXY'}"
     say(f"For a link to sign in with: autograder links --staff YOUR_NAME{option}")
     config = uvicorn.Config(create_app(site), log_level="warning", server_header=False, timeout_graceful_shutdown=10)
     uvicorn.Server(config).run([listener])
@@ -61,7 +61,7 @@ def links(
         list[str] | None, typer.Argument(metavar="[NAME]...", help="Default: all who have had no link.")
     ] = None,
     for_staff: Staff = False,
-    url: Annotated[str, typer.Option(help="The server's address, as its users reach it.")] = _ADDRESS,
+    url: Annotated[str, typer.Option(help="The server's address, as its users reach it.")] = ADDRESS,
     output: Output = None,
     by: By = "",
 ) -> None:

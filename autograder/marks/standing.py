@@ -56,6 +56,8 @@ class Standing:
     lowers: bool = False
     # An earlier attempt with the same work, whose time it keeps.
     same_as: int | None = None
+    # Whether staff must say if it or an upload to the LMS came last.
+    needs_choice: bool = False
     # Of those that earlier assignments left, and the later assignments that then have too few.
     slip_days_left: int = 0
     short_of_slip_days: tuple[str, ...] = ()
@@ -122,6 +124,7 @@ class Standings:
             "counts",
             cost,
             same_as=None if first.id == attempt.id else numbers[first.id],
+            needs_choice=supposed.hold is not None and supposed.hold.code == "unknown_last",
             slip_days_left=self._left,
         )
         is_by_score = book.rule == "best" and not published and student not in book.choices

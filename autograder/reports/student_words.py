@@ -46,6 +46,9 @@ def standing_words(standing: Standing, course: Course, assignment: Assignment, s
     """Word an attempt's standing or, with a subject such as "An upload now", what it would be."""
     it, cost, other = subject or "This attempt", standing.cost, standing.other
     does, counts, comes = ("would", "would count", "comes") if subject else ("does", "counts", "came")
+    if standing.needs_choice and standing.outcome in ("counts", "passed_over"):
+        choice = f"Staff must say whether {it.lower()} counts, as you handed in both here and elsewhere."
+        return [choice, _lateness(cost, standing.slip_days_left)]
     if standing.outcome in _REASONS:
         rule = assignment.attempts or course.attempts
         words = _REASONS[standing.outcome].format(It=it, it=it.lower(), does=does, comes=comes, rule=rule)

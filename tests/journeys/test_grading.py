@@ -9,7 +9,13 @@ import sqlite3
 import subprocess
 import sys
 
+import re
 import pytest
+
+from autograder.cli.common import open_staff
+from autograder.gradebook.access import Access
+from autograder.workflows.appeals import threads
+from autograder.workflows.inbox import tasks
 
 from autograder.kit.files import zip_bytes
 
@@ -147,7 +153,18 @@ def test_the_demo_leaves_real_grades_alone(course, right):
     course.write({"in/s001/interest.py": HALF})
     course.grade("interest", "in")
     before = (course / "grades/gradebook.sqlite").read_bytes()
-    assert "simulated class of 30 in confinement" in course.run("demo").stdout
+    question = "    questions: [{id: why, title: Why, prompt: Say why., rubric: {Says: 2}}]\n"
+    course.write({"course.yml": course.read("course.yml") + question})
+    printed = course.run("demo").stdout
+    assert "simulated class of 30 in confinement" in printed
+    with open_staff(root=course / "demo") as staff:
+        ta, student = map(Access(staff.gradebook.db).by_link, re.findall(r"/sign-in#(\S+)", printed))
+        (assignment,) = staff.folder.open_assignments()
+        assert ta.is_staff and threads(staff.term, assignment, student.id)[0].unseen_replies
+        assert {task.hold.code for task in tasks(staff.term)} == {"appeal", "unmarked", "corrupt_zip"}
+        answers = [c.answer for m in staff.term.marks(assignment).values() for c in staff.term.result(m).checks]
+    answers = [answer for answer in answers if answer]
+    assert 10 < len(set(answers)) < len(answers) and any("$" in answer for answer in answers)
     assert len(list((course / "demo/grades/feedback/interest").glob("*.html"))) == 29
     assert (course / "grades/gradebook.sqlite").read_bytes() == before
 

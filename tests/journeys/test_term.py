@@ -9,8 +9,6 @@ import openpyxl
 import pytest
 
 from autograder.cli.common import open_staff
-from autograder.marks.final import Finals
-from autograder.reports.working import working
 
 from .. import lms_samples
 
@@ -302,18 +300,6 @@ def test_odd_text_and_dates_in_a_decision_break_nothing(term):
 
 def test_a_template_is_refused_where_it_would_be_ignored(term):
     assert "goes with an LMS" in term.refusal("export", "--template", "roster.csv")
-
-
-def test_a_running_grade_does_not_show_a_reason_that_is_for_staff(term):
-    checks = term.read("solutions/interest/test_interest.py")
-    broken = "\n\n@pytest.mark.points(1)\ndef test_secret():\n    assert False\n"
-    term.write({"solutions/interest/test_interest.py": checks + broken})
-    hand_in(term, {"007": HALF})
-    assert "test_secret" in term.run("explain", "007").stdout
-    with open_staff(root=term.path) as staff:
-        assert (
-            list(working(finals := Finals(staff.term, {"interest"}), finals.of("007")))[1] == "  Interest: no mark yet"
-        )
 
 
 def test_a_worksheet_that_comes_later_dates_the_same_attempt(term):

@@ -6,22 +6,37 @@ import csv
 import random
 import shutil
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date, timedelta
+from decimal import Decimal
 from typing import Any
 
 import yaml
 
+from autograder.assignments.folder import CourseFolder
 from autograder.course.loading import load_course
 from autograder.course.model import Assignment, Course
+from autograder.course.settings import Question
 from autograder.grading.solution import Solution
 from autograder.kit.errors import UserError
-from autograder.kit.files import write_tree, zip_bytes
+from autograder.kit.files import read_tree, write_tree, zip_bytes
+from autograder.workflows.appeals import appeal
 from autograder.workflows.demo.simulate import STUDENTS, can_simulate, simulate_uploads
+from autograder.workflows.staff_decisions import StaffDecisions
 
 _MARK = ".made-by-autograder-demo"
 _MOST_ASSIGNMENTS = 5
 # In the first week, these are flagged late. The second has an extension.
 _LATE, _EXTENDED = STUDENTS[:2]
+# The student to sign in as. They can still hand in the last assignment, and have a reply to read.
+VISITOR = STUDENTS[2]
+# Added to a course that has no written question.
+_QUESTION = Question(
+    id="explain",
+    title="Explain your result",
+    prompt="Say in a few sentences why your code gives the result that it does.",
+    rubric={"Gives the reason": Decimal(2), "Gives an example": Decimal(1)},
+)
 _POLICY = {
     "late": {"grace_minutes": 15, "penalty": 10, "per": "day", "cap": 50, "cutoff_days": 5},
     "slip_days": 1,
@@ -44,10 +59,16 @@ def make_demo_course(course: Course) -> Course:
         raise UserError("The demo needs a graded assignment of one module with solution regions. This course has none.")
     last = len(suitable) - 1
     places = sorted({step * last // (_MOST_ASSIGNMENTS - 1) for step in range(_MOST_ASSIGNMENTS)})
+    written = [place for place, assignment in enumerate(suitable) if any(q.prompt for q in assignment.questions)]
+    if written and not set(written) & set(places):
+        places[min(range(len(places)), key=lambda n: abs(places[n] - written[0]))] = written[0]
     assignments = [suitable[place] for place in places]
+    if not written:
+        assignments[-1] = assignments[-1].model_copy(update={"questions": [*assignments[-1].questions, _QUESTION]})
     settings = {
         "title": f"{course.title} (simulated class)",
         "timezone": course.timezone,
+        "seed": 1,
         "roster": "canvas.csv",
         **_POLICY,
     }
@@ -62,6 +83,10 @@ def make_demo_course(course: Course) -> Course:
     }
     for assignment in assignments:
         solution = Solution.read(course, assignment.id)
+        if solution.assignment == assignment:
+            bundle = read_tree(CourseFolder(course, {}).released_folder(assignment))
+            files |= {f"assignments/{solution.id}/{name}": content for name, content in bundle.items()}
+        solution = replace(solution, assignment=assignment)
         files |= {f"solutions/{solution.id}/{name}": content for name, content in solution.files.items()}
         files[f"downloads/{solution.id}.zip"] = _canvas_download(solution, has_late=assignment is assignments[0])
     shutil.rmtree(folder, ignore_errors=True)
@@ -71,24 +96,41 @@ def make_demo_course(course: Course) -> Course:
 
 def term_in_commands(demo: Course, grade_options: list[str]) -> Iterator[list[str]]:
     """What a TA would type. Each is run before the next is asked for."""
-    first = demo.assignments[0]
-    assert first.due
+    first, last, folder = demo.assignments[0], demo.assignments[-1], CourseFolder(demo, {})
+    assert first.due and last.due
+    if unreleased := [assignment.id for assignment in demo.assignments if not folder.is_released(assignment)]:
+        yield ["release", *unreleased]
     yield ["extend", first.id, _EXTENDED, "3", "--reason", "ill"]
     for assignment in demo.assignments:
         yield ["grade", assignment.id, f"downloads/{assignment.id}.zip", *grade_options]
     for student in (_LATE, _EXTENDED):
         yield ["time", first.id, student, f"{first.due + timedelta(days=2):%Y-%m-%d} 10:00"]
     yield ["excuse", first.id, STUDENTS[-1], "--reason", "joined the course later"]
-    yield ["override", first.id, STUDENTS[-2], "0", "--reason", "handed in work from another course"]
-    for assignment in demo.assignments:
-        if assignment.questions:
-            yield ["sheet", assignment.id, "--output", f"{assignment.id}-marks.csv"]
-            _fill_in(demo, f"{assignment.id}-marks.csv")
-            yield ["mark", assignment.id, "--sheet", f"{assignment.id}-marks.csv"]
+    yield ["override", first.id, STUDENTS[-3], "0", "--reason", "handed in work from another course"]
+    yield ["time", last.id, VISITOR, f"{last.due:%Y-%m-%d} 10:00"]
+    yield ["extend", last.id, VISITOR, f"{date.today() + timedelta(weeks=1)} 23:59", "--reason", "a broken laptop"]
+    with_questions = [assignment for assignment in demo.assignments if assignment.questions]
+    for assignment in with_questions:
+        yield ["sheet", assignment.id, "--output", f"{assignment.id}-marks.csv"]
+        _fill_in(demo, f"{assignment.id}-marks.csv", STUDENTS[18:] if assignment is with_questions[-1] else [])
+        yield ["mark", assignment.id, "--sheet", f"{assignment.id}-marks.csv"]
+    for assignment in demo.assignments[:-1] or [first]:
+        yield ["publish", assignment.id]
     yield ["report", first.id]
     yield ["similarity", first.id]
     yield ["export", first.id, "--format", "canvas", "--output", "import-into-canvas.csv"]
     yield ["explain", _LATE]
+
+
+def add_appeals(staff: StaffDecisions) -> None:
+    """Have two students appeal about the check that cost them most, and answer one of them."""
+    first = staff.course.assignments[0]
+    for student in (_LATE, VISITOR):
+        checks = staff.term.result(staff.term.mark(first, student)).checks
+        lost = max(checks, key=lambda check: check.max_score - (check.score or 0))
+        appeal(staff.term, first, student, checks.index(lost), "(Simulated.) It works on my laptop. Could you look?")
+    staff.refresh()
+    staff.reply(first, VISITOR, lost.id, "(Simulated.) This check tries other inputs than the public ones.", None)
 
 
 def _in_the_past(assignment: Assignment, weeks: int) -> dict[str, Any]:
@@ -115,7 +157,7 @@ def _canvas_download(solution: Solution, has_late: bool) -> bytes:
     return zip_bytes(files)
 
 
-def _fill_in(demo: Course, name: str) -> None:
+def _fill_in(demo: Course, name: str, left_to_mark: list[str]) -> None:
     path, rng = demo.root / name, random.Random(0)
     with path.open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
@@ -124,4 +166,4 @@ def _fill_in(demo: Course, name: str) -> None:
         writer.writeheader()
         for row in rows:
             mark = {"points": float(row["max"]) * rng.choice([0.5, 1, 1]), "comment": "A simulated mark."}
-            writer.writerow(row if row["points"] else row | mark)
+            writer.writerow(row if row["points"] or row["student"] in left_to_mark else row | mark)

@@ -18,6 +18,23 @@ STUDENTS = [f"s{number:03}" for number in range(1, CLASS_SIZE + 1)]
 
 Files = dict[str, bytes]
 
+_COMMON = ["Because each step builds on the one before.", "I am not sure."]
+_PARAGRAPHS = [
+    [
+        "Each step works on the result of the last, so a small change adds up.",
+        "The **main reason** is that the effect multiplies, and does not just add.",
+        "I tried it with larger and larger inputs, and the gap kept growing.",
+        "It depends on the *scale* of the input, as the handout's example shows.",
+    ],
+    [
+        "After $n$ steps the factor is $(1 + r)^n$, which is more than $1 + nr$.",
+        "$$x_{n+1} = x_n + \\frac{r}{100} x_n$$",
+        "- With a small input, little changes.\n- With a large one, the `result` is far off.",
+        "",
+    ],
+    ["For example, 100 becomes 110 and then 121.", "So the order of the steps matters.", ""],
+]
+
 
 def can_simulate(solution: Solution) -> bool:
     """Return whether students hand in one module, which has regions to put their slips in."""
@@ -45,17 +62,27 @@ def simulate_uploads(solution: Solution) -> dict[str, Files]:
         with_first_line("raise SystemExit"),
         right + "\nname = input('Your name: ')\n",
     ]
-    answers = answer_spaces(solution.assignment.questions).replace(PLACEHOLDER, "A simulated answer.")
-    sources, right = [s if PLACEHOLDER in s else s + answers for s in sources], right + answers
-    uploads: list[Files] = [{file: source.encode()} for source in sources]
+
+    def answered(source: str) -> str:
+        spaces = "" if PLACEHOLDER in source else answer_spaces(solution.assignment.questions)
+        return source + re.sub(PLACEHOLDER, lambda _: _answer(rng), spaces)
+
+    uploads: list[Files] = [{file: answered(source).encode()} for source in sources]
     uploads += [
-        {f"{solution.id.title()} (1).py": right.replace("\n", "\r\n").encode("utf-8-sig")},
-        {"homework.zip": zip_bytes({f"week/{file}": right.encode(), f"__MACOSX/week/._{file}": b"\0\5"})},
+        {f"{solution.id.title()} (1).py": answered(right).replace("\n", "\r\n").encode("utf-8-sig")},
+        {"homework.zip": zip_bytes({f"week/{file}": answered(right).encode(), f"__MACOSX/week/._{file}": b"\0\5"})},
         {"homework.zip": zip_bytes({file: right.encode()})[:100]},
     ]
-    uploads += [{file: right.encode()}] * (CLASS_SIZE - 1 - len(uploads))
-    # The first two always hand in something that works in part, so that the demo can make them late.
-    return dict(zip([*STUDENTS[:2], *rng.sample(STUDENTS[2:], len(uploads) - 2)], uploads))
+    uploads += [{file: answered(right).encode()} for _ in range(CLASS_SIZE - 1 - len(uploads))]
+    # The first three always hand in something that works in part, so that the demo can follow them.
+    return dict(zip([*STUDENTS[:3], *rng.sample(STUDENTS[3:], len(uploads) - 3)], uploads))
+
+
+def _answer(rng: random.Random) -> str:
+    """Return words that fit any question. About a third of them are the same as somebody else's."""
+    if rng.random() < 0.35:
+        return f"(Simulated.) {rng.choice(_COMMON)}"
+    return "(Simulated.) " + "\n\n".join(rng.choice(choices) for choices in _PARAGRAPHS).strip()
 
 
 def _replace_last_task(source: str, change: Callable[[str, str], str]) -> str:
