@@ -58,6 +58,8 @@ class Standing:
     same_as: int | None = None
     # Whether staff must say if it or an upload to the LMS came last.
     needs_choice: bool = False
+    # Whether it is an upload that would make a published override lapse.
+    ends_override: bool = False
     # Of those that earlier assignments left, and the later assignments that then have too few.
     slip_days_left: int = 0
     short_of_slip_days: tuple[str, ...] = ()
@@ -106,7 +108,9 @@ class Standings:
         """Return where an upload would stand. With no hash, it is new work."""
         arrival, key = Arrival(submitted_at=arrived, by_student=True), self._term.key_of(self._student)
         upload = Attempt(_NO_ROW, key, digest, arrived, arrival, work_hash=work_hash, is_blank=is_blank)
-        return self._standing(self._with([*self.attempts, upload]), upload, None)
+        standing = self._standing(self._with([*self.attempts, upload]), upload, None)
+        is_overridden = self._student in self._book.overrides and self._term.results_are_out(self._assignment)
+        return replace(standing, ends_override=is_overridden and not standing.same_as)
 
     def _with(self, attempts: list[Attempt]) -> _FullMarks:
         return _FullMarks.of(self._book, attempts)

@@ -60,6 +60,8 @@ def standing_words(standing: Standing, course: Course, assignment: Assignment, s
     if standing.same_as:
         lines.append(f"It is the same work as attempt {standing.same_as}, so it keeps that attempt's time.")
     lines.append(_lateness(cost, standing.slip_days_left))
+    if standing.ends_override:
+        lines.append("Staff have set points by hand, so with new work you have no mark until they have looked again.")
     if short := [course.assignment(name).title for name in standing.short_of_slip_days]:
         lines.append(f"That leaves too few slip days for your late work on {' and '.join(short)}, which loses points.")
     return lines

@@ -55,7 +55,7 @@ def home(visit: AnyVisit) -> Response:
 @router.get("/assignments/{name}/")
 def assignment_page(visit: StudentVisit, name: str, everything: bool = False) -> Response:
     term, assignment, student = visit.term, visit.assignment(name), visit.person.id
-    expect_upload(visit, name)
+    _warm(visit, assignment)
     book, mark, standings = term.book(assignment), term.mark(assignment, student), Standings(term, assignment, student)
     folder, deadline = visit.folder.released_folder(assignment), book.timeline.deadline(student)
     readme = {path.name: path.read_bytes() for path in folder.glob("README.md")}
@@ -87,8 +87,14 @@ def assignment_page(visit: StudentVisit, name: str, everything: bool = False) ->
 
 
 @router.get("/api/assignments/{name}")
-def expect_upload(visit: StudentVisit, name: str) -> None:
-    visit.site.queue.warm(visit.assignment(name))
+def expect_upload(visit: StudentVisit, name: str) -> dict[str, str]:
+    _warm(visit, assignment := visit.assignment(name))
+    forecast = Standings(visit.term, assignment, visit.person.id).of_upload(visit.term.now)
+    return {"forecast": " ".join(standing_words(forecast, visit.course, assignment, "An upload now"))}
+
+
+def _warm(visit: Visit, assignment: Assignment) -> None:
+    visit.site.queue.warm(assignment)
     visit.site.screener.warm()
 
 

@@ -4,20 +4,19 @@ import csv
 import io
 import json
 import os
+import re
 import resource
 import sqlite3
 import subprocess
 import sys
 
-import re
 import pytest
 
 from autograder.cli.common import open_staff
 from autograder.gradebook.access import Access
+from autograder.kit.files import zip_bytes
 from autograder.workflows.appeals import threads
 from autograder.workflows.inbox import tasks
-
-from autograder.kit.files import zip_bytes
 
 from .. import lms_samples
 
@@ -150,11 +149,11 @@ def test_wrong_arguments_are_explained(course, args, message):
 
 
 def test_the_demo_leaves_real_grades_alone(course, right):
+    question = "    questions: [{id: why, title: Why, prompt: Say why., rubric: {Says: 2}}]\n"
+    course.write({"course.yml": course.read("course.yml") + question})
     course.write({"in/s001/interest.py": HALF})
     course.grade("interest", "in")
     before = (course / "grades/gradebook.sqlite").read_bytes()
-    question = "    questions: [{id: why, title: Why, prompt: Say why., rubric: {Says: 2}}]\n"
-    course.write({"course.yml": course.read("course.yml") + question})
     printed = course.run("demo").stdout
     assert "simulated class of 30 in confinement" in printed
     with open_staff(root=course / "demo") as staff:

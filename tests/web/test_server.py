@@ -10,6 +10,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+from urllib.parse import quote
 
 import pytest
 
@@ -343,3 +344,29 @@ def test_an_upload_that_meets_new_checks_has_the_class_regraded(course):
     results = json.loads(course.run("export", "--format", "json").stdout)["assignments"][0]["results"]
     assert [result["score"] for result in results] == [15, 15]
     assert "regrade interest ada: 5 of 12 -> 15 of 22" in course.run("log").stdout
+
+
+@pytest.mark.slow
+def test_a_terminal_confirms_a_file_that_was_turned_back(course):
+    def submit(answer):
+        environment = os.environ | {"AUTOGRADER_LINK": links["ada"], "no_proxy": "*"}
+        command, folder = [sys.executable, "handin.py", "--submit"], course / "assignments/interest"
+        done = subprocess.run(command, cwd=folder, env=environment, input=answer, capture_output=True, text=True)
+        return done.returncode, len(query(course, "SELECT 1 FROM submissions"))
+
+    with Server(prepare(course, ["ada", "bo"])) as server:
+        links = server.links()
+        assert [submit(answer) for answer in ("", "n\n", "y\n")] == [(1, 0), (1, 0), (0, 1)]
+        # A bundle of the first release cannot ask, and sends no `confirm`.
+        assert [send(server, links["bo"], b"%PDF").status_code for _ in range(2)] == [409, 200]
+        ((number,),) = query(course, "SELECT max(id) FROM decisions WHERE kind = 'turned back'")
+        ta = server.client(server.links("--staff", "ta")["ta"])
+        assert ta.get(f"/staff/turned-back/{number}").content == b"%PDF"
+
+
+@pytest.mark.parametrize("wanted", ["//example.org/", "https://example.org", "/staff/log", "/assignments/a\r\nb"])
+def test_signing_in_leads_only_to_a_page_of_ones_own(server, wanted):
+    headers = {"Cookie": f"wanted={quote(wanted, safe='')}"}
+    assert (
+        server.client().post("/sign-in", data={"link": server.link["bo"]}, headers=headers).headers["location"] == "/"
+    )

@@ -47,9 +47,9 @@ class Submitter:
         self._address, self._token = f"{parts.scheme}://{parts.netloc}/api/assignments/{assignment}", parts.fragment
 
     def announce(self) -> None:
-        """So that the server loads the libraries while the checks run here."""
+        """Say what an upload would come to. The server then loads the libraries while the checks run here."""
         with contextlib.suppress(UserError):
-            self._ask("", timeout=2)
+            print(printable(self._ask("", timeout=2)["forecast"]))
 
     def submit(self, packed: Path) -> None:
         address, content = f"?name={packed.name}", packed.read_bytes()
