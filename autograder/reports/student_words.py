@@ -106,7 +106,7 @@ def _lateness(cost: Cost, slip_days_left: int) -> str:
         return "Staff work out what its lateness costs."
     costs = []
     if cost.slip_days:
-        costs.append(f"uses {count(cost.slip_days, 'slip day')} of the {slip_days_left} that you have for it")
+        costs.append(f"uses {count(cost.slip_days, 'slip day')} (leaving {slip_days_left - cost.slip_days})")
     if cost.percent:
         points = f"{format_points(cost.points)} point{'s' * (cost.points != 1)}, which is " if cost.points else ""
         costs.append(f"costs {points}{cost.percent:g}% of the maximum")

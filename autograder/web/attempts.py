@@ -111,7 +111,10 @@ def _own_attempt(visit: Visit, assignment: Assignment, number: int) -> tuple[Att
 
 
 def _receipt(visit: Visit, assignment: Assignment, attempt: Attempt, result: Result | None) -> dict[str, Any]:
-    standing = Standings(visit.term, assignment, visit.person.id).of(attempt)
+    standings = Standings(visit.term, assignment, visit.person.id)
+    standing, words = standings.of(attempt), [result_words(result, assignment)]
+    if result and result.hold and result.hold.is_about_upload:  # It advises a new upload, which may be of no use.
+        words += standing_words(standings.of_upload(visit.term.now), visit.course, assignment, "An upload now")
     moment, files = visit.term.book(assignment).timeline.time_of(attempt), visit.gradebook.file_hashes(attempt.id)
     return {
         "id": attempt.id,
@@ -120,6 +123,6 @@ def _receipt(visit: Visit, assignment: Assignment, attempt: Attempt, result: Res
         "sha256": files[0] if len(files) == 1 else attempt.hash,
         "waiting": result is None,
         "outcome": standing.outcome,
-        "result": result_words(result, assignment),
+        "result": " ".join(words),
         "standing": standing_words(standing, visit.course, assignment),
     }

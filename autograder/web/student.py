@@ -106,7 +106,7 @@ def why_turned_back(visit: Visit, assignment: Assignment, upload: TurnedBack) ->
         return ["It is late, so it could lower your mark.", *outcome]
     if standing.outcome == "counts":
         outcome.append("You would have no mark until staff have looked at it.")
-    elif standing.outcome == "no_work" and any(question.prompt for question in assignment.questions):
+    elif upload.problem.code == "no_work" and any(question.prompt for question in assignment.questions):
         outcome.append("If it holds your written answers, hand it in anyway, and your code as well.")
     return [problem_words(upload.problem), *outcome]
 
