@@ -176,10 +176,12 @@ class Book:
         decision = given.get(f"{check.id} {check.answer_hash}")
         if not decision and any(item.startswith(f"{check.id} ") for item in given):
             # A regrade may read another answer out of the same work, but the work is what was marked.
-            same = [other for other in self.attempts[student] if other.is_same_work(attempt)]
-            earlier = (result for other in same for _, result in self.stored.results.history(other.id))
-            items = {f"{c.id} {c.answer_hash}" for result in earlier for c in result.checks if c.id == check.id}
-            items |= {f"{check.id} {unread_hash(other)}" for other in same}
+            items = set()
+            for other in self.attempts[student]:
+                earlier = (c for _, result in self.stored.results.history(other.id) for c in result.checks)
+                hashes = [unread_hash(other), *(c.answer_hash for c in earlier if c.id == check.id)]
+                if other.is_same_work(attempt) or hashes[-1] == check.answer_hash:
+                    items |= {f"{check.id} {read}" for read in hashes}
             decision = max((given[item] for item in items & given.keys()), key=lambda d: d.id, default=None)
         return decision
 

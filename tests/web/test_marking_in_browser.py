@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from .. import serving
 from ..integrations.test_nbgrader_course import STUB, cell, essay, notebook
 from ..lms_samples import ADA, BO, ZOE
-from .browsing import School, button, drop_download, follow, look_over, press, send, wait_until_graded
+from .browsing import School, button, drop_download, follow, look_over, press, send, wait_until_graded, work
 
 pytestmark = pytest.mark.slow
 
@@ -96,6 +96,16 @@ def test_two_markers_use_the_keyboard_and_a_student_reads_the_lines(school, cour
     expect(ada.locator(".lines li")).to_have_text([re.compile("Earned Names compounding 4"), re.compile("Missed")])
     expect(ada.locator(".line-comment")).to_have_text("A good name.")
     look_over(ada)
+
+    course.write({f"again/{ZOE.number}/interest.py": work(course, "Two, *reworded*.")})
+    course.run("grade", "interest", "again")
+    course.run("override", "interest", ZOE.number, 1, "--reason", "For her alone.")
+    tess.goto(f"{school.server.url}/staff/assignments/interest/mark/why?student={ZOE.number}")
+    expect(tess.locator(".answer")).to_have_text(["Two, reworded.", "Two."])
+    expect(tess.locator(".earlier")).to_contain_text("Tess gave it 4")
+    look_over(tess)
+    press(tess, "2", "Enter")
+    assert "Saved" not in main(tess).inner_text() and "For her alone" not in tess.content()
 
     tess.goto(f"{school.server.url}/staff/assignments/interest/mark/why?student={ADA.number}")
     tess.get_by_text("Keys", exact=True).click()

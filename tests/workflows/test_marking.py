@@ -1,6 +1,8 @@
 """A mark is its rubric lines: it follows the rubric, or is flagged."""
 
+import base64
 import csv
+import json
 
 import pytest
 
@@ -167,6 +169,27 @@ def test_an_edit_to_an_answer_shows_the_earlier_one_and_leaves_the_style_mark_an
     assert by_student(term, "style")["s1"].check.score == 2
     page = term.do(lambda staff, a: feedback_path(staff.course, a, "s1").read_text())
     assert 'raise ValueError</span><em class="line-comment">Say &lt;why&gt;.' in page
+
+
+def test_a_mark_from_before_a_regrade_stays_with_the_same_code_in_a_new_upload(marked):
+    change(marked, WHY, f"{WHY}, {STYLE}")
+    give(marked, "s1", question="style", lines=(1,))
+    marked.grade({"s1": work("Reworded.")}, ON_TIME)
+    assert [by_student(marked, question)["s1"].check.score for question in ("why", "style")] == [None, 2]
+
+
+def test_the_same_words_with_different_pictures_are_different_answers(term):
+    def notebook(width):
+        gif = base64.b64encode(b"GIF89a" + bytes([width, 0, 1, 0])).decode()
+        sketch = {"cell_type": "markdown", "source": "![](attachment:a)", "attachments": {"a": {"image/gif": gif}}}
+        cells = [{"cell_type": "code", "source": work("See below.")}, sketch]
+        return {"interest.ipynb": json.dumps({"cells": cells}).encode()}
+
+    term.grade({"s1": notebook(1), "s2": notebook(2), "s3": notebook(1)}, ON_TIME)
+    groups = term.do(lambda staff, a: groups_of(staff.term, a, "why"))
+    assert sorted([answer.student for answer in group] for group in groups) == [["s1", "s3"], ["s2"]]
+    (picture,) = groups[0][0].check.pictures
+    assert term.do(lambda staff, _: staff.gradebook.blob(picture)).startswith(b"GIF")
 
 
 def test_a_sheet_carries_lines(marked):
