@@ -84,7 +84,7 @@ def fill(folder, students, result, listing):
                     gradebook.record(gradebook.add(submission), own, listing)
                 if week < ASSIGNMENTS - 1:
                     where = {"assignment": name, "filed_under": f"s{number}", "item": f"why {answer.answer_hash}"}
-                    gradebook.decisions.add(HAND_MARK, HandMark(2, ""), "ta", **where)
+                    gradebook.decisions.add(HAND_MARK, HandMark(2, "", out_of=3), "ta", **where)
             gradebook.decisions.add(PUBLICATION, True, "ta", assignment=name)
 
 

@@ -35,6 +35,12 @@ class CourseFolder:
         self._identities: tuple[object, Identities] | None = None
         self._hashes: dict[str, tuple[object, str]] = {}
 
+    def take_over(self, earlier: CourseFolder) -> None:
+        """Keep what was worked out before the settings were read again, as far as it still holds."""
+        self.memory = earlier.memory
+        if self.roster == earlier.roster:
+            self._identities = earlier._identities
+
     def answer_key(self, assignment: Assignment) -> AnswerKey:
         from autograder.grading.solution import Solution
 

@@ -94,7 +94,11 @@ class Finals:
     def _read(self, name: str, category: Category, people: Identities) -> Exam:
         course, known = self.term.course, self.term.memory.exams
         path = course.root / (category.file or "")
-        stamp = (people, path.exists() and ((status := path.stat()).st_mtime_ns, status.st_ctime_ns, status.st_size))
+        stamp = (
+            people,
+            category,
+            path.exists() and ((status := path.stat()).st_mtime_ns, status.st_ctime_ns, status.st_size),
+        )
         if known.get(name, (None,))[0] != stamp:
             known[name] = stamp, read_exam(course, name, category, people)
         return known[name][1]

@@ -90,10 +90,7 @@ class Memory:
         decisions = [] if is_same else gradebook.decisions.about(name, after=max(newest, known.revision.decision))
         rematched = {label for label, _ in matches.items() ^ known.matches.items()}
         moves_work = rematched and rematched & _names_in(old.attempts, old.decisions)
-        # An extension can put off the moment at which everyone's results came out.
-        is_for_all = (
-            basis != known.basis or moves_work or any(not d.filed_under or d.kind is EXTENSION for d in decisions)
-        )
+        is_for_all = basis != known.basis or moves_work or any(not decision.filed_under for decision in decisions)
         stored = replace(
             empty, attempts=old.attempts, decisions=[*old.decisions, *decisions] if decisions else old.decisions
         )
@@ -110,6 +107,11 @@ class Memory:
                 book.owner_of = functools.cache(lambda label: (now if label in rematched else was)(label))
         names = _names_in(attempts, decisions)
         stale = known.stale | {other.owner_of(name).id for name in names for other in (book, known.book)}
+        if any(decision.kind is EXTENSION for decision in decisions):
+            # It can move the moment at which results came out, and so whether another's late work counts.
+            stale |= {
+                s for s, own in book.attempts.items() if len(own) > 1 and any(book.timeline.is_late(s, a) for a in own)
+            }
         sheet = known._replace(revision=revision, basis=basis, matches=matches, book=book, stale=stale)
         return keep(self.sheets, name, sheet._replace(context=()) if is_for_all else sheet, gradebook)
 

@@ -69,14 +69,8 @@ class Term:
             empty = Stored([], [], gradebook, *index.checks, present_hash, source.imports(assignment))
             make_book = partial(Book, self.course, assignment, owner_of=partial(self.people.owner, name))
             if self.only is None:
-                basis = (
-                    assignment,
-                    self.course,
-                    identities,
-                    index.checks,
-                    index.checks[0] and present_hash(),
-                    empty.imports,
-                )
+                checks = index.checks, index.checks[0] and present_hash()
+                basis = (assignment, self._settings, identities, checks, empty.imports)
                 matches = self._matches.get("", {}) | self._matches.get(name, {})
                 self._sheets[name] = self.memory.sheet(gradebook, name, empty, basis, matches, make_book)
                 self._books[name] = self._sheets[name].book
@@ -256,6 +250,11 @@ class Term:
                         unsure[student] = last.id
             self._slip_days[assignment.id] = spent, unsure
         return self._slip_days[assignment.id]
+
+    @cached_property
+    def _settings(self) -> dict[str, Any]:
+        """Those of the course, so that a change to one assignment leaves the others' marks as they are."""
+        return self.course.model_dump(exclude={"assignments"})
 
     @cached_property
     def _due_before(self) -> dict[str, Assignment]:

@@ -41,7 +41,9 @@ class Site:
             if (stamps := self._stamp()) != self._stamps:
                 self._stamps = stamps
                 try:
-                    self._folder, self.problem = open_course(self._folder.course.root), ""
+                    folder = open_course(self._folder.course.root)
+                    folder.take_over(self._folder)
+                    self._folder, self.problem = folder, ""
                     self._work_out_marks(self._folder)
                 except (UserError, OSError) as error:
                     self.problem = str(error)

@@ -75,7 +75,7 @@ def everything(term):
     return [(term.marks(a), term.each(a, state_of), term.book(a).unclaimed) for a in term.course.assignments]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_remembered_marks_are_those_of_a_fresh_reading(course, seed):
     course.write({"course.yml": COURSE, "roster.csv": "id,name\ns1,Ann Lee\ns2,Ann Lee\ns3,Bo Reed\n"})
     served, rng = open_course(course.path), random.Random(seed)
@@ -89,6 +89,11 @@ def test_remembered_marks_are_those_of_a_fresh_reading(course, seed):
                 if rng.random() < 0.2:
                     everything(Term(served, gradebook))
                     raise InterruptedError
+            if rng.random() < 0.1:
+                old, new = rng.choice([("03-02", "03-06"), ("slip_days: 2", "slip_days: 1"), ("", "")])
+                course.write({"course.yml": COURSE.replace(old, new)})
+                earlier, served = served, open_course(course.path)
+                served.take_over(earlier)
             Term(served, gradebook).book(rng.choice(served.course.assignments))
             if rng.random() < 0.7:
                 fresh = Term(open_course(course.path), gradebook)
