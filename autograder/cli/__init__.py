@@ -10,7 +10,19 @@ import sys
 
 import typer
 
-from autograder.cli import decisions, demo, gradescope, grading, marking, nbgrader, ownership, reading, server, teaching
+from autograder.cli import (
+    decisions,
+    demo,
+    gradescope,
+    grading,
+    marking,
+    nbgrader,
+    ownership,
+    reading,
+    record,
+    server,
+    teaching,
+)
 from autograder.kit.errors import UserError, printable
 
 app = typer.Typer(
@@ -25,7 +37,7 @@ COMMANDS = (
     *(grading.grade, grading.regrade, reading.show, reading.feedback, decisions.publish, decisions.solutions),
     *(ownership.match, ownership.dismiss, ownership.rename),
     *(decisions.time, decisions.choose, decisions.extend, decisions.excuse, decisions.override),
-    *(marking.sheet, marking.mark, reading.log),
+    *(marking.sheet, marking.mark, record.log, record.undo),
     *(reading.export, reading.final, reading.explain, reading.report, reading.similarity),
     *(server.serve, server.links, server.revoke, server.backup, server.restore),
     *(gradescope.gradescope, nbgrader.to_nbgrader),

@@ -30,11 +30,15 @@ Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write this 
 def open_staff(by: str = "", *, write: bool = False, root: Path = Path()) -> Iterator[StaffDecisions]:
     from autograder.gradebook.store import open_gradebook
     from autograder.workflows.courses import open_course
-    from autograder.workflows.staff_decisions import StaffDecisions
+    from autograder.workflows.staff_decisions import StaffDecisions, Unchanged
 
     folder = open_course(root)
     with open_gradebook(folder.course.grades, create=write) as gradebook:
-        yield StaffDecisions(folder, gradebook, by or (_login() if write else ""))
+        try:
+            yield StaffDecisions(folder, gradebook, by or (_login() if write else ""))
+        except Unchanged as unchanged:
+            say(f"{unchanged} Nothing was stored.", "yellow")
+            raise typer.Exit from None
 
 
 def require_one(value: object, remove: bool, what: str) -> None:

@@ -91,10 +91,16 @@ def choose(
 
 def publish(assignment_id: Id, remove: Remove = False, by: By = "") -> None:
     """Let students see all their results, with failing examples."""
+    from autograder.workflows.staff_decisions import Unchanged
+
     with open_staff(by, write=True) as staff:
         assignment = staff.course.assignment(assignment_id)
-        staff.publish(assignment, not remove)
-        say(f"{assignment.id} is {'no longer ' if remove else ''}published. The feedback pages were written again.")
+        try:
+            staff.publish(assignment, not remove)
+            outcome = f"{assignment.id} is {'no longer ' if remove else ''}published."
+        except Unchanged as unchanged:
+            outcome = str(unchanged)
+        say(f"{outcome} The feedback pages were written again.")
         if not (remove or staff.term.book(assignment).timeline.is_over(staff.term.now)):
             say("Some students can still hand in, and use their results to improve. To undo it: --remove", "yellow")
         say_notices(staff.term.notices([assignment]))

@@ -12,7 +12,7 @@ from autograder.cli.common import Id, Ids, Output, Who, open_staff, say_notices
 from autograder.cli.decisions import say_mark
 from autograder.cli.terminal import deliver, deliver_table, say, short_path
 from autograder.kit.errors import UserError, count
-from autograder.kit.results import STATUS_WORDS, Marking, format_points
+from autograder.kit.results import Marking, format_points
 
 if TYPE_CHECKING:
     from autograder.course.model import Course
@@ -99,7 +99,7 @@ def show(assignment_id: Id, student: Who) -> None:
     say()
     for check in result.checks:
         points = f"{format_points(check.score) or '-'}/{format_points(check.max_score)}"
-        label = f"{STATUS_WORDS[check.status]:<14}{points:<10}{check.id}{'' if check.public else ' (hidden)'}"
+        label = f"{check.status_words:<14}{points:<10}{check.id}{'' if check.public else ' (hidden)'}"
         say(label, "green" if check.status == "passed" else "red")
         for line in [
             *check_lines(check, listing),
@@ -118,16 +118,6 @@ def _marking_lines(marking: Marking | None) -> list[str]:
         *([f"adjustment: {marking.adjustment:+g}"] if marking.adjustment else []),
         *(f"{comment.file}, line {comment.line}: {comment.text}" for comment in marking.line_comments),
     ]
-
-
-def log(student: Who = "") -> None:
-    """List every decision, with who, when and why."""
-    from autograder.reports.wording import decision_words
-
-    with open_staff() as staff:
-        for decision in staff.term.log(staff.student(student) if student else None):
-            when, what = staff.course.format_time(decision.moment), decision_words(decision, staff.term)
-            say(f"{when}  {decision.who}  {what}  {decision.reason}".strip())
 
 
 def feedback(assignment_id: Id) -> None:

@@ -210,6 +210,15 @@ class Decisions:
     def filed_under(self, names: Iterable[str]) -> list[Decision[Any]]:
         return self._select("student IN (SELECT value FROM json_each(?))", json.dumps([*names]))
 
+    def repeat(self, number: int, assignment: str) -> int:
+        """Record an earlier decision again just as it was, with its author and its time. Return the new id."""
+        query = "INSERT INTO decisions SELECT NULL, kind, ?, student, item, value, reason, who, at FROM decisions"
+        return self._db.execute(f"{query} WHERE id = ?", (assignment, number)).lastrowid or 0
+
+    def alike(self, kind: Kind[Value], assignment: str, names: Iterable[str], item: str) -> list[Decision[Value]]:
+        condition = f"kind = ? AND assignment = ? AND student {_LISTED} AND item = ?"
+        return self._select(condition, kind.name, assignment, json.dumps([*names]), item)
+
     def of_kind(self, kind: Kind[Value]) -> list[Decision[Value]]:
         return self._select("kind = ?", kind.name)
 

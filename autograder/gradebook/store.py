@@ -101,6 +101,10 @@ class Gradebook:
     def attempt(self, number: int) -> Attempt:
         return self._attempts("s.id = ?", number)[0]
 
+    def assignment_of(self, number: int) -> str | None:
+        """Return the id of a submission's assignment, or None if there is no such submission."""
+        return next(iter(self._column("SELECT assignment FROM submissions WHERE id = ?", str(number))), None)
+
     def names_filed_under(self, assignment: str) -> list[str]:
         return self._column("SELECT DISTINCT student FROM submissions WHERE assignment = ?", assignment)
 

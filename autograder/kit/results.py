@@ -112,9 +112,17 @@ class CheckResult:
     through: tuple[str, ...] = ()
     # For a public check: the result without follow-through, if only hidden checks show that a function is faulty.
     unaided: CheckResult | None = None
+    # Never stored: it has no score and needs none, since staff have set the whole score.
+    is_waived: bool = False
+
+    @property
+    def status_words(self) -> str:
+        return "set by staff" if self.is_waived else STATUS_WORDS[self.status]
 
     def for_student(self, *, with_example: bool) -> CheckResult:
         """Without what a student may not see. A hidden check's id can spell out its parameters."""
+        if self.is_waived and self.cause:  # It says that a person has yet to look.
+            return replace(self, cause=None, evidence=None).for_student(with_example=with_example)
         if not self.public:
             return replace(self, id="", evidence=None, answer_hash="", example=self.example if with_example else None)
         return replace(self, evidence=None) if self.status == "grader_error" else self

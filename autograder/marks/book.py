@@ -27,7 +27,7 @@ from autograder.marks.timeline import NEVER, Timeline
 from autograder.people.owners import Owner
 
 # An assignment that became practice in mid-term may have these on record.
-_ONLY_IF_GRADED = (kinds.EXCUSAL, kinds.OVERRIDE, kinds.APPEAL)
+_ONLY_IF_GRADED = (kinds.EXCUSAL, kinds.OVERRIDE, kinds.APPEAL, kinds.REPLY_POINTS)
 
 
 class Results(Protocol):
@@ -66,6 +66,7 @@ class Book:
         self.excusals, self.choices = by_owner(kinds.EXCUSAL), by_owner(kinds.CHOICE)
         self.overrides, self.hand_marks = by_owner(kinds.OVERRIDE), by_owner(kinds.HAND_MARK)
         self.appeals, self.replies = by_owner(kinds.APPEAL), by_owner(kinds.REPLY)
+        self._reply_points = by_owner(kinds.REPLY_POINTS)
         self.times = {int(item): decision for item, decision in standing_items(history, kinds.TIME).items()}
         self.worksheet = next((d.value for d in standing_items(history, kinds.WORKSHEET).values()), None)
         self.solutions = next((d.value for d in standing_items(history, kinds.SOLUTIONS).values()), None)
@@ -150,7 +151,8 @@ class Book:
             hold = hold_for(result.checks)
             result = replace(result, status=result.status if hold else "graded", hold=hold)
         if override := self.overrides.get(student, {}).get(WHOLE):
-            return replace(result, status="graded", hold=None, overridden_score=override.value.points)
+            checks = tuple(replace(c, is_waived=True) if c.score is None else c for c in result.checks)
+            return replace(result, status="graded", hold=None, checks=checks, overridden_score=override.value.points)
         if hold := self.doubt_about_owner(student, attempt):
             return replace(result, status="needs_attention", hold=hold)
         return result
@@ -199,6 +201,17 @@ class Book:
             return replace(check, status="awaiting_mark", score=None, cause=cause)
         return check
 
+    def overrides_of(self, student: str, attempt: Attempt | None) -> dict[str, Decision[kinds.Override]]:
+        """Return by check the student's overrides, and the points that replies gave to this attempt's work."""
+        return self.reply_points_of(student, attempt) | self.overrides.get(student, {})
+
+    def reply_points_of(self, student: str, attempt: Attempt | None) -> dict[str, Decision[kinds.Override]]:
+        if not attempt or student not in self._reply_points:
+            return {}
+        same = {other.hash for other in self.attempts[student] if other.is_same_work(attempt)}
+        given = sorted(self._reply_points[student].values(), key=lambda decision: decision.id)
+        return {d.item.partition(" ")[2]: d for d in given if d.value.submission in same}
+
     def imported(self, student: str, attempt: Attempt | None) -> ImportedRecord | None:
         """Return what another grader has on this attempt. Its marks lapse when other work is handed in."""
         record = self.stored.imports.records.get(student)
@@ -217,7 +230,7 @@ class Book:
         return None
 
     def _judged(self, student: str, attempt: Attempt, check: CheckResult) -> CheckResult:
-        if override := self.overrides.get(student, {}).get(check.id):
+        if override := self.overrides_of(student, attempt).get(check.id):
             return with_points(check, override.value.points, f"Set by staff: {override.reason}")
         return self.marked(student, attempt, check) if check.by_hand else check
 
@@ -242,17 +255,18 @@ class Book:
                 is_blank=bool(attempt.is_blank),
                 is_corrected=attempt.status == "needs_attention" and attempt.id in corrected,
                 has_hindsight=attempt in with_hindsight,
-                most_it_can_earn=self._most_it_can_earn(attempt) if is_best else 0,
+                most_it_can_earn=self._most_it_can_earn(student, attempt) if is_best else 0,
                 max_score=attempt.max_score or 0,
             )
             for attempt in attempts
         ]
 
-    def _most_it_can_earn(self, attempt: Attempt) -> float:
+    def _most_it_can_earn(self, student: str, attempt: Attempt) -> float:
         """One that has no score yet may be the best. Hand marks are left out, so that marking changes no choice."""
         if attempt.result_id is None or attempt.score is None:
             return -math.inf if attempt.result_id and not attempt.our_fault else math.inf
-        if not attempt.by_hand:
+        replied = {name: given.value.points for name, given in self.reply_points_of(student, attempt).items()}
+        if not (attempt.by_hand or replied):
             return attempt.score
         checks = with_questions(self.stored.results.result(attempt.result_id), self.assignment.questions).checks
-        return total(check.max_score if check.status == "awaiting_mark" else check.score for check in checks)
+        return total(replied.get(c.id, c.max_score if c.status == "awaiting_mark" else c.score) for c in checks)

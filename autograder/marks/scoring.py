@@ -79,7 +79,7 @@ def _opening_steps(book: Book, student: str, attempt: Attempt | None, deadline: 
 def _earned(
     book: Book, student: str, attempt: Attempt | None, most: float, steps: list[Step]
 ) -> tuple[float | None, State, Hold | None]:
-    overrides = book.overrides.get(student, {})
+    overrides = book.overrides_of(student, attempt)
     if not (overrides or book.doubt_about_owner(student, attempt)):
         if not attempt:
             return None, "missing", None

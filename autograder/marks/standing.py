@@ -81,7 +81,7 @@ class _FullMarks(Book):
             return super().result(student, attempt)
         return Result(student, "graded", self.max_score, overridden_score=attempt.max_score or self.max_score)
 
-    def _most_it_can_earn(self, attempt: Attempt) -> float:
+    def _most_it_can_earn(self, student: str, attempt: Attempt) -> float:
         return math.inf if attempt.id == self.favourite else 0
 
 

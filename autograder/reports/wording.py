@@ -94,6 +94,18 @@ _STEPS = {
     "penalty_cap": "Late: {percent}% of {max} points, so {points} off.",
     "imported_penalty": "Late: {points} off.",
 }
+# What a page calls each kind of decision, where that is not its name in the gradebook.
+_DECISIONS: dict[kinds.Kind[Any], str] = {
+    kinds.REPLY_POINTS: "Points in a reply",
+    kinds.TIME: "Time of handing in",
+    kinds.CHOICE: "Choice of attempt",
+    kinds.PUBLICATION: "Publishing of results",
+    kinds.SOLUTIONS: "Publishing of solutions",
+    kinds.APPEAL: "Appeal",
+    kinds.UPLOAD: "Upload by staff",
+    kinds.TURNED_BACK: "Upload turned back",
+    kinds.VIEW: "Viewing as a student",
+}
 
 
 class _Words(string.Formatter):
@@ -150,33 +162,83 @@ def check_change_words(before: CheckResult | None, after: CheckResult | None, *,
     return f"{name} is new: {new}" if after else f"{name} was removed"
 
 
+def mark_words(mark: Mark) -> str:
+    """Word where a mark stands, in a few words."""
+    if mark.score is not None:
+        return score_words(mark.score, mark.max_score)
+    if mark.state == "awaiting_mark":
+        return f"{score_words(mark.so_far, mark.max_score)} so far"
+    if mark.state == "excused":
+        return "excused"
+    return "no mark yet" if mark.attempt else "nothing handed in"
+
+
 def decision_words(decision: Decision[Any], term: Term) -> str:
-    kind, value, id_of = decision.kind, decision.value, term.people.identities.id_of
-    # A submission's id and an answer's hash mean nothing to a reader.
-    item = "" if kind in (kinds.TIME, kinds.DISMISSAL) else decision.item
-    item = item.partition(" ")[0] if kind is kinds.HAND_MARK else item
-    whose = id_of(decision.filed_under) or decision.filed_under
-    what = " ".join(filter(None, [kind.name, decision.assignment, whose, item]))
-    match value:
+    """Word a decision for a terminal, with the ids that commands take."""
+    kind, whose = decision.kind, term.people.identities.id_of(decision.filed_under) or decision.filed_under
+    what = " ".join(filter(None, [kind.name, decision.assignment, whose, _item(decision, term)]))
+    return ": ".join(filter(None, [what, _value(decision, term)]))
+
+
+def decision_summary(decision: Decision[Any], term: Term, titles: dict[str, str] | None = None) -> str:
+    """Word a decision for a page, which names its student and assignment beside it. `titles` is by check."""
+    noun, item = _DECISIONS.get(decision.kind, decision.kind.name.capitalize()), _item(decision, term)
+    item = (titles or {}).get(item, item).replace("`", "").rstrip(".")
+    return ": ".join(filter(None, [f"{noun} ({item})" if item else noun, _value(decision, term)]))
+
+
+def _item(decision: Decision[Any], term: Term) -> str:
+    """A submission's id and a hash mean nothing to a reader."""
+    match decision.kind:
+        case kinds.TIME | kinds.DISMISSAL | kinds.UPLOAD:
+            return _attempt(decision, term, int(decision.item))
+        case kinds.HAND_MARK:
+            return decision.item.rpartition(" ")[0]
+        case kinds.REPLY_POINTS:
+            return decision.item.partition(" ")[2]
+        case kinds.DOWNLOAD | kinds.UNDO:
+            return ""
+    return decision.item
+
+
+def _value(decision: Decision[Any], term: Term) -> str:
+    kind = decision.kind
+    match value := decision.value:
         case None:
-            return f"{what}: withdrawn"
-        case _ if kind is kinds.REPLY_SEEN:
-            return f"reply {what}"
+            return "withdrawn"
+        case bool():
+            return ("issued" if value else "revoked") * (kind is kinds.LINK)
+        case int() if kind is kinds.CHOICE:
+            return _attempt(decision, term, value)
+        case datetime():
+            return term.course.format_time(value)
+        case kinds.Override() | kinds.HandMark():
+            return f"{value.points:g} point{'s' * (value.points != 1)}"
         case kinds.RubricEdits():
             lines = [f"{line.text} ({format_points(line.points)})" for line in value.added]
-            return f"{what}: {'added lines are ' + listed(lines) if lines else 'changes settled'}"
-        case _ if kind is kinds.VIEW:
-            return f"saw the site as {whose}"
-        case bool() if kind is kinds.LINK:
-            return f"{'issued' if value else 'revoked'} the link of {whose or item}"
-        case True | kinds.Renamed():
-            return what
-        case datetime():
-            return f"{what}: {term.course.format_time(value)}"
-        case kinds.Override() | kinds.HandMark():
-            return f"{what}: {value.points:g} point{'s' * (value.points != 1)}"
+            return f"added lines are {listed(lines)}" if lines else "changes settled"
         case kinds.StoredFile():
-            return f"{what}: {value.name}"
+            return value.name
+        case kinds.Uploaded() if kind is kinds.DOWNLOAD:
+            return f"{value.name}, with {count(len(value.submissions), 'new upload')}"
+        case kinds.Uploaded():
+            return value.name + ", as a correction" * bool(
+                term.gradebook.attempt(value.submissions[0]).arrival.corrects
+            )
         case kinds.Regraded():
-            return f"{what}: {score_words(*value.before)} -> {score_words(*value.after)}"
-    return f"{what}: {(kind is kinds.MATCH and id_of(value)) or value}"
+            return f"{score_words(*value.before)} -> {score_words(*value.after)}"
+        case kinds.Renamed():
+            return count(len(value.submissions), "upload")
+        case kinds.Undone():
+            undone = term.gradebook.decisions.by_id(value.decision)
+            return f"no. {value.decision}, {_DECISIONS.get(undone.kind, undone.kind.name).lower() if undone else ''}"
+    return str(term.people.identities.id_of(value) or value) if kind is kinds.MATCH else ""
+
+
+def _attempt(decision: Decision[Any], term: Term, submission: int) -> str:
+    """Return an attempt's number among its owner's, or the name of its file if it is dismissed."""
+    for book in (term.book(a) for a in term.course.assignments if a.id == decision.assignment):
+        own = [attempt.id for attempt in book.attempts.get(book.owner_of(decision.filed_under).id, ())]
+        if submission in own:
+            return f"attempt {own.index(submission) + 1}"
+    return "" if decision.kind is kinds.UPLOAD else term.gradebook.attempt(submission).arrival.origin

@@ -11,7 +11,9 @@ from autograder.marks.final import Finals
 from autograder.marks.term import Term
 from autograder.reports.working import working
 from autograder.web.pages import finding, in_name_order
+from autograder.web.record import PAGE_ROWS, entries
 from autograder.web.visit import StaffVisit
+from autograder.workflows.undo import record
 
 router = APIRouter(prefix="/staff")
 
@@ -54,7 +56,7 @@ def term_page(visit: StaffVisit, id: str) -> Response:
         final=final,
         working=list(working(finals, final)) if finals and final else [],
         problem=problem,
-        decisions=term.log(id)[::-1],
+        entries=entries(term, record(term, id)[::-1][:PAGE_ROWS]),
     )
 
 

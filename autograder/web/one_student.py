@@ -1,122 +1,79 @@
-"""Staff pages about one student's work, and the decisions made there."""
+"""The staff's page of one student's work on one assignment."""
 
 from __future__ import annotations
-
-from dataclasses import replace
 
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import Response
 
-from autograder.course.numbers import points_from
-from autograder.gradebook.database import StorageError
-from autograder.kit.errors import UserError
 from autograder.kit.files import safe_file_name, zip_bytes
+from autograder.web.deciding import candidates, confirmation, decide
 from autograder.web.highlight import highlighted
 from autograder.web.pages import attachment, go_to
-from autograder.web.visit import Fields, Posted, StaffVisit, Visit
-from autograder.workflows import ownership
-from autograder.workflows.handing_in import appeals
-from autograder.workflows.versions import Conflict
+from autograder.web.record import PAGE_ROWS, entries, undo_posted
+from autograder.web.refusals import refused_on
+from autograder.web.visit import Posted, StaffVisit, Visit
+from autograder.workflows.appeals import threads
+from autograder.workflows.inbox import REMEDIES
+from autograder.workflows.undo import record
+from autograder.workflows.versions import version
 
 router = APIRouter(prefix="/staff/assignments/{name}")
 
 
 @router.get("/student")
-def student_page(visit: StaffVisit, name: str, id: str, saved: bool = False) -> Response:
-    return _show(visit, name, id, saved=saved)
-
-
-def _show(
-    visit: Visit,
-    name: str,
-    id: str,
-    *,
-    saved: bool = False,
-    error: UserError | None = None,
-    typed: Fields | None = None,
+def student_page(
+    visit: StaffVisit, name: str, id: str, saved: bool = False, upload: int = 0, undone: int = 0
 ) -> Response:
-    term, assignment = visit.term, visit.assignment(name)
-    if id not in term.marks(assignment):
+    term, assignment = visit.about(id).term, visit.assignment(name)
+    book = term.book(assignment)
+    if id and (owner := book.owner_of(term.key_of(id)).id) != id:  # A label that has been matched, or an earlier id.
+        return student_page(visit, name, owner, saved, upload, undone)
+    decisions = [decision for decision in record(term, id) if decision.assignment in ("", name)][::-1]
+    if not (id in term.roster or id in book.attempts or (id and decisions)):
         raise HTTPException(404, "There is no such student.")
     mark = term.mark(assignment, id)
     result, listing = term.result(mark), term.listing(mark)
+    is_label = bool(term.roster) and id not in term.roster
     return visit.page(
         "student.html",
-        409 if isinstance(error, Conflict) else 400 if error else 200,
         saved=saved,
-        error=str(error or ""),
-        is_conflict=isinstance(error, Conflict),
-        typed=typed,
+        upload=next((attempt for attempt in book.attempts.get(id, ()) if attempt.id == upload), None),
+        undone=undone,
+        term=term,
         assignment=assignment,
-        book=term.book(assignment),
+        book=book,
         mark=mark,
+        remedies=REMEDIES[mark.hold.code] if mark.hold else (),
+        is_label=is_label,
+        choices=candidates(visit.term, assignment, id) if is_label and mark.attempt else None,
+        version=version,
+        confirmation=confirmation,
         result=result,
         listing={file: text.split("\n") for file, text in listing.items()},
         figures=term.figures(result),
         code=highlighted(listing),
-        requests=appeals(term, assignment, id),
-        decisions=[decision for decision in visit.term.log(id) if decision.assignment in ("", name)][::-1],
+        threads=threads(term, assignment, id),
+        entries=entries(term, decisions[:PAGE_ROWS], {check.id: check.title for check in result.checks}),
     )
+
+
+def _page_again(visit: Visit, name: str) -> Response:
+    return student_page(visit, name, visit.request.query_params.get("id", ""))
+
+
+@router.post("/student", dependencies=refused_on(_page_again, "decide"))
+def decide_here(visit: StaffVisit, name: str, id: str, fields: Posted) -> Response:
+    here, assignment = f"/staff/assignments/{name}/student", visit.assignment(name)
+    if fields["undo"]:
+        return go_to(here, id=id, undone=undo_posted(visit, fields))
+    student, upload = decide(visit, assignment, id, fields)
+    return go_to(here, id=student, saved=not upload, upload=upload)
 
 
 @router.get("/files/{number}")
 def files(visit: StaffVisit, name: str, number: int, blind: bool = False) -> Response:
-    if all(attempt.id != number for attempt in visit.gradebook.attempts(visit.assignment(name).id)):
+    if visit.gradebook.assignment_of(number) != visit.assignment(name).id:
         raise HTTPException(404, "There is no such attempt.")
     submission = visit.gradebook.submission(number)
     owner = "" if blind else f"-{safe_file_name(submission.filed_under)}"
     return attachment(zip_bytes(submission.files), f"{name}{owner}-{number}.zip")
-
-
-@router.post("/student")
-def decide(visit: StaffVisit, name: str, id: str, fields: Posted) -> Response:
-    try:
-        student = _apply(visit, name, id, fields)
-    except StorageError:
-        raise
-    except UserError as error:
-        # A fresh visit, since this one has read the gradebook as it was before.
-        return _show(replace(visit), name, id, error=error, typed=fields)
-    return go_to(f"/staff/assignments/{name}/student", id=student, saved=True)
-
-
-def _apply(visit: Visit, name: str, id: str, fields: Fields) -> str:
-    """Returns the student whose work it now is."""
-    staff, assignment, reason, remove = visit.staff, visit.assignment(name), fields["reason"], bool(fields["remove"])
-    with visit.gradebook.transaction():
-        student = staff.student(id)
-        made = [decision for decision in visit.term.log(student) if decision.assignment in ("", name)]
-        if made and str(made[-1].id) != fields["seen"]:
-            raise Conflict(
-                f"{made[-1].who} added to this student's record ({made[-1].kind.name}) since you opened the page. "
-                "Yours was not stored: read the record below, and send it again if it still applies."
-            )
-        match fields["action"]:
-            case "extend":
-                staff.extend(assignment, student, None if remove else fields["until"] or "?", reason)
-            case "excuse":
-                staff.excuse(assignment, student, not remove, reason)
-            case "override":
-                points = None if remove else points_from(fields["points"])
-                staff.override(assignment, student, points, reason, fields["check"], bool(fields["extra_credit"]))
-            case "time":
-                staff.set_time(assignment, student, fields["when"])
-            case "choose":
-                staff.choose_attempt(
-                    assignment, student, None if remove else int(points_from(fields["attempt"])), reason
-                )
-            case "match":
-                label, student = student, staff.student(fields["owner"])
-                ownership.match(staff, label, student, assignment)
-            case "reply":
-                staff.reply(
-                    assignment,
-                    student,
-                    fields["check"],
-                    reason,
-                    points_from(fields["points"]) if fields["points"] else None,
-                    bool(fields["extra_credit"]),
-                )
-            case _:
-                raise HTTPException(400, "There is no such action.")
-    return student

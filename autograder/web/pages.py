@@ -18,7 +18,7 @@ from markupsafe import Markup
 from autograder.marks.records import Mark
 from autograder.marks.term import Term
 from autograder.reports.pages import environment
-from autograder.reports.wording import check_change_words, decision_words, hold_words, step_words
+from autograder.reports.wording import check_change_words, hold_words, mark_words, step_words
 from autograder.workflows.exports import LMS_FORMATS
 
 PAGE_ROWS = 200
@@ -55,7 +55,7 @@ def _environment() -> jinja2.Environment:
         "hold": hold_words,
         "step": step_words,
         "check_change": check_change_words,
-        "decision": decision_words,
+        "mark": mark_words,
     }
     return pages
 

@@ -2,17 +2,74 @@
 
 from __future__ import annotations
 
+from typing import Any, NamedTuple
+
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from autograder.web.visit import StaffVisit
+from autograder.gradebook import decisions as kinds
+from autograder.gradebook.decisions import Decision
+from autograder.kit.errors import UserError
+from autograder.marks.term import Term
+from autograder.reports.wording import decision_summary
+from autograder.web.pages import go_to
+from autograder.web.refusals import refused_on
+from autograder.web.visit import Fields, Posted, StaffVisit, Visit
+from autograder.workflows.undo import History, record, undo
 
 router = APIRouter(prefix="/staff")
 
 PAGE_ROWS = 100
 
 
+class Entry(NamedTuple):
+    """A row of the record, as record.html shows it."""
+
+    decision: Decision[Any]
+    # Whom it is about now, if anyone.
+    student: str
+    summary: str
+    # As `History.state` says.
+    state: str
+
+
+def entries(term: Term, decisions: list[Decision[Any]], titles: dict[str, str] | None = None) -> list[Entry]:
+    """Return the rows for these decisions. `titles` has what to call checks, by their ids."""
+    history = History(term)
+
+    def student(decision: Decision[Any]) -> str:
+        name = decision.value or decision.item if decision.kind is kinds.MATCH else decision.filed_under
+        return name and term.people.owner(decision.assignment, name).id
+
+    return [Entry(d, student(d), decision_summary(d, term, titles), history.state(d)) for d in decisions]
+
+
 @router.get("/log")
-def log(visit: StaffVisit, start: int = 0) -> Response:
-    decisions, total = visit.gradebook.decisions.page(start, PAGE_ROWS)
-    return visit.page("log.html", decisions=decisions, start=start, total=total, step=PAGE_ROWS)
+def log(visit: StaffVisit, student: str = "", start: int = 0, undone: int = 0) -> Response:
+    start = max(start, 0)
+    if student:
+        term = visit.about(student).term
+        own = record(term, student)[::-1]
+        decisions, total = own[start : start + PAGE_ROWS], len(own)
+    else:
+        term, (decisions, total) = visit.term, visit.gradebook.decisions.page(start, PAGE_ROWS)
+    rows = entries(term, decisions)
+    return visit.page(
+        "log.html", entries=rows, student=student, undone=undone, start=start, total=total, step=PAGE_ROWS
+    )
+
+
+def _log_again(visit: Visit) -> Response:
+    return log(visit, visit.request.query_params.get("student", ""))
+
+
+@router.post("/log", dependencies=refused_on(_log_again, "undo"))
+def undo_decision(visit: StaffVisit, fields: Posted, student: str = "") -> Response:
+    return go_to("/staff/log", student=student, undone=undo_posted(visit, fields))
+
+
+def undo_posted(visit: Visit, fields: Fields) -> int:
+    """Undo the decision whose button was pressed, and return its number."""
+    if not (fields["undo"].isdecimal() and len(fields["undo"]) < 19):
+        raise UserError("Choose a decision to undo.")
+    return undo(visit.staff, int(fields["undo"])).id

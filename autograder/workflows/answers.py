@@ -118,7 +118,7 @@ def own_answers(term: Term, assignment: Assignment, mark: Mark) -> dict[str, Ans
     if mark.state in ("excused", "missing") or mark.earned is None:
         return {}
     book = term.book(assignment)
-    overrides = book.overrides.get(student, {})
+    overrides = book.overrides_of(student, mark.attempt)
     return {
         check.id: Answer(
             student,

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from autograder.course.model import Assignment
 from autograder.gradebook.attempts import Attempt, Submission
-from autograder.gradebook.decisions import TURNED_BACK, Decision, TurnedBack
+from autograder.gradebook.decisions import TURNED_BACK, TurnedBack
 from autograder.gradebook.results import Result
 from autograder.kit.errors import UserError, count, printable
 from autograder.kit.files import digest_of, zip_bytes
@@ -143,20 +143,3 @@ def visible_result(term: Term, assignment: Assignment, student: str, attempt: At
     result = term.gradebook.result(attempt.result_id)
     public = (check.unaided or check for check in result.checks if check.public and not check.by_hand)
     return replace(result, checks=tuple(public))
-
-
-@dataclass(frozen=True)
-class Appeal:
-    student: str
-    asked: Decision[str]
-    reply: Decision[bool] | None
-
-
-def appeals(term: Term, assignment: Assignment, student: str | None = None) -> list[Appeal]:
-    """Return the latest appeal about each check, oldest first."""
-    book, found = term.book(assignment), []
-    for asker, by_check in book.appeals.items():
-        for asked in by_check.values() if student in (None, asker) else ():
-            reply = book.replies.get(asker, {}).get(asked.item)
-            found.append(Appeal(asker, asked, reply if reply and reply.id > asked.id else None))
-    return sorted(found, key=lambda appeal: appeal.asked.id)

@@ -16,13 +16,13 @@ from autograder.workflows.appeals import Thread, threads
 # The first nine are forms. The others are links, to where it is settled.
 Remedy = Literal[
     "upload", "override", "confirm", "match", "dismiss", "rename", "time", "choose", "reply",
-    "regrade", "marking", "inbox", "assignment", "gradebook",
+    "regrade", "marking", "rubric", "inbox", "assignment", "gradebook",
 ]  # fmt: skip
 
 REMEDIES: dict[str, tuple[Remedy, ...]] = {
     **dict.fromkeys((*UNUSABLE_WORDS, "not_judged"), ("upload", "override")),
-    **dict.fromkeys(("ungraded", "outdated", "checks_changed", "fault", "broken_checks"), ("regrade",)),
-    "recorded_fault": ("regrade", "override"),
+    **dict.fromkeys(("ungraded", "outdated", "checks_changed"), ("regrade",)),
+    **dict.fromkeys(("fault", "broken_checks", "recorded_fault"), ("regrade",)),
     **dict.fromkeys(("namesake", "unclaimed"), ("match", "dismiss")),
     **dict.fromkeys(("may_own", "may_be_lost", "slip_days", "unclaimed_work"), ("inbox",)),
     "lost_work": ("rename", "dismiss"),
@@ -32,6 +32,7 @@ REMEDIES: dict[str, tuple[Remedy, ...]] = {
     **dict.fromkeys(("override_lapsed", "override_too_high", "override_was_full", "override_orphaned"), ("confirm",)),
     "appeal": ("reply",),
     "unmarked": ("marking",),
+    "rubric_changed": ("rubric",),
     **dict.fromkeys(("nobody_graded", "still_open", "no_due_date"), ("assignment",)),
     **dict.fromkeys(("no_cutoff", "not_due", "late_window", "extended"), ("assignment",)),
     **dict.fromkeys(("no_exam_mark", "nothing_counts", "extra_row"), ("gradebook",)),
@@ -52,12 +53,23 @@ class Task:
     def remedies(self) -> tuple[Remedy, ...]:
         return REMEDIES[self.hold.code]
 
+    @property
+    def is_shared(self) -> bool:
+        """Whether it is settled once for all whom it holds up."""
+        return self.remedies[0] in ("rename", "regrade", "marking", "rubric")
+
+    def title(self, term: Term) -> str:
+        """Return the title of the question that it is about."""
+        assert self.assignment
+        checks = term.result(term.mark(self.assignment, self.students[0])).checks
+        return next(check.title for check in checks if check.id in self.hold.facts["questions"])
+
 
 def tasks(term: Term) -> list[Task]:
     """Return all that waits: what concerns many students first, and then each student's own."""
     found = [Task(None, hold) for hold in term.notices([])]
     found += [task for assignment in term.course.graded_assignments for task in _tasks_of(term, assignment)]
-    return sorted(found, key=lambda task: task.remedies[0] not in ("rename", "regrade", "marking"))
+    return sorted(found, key=lambda task: not task.is_shared)
 
 
 def count(term: Term) -> int:
@@ -77,18 +89,18 @@ def _tasks_of(term: Term, assignment: Assignment) -> Iterator[Task]:
             yield Task(assignment, Hold("namesake", {"candidates": fits}) if fits else Hold("unclaimed"), (student,))
         elif not (hold := mark.hold) or REMEDIES[hold.code] == ("inbox",):
             continue
-        elif hold.code == "unmarked":
+        elif "questions" in hold.facts:
             for question in hold.facts["questions"]:
-                by_question[question].append(student)
-        elif REMEDIES[hold.code] == ("regrade",):
+                by_question[hold.code, question].append(student)
+        elif REMEDIES[hold.code][0] == "regrade":
             by_code[hold.code].append(student)
             examples.setdefault(hold.code, hold)
         else:
             yield Task(assignment, hold, (student,))
     for code, students in by_code.items():
         yield Task(assignment, examples[code], tuple(students))
-    for question, students in by_question.items():
-        yield Task(assignment, Hold("unmarked", {"questions": [question]}), tuple(students))
+    for (code, question), students in by_question.items():
+        yield Task(assignment, Hold(code, {"questions": [question]}), tuple(students))
     for thread in threads(term, assignment):
         if thread.waits_for_staff:
             yield Task(assignment, Hold("appeal", {"title": thread.title}), (thread.student,), thread)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -20,13 +22,16 @@ from autograder.gradebook.decisions import Value
 from autograder.gradebook.results import Hold
 from autograder.integrations.lms.downloads import Download, read_download
 from autograder.kit.errors import UserError
+from autograder.kit.files import safe_file_name
 from autograder.languages.unusable import Unusable
 from autograder.marks.term import Term
 from autograder.marks.timeline import NEVER
 from autograder.people.names import is_personal
 from autograder.people.owners import Owner
-from autograder.submissions.entries import Reader
+from autograder.submissions.arrival import Arrival
+from autograder.submissions.entries import Entry, Reader
 from autograder.submissions.uploads import Upload, open_batch, split_by_folder
+from autograder.workflows.staff_decisions import StaffDecisions, Unchanged
 
 _ENOUGH_TO_TELL = 3
 # Uploads are read before the gradebook is locked, and stored in groups of about this size.
@@ -71,35 +76,54 @@ def receive(
             raise UserError(f"A worksheet goes with a download from Moodle, and {path.name} is not one.")
         if not uploads and not term.roster:
             raise UserError(f"{path.name} holds no submissions. It should hold a folder for each student.")
-        filer, numbers = _Filer(term, assignment, lms.title() or who), list[int]()
+        filer, numbers, extended = _Filer(term, assignment, lms.title() or who), list[int](), list[str]()
         # Work that the worksheet lists may be missing only because the download is of some students.
         known = term.book(assignment).attempts
         uploads = [u for u in uploads if not (u.problem and u.problem.code == "not_in_download" and u.student in known)]
-        for group in _in_groups(_read(u, term, assignment, path.resolve().name, submitted_at) for u in uploads):
-            with term.gradebook.transaction():
-                numbers += map(filer.file, group)
-    if worksheet:
-        value = kinds.StoredFile(worksheet.name, term.gradebook.put_blob(worksheet.read_bytes()))
-        if term.book(assignment).worksheet != value:
-            term.gradebook.decisions.add(kinds.WORKSHEET, value, who, assignment=assignment.id)
-    if not download:
-        return Received(numbers, lms, strays, [], [])
-    return Received(numbers, lms, strays, download.drafts, _extend(Term(folder, term.gradebook), assignment, download))
+        try:
+            for group in _in_groups(_read(u, term, assignment, path.resolve().name, submitted_at) for u in uploads):
+                with filer.transaction():
+                    numbers += map(filer.file, group)
+            with filer.transaction():
+                if worksheet:
+                    filer.keep_worksheet(worksheet, who)
+                if download:
+                    extended = filer.extend(Term(folder, term.gradebook), download)
+        finally:
+            filer.record(path.resolve().name, who)
+    return Received(numbers, lms, strays, download.drafts if download else [], extended)
 
 
-def _extend(term: Term, assignment: Assignment, download: Download) -> list[str]:
-    """Record the LMS's later due dates as its own decisions. One that staff have withdrawn stays withdrawn."""
-    book, extended = term.book(assignment), []
-    given = {(book.owner_of(d.filed_under).id, d.value) for d in book.stored.decisions if d.kind is kinds.EXTENSION}
-    with term.gradebook.transaction():
-        for name, due in download.due_dates.items():
-            student = book.owner_of(term.key_of(name)).id
-            present, is_known = book.timeline.deadline(student).due, student in term.roster or student in book.attempts
-            if is_known and present and due > present and (student, due) not in given:
-                where = {"assignment": assignment.id, "filed_under": term.key_of(student)}
-                term.gradebook.decisions.add(kinds.EXTENSION, due, download.lms.title(), **where)
-                extended.append(student)
-    return extended
+def put_in(
+    staff: StaffDecisions, assignment: Assignment, student: str, files: list[tuple[str, bytes]], when: str
+) -> int:
+    """Store files that reached the staff in some other way as one student's attempt, and return its id.
+
+    Without a time, they correct an attempt that is there and keep its time.
+    """
+    term, entries = staff.term, []
+    for name, content in files:
+        if not content:
+            raise UserError(f"{name} is empty.")
+        entries.append(Entry((safe_file_name(re.split(r"[/\\]", name)[-1]),), len(content), partial(bytes, content)))
+    if not entries:
+        raise UserError("Choose the student's file.")
+    book = term.book(assignment)
+    if not when and student not in book.attempts and book.timeline.deadline(student).due:
+        raise UserError("Say when the student sent it, since that decides whether it is late.")
+    name, moment = ", ".join(e.name for e in entries), staff.time_of_handing_in(assignment, when) if when else None
+    try:
+        read = Reader().read(entries)
+    except Unusable as problem:
+        raise UserError(str(problem)) from None
+    filer = _Filer(term, assignment, staff.who)
+    with filer.transaction():
+        submission = Submission(assignment.id, term.key_of(student), read, Arrival(name, submitted_at=moment))
+        number = filer.file(submission, is_owner_known=True)
+        if not filer.record(name, staff.who):
+            raise Unchanged(f"{name} is stored already, as one of this student's attempts.")
+    staff.refresh(assignment, students=[student])
+    return number
 
 
 def _read(upload: Upload, term: Term, assignment: Assignment, batch: str, moment: datetime | None) -> Submission:
@@ -137,23 +161,81 @@ class _Filer:
         self._by_hash: dict[str, list[Attempt]] = {}
         for attempt in sorted(self._book.stored.attempts, key=lambda a: (a.id in self._book.dismissed, -a.id)):
             self._by_hash.setdefault(attempt.hash, []).append(attempt)
+        # What came with uploads that were undone is new if it comes again.
+        uploads = [d for d in self._book.stored.decisions if d.kind in (kinds.UPLOAD, kinds.DOWNLOAD)]
+        latest = {upload.item: upload.value for upload in uploads}
+        undone = [upload.value for upload in uploads if upload.value and not latest[upload.item]]
+        self._undone_submissions = {number for upload in undone for number in upload.submissions}
+        self._undone_decisions = {number for upload in undone for number in upload.decisions}
+        # The ids of the submissions and decisions that were stored, and of the submissions that were there.
+        self._new, self._decided, self._again = list[int](), list[int](), list[int]()
 
-    def file(self, submission: Submission) -> int:
-        submission = self._with_own_label(submission)
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[None]:
+        """What is rolled back is not put on record."""
+        kept = [*self._new], [*self._decided]
+        try:
+            with self._term.gradebook.transaction():
+                yield
+        except BaseException:
+            self._new, self._decided = kept
+            raise
+
+    def record(self, name: str, who: str) -> bool:
+        """Put on record what was stored, so that it can be undone. Return whether there was any such thing."""
+        gradebook = self._term.gradebook
+        new = list(map(gradebook.attempt, self._new))
+        own = new if len(new) == 1 and not self._again else [attempt for attempt in new if attempt.arrival.corrects]
+        rest = sorted(set(self._new) - {attempt.id for attempt in own})
+        add = partial(gradebook.decisions.add, who=who, assignment=self._assignment.id)
+        with gradebook.transaction():
+            for attempt in own:
+                upload = kinds.Uploaded(name, [attempt.id])
+                add(kinds.UPLOAD, upload, filed_under=attempt.filed_under, item=str(attempt.id))
+            if rest or self._decided:
+                item = str(rest[0]) if rest else f"decision {self._decided[0]}"
+                add(kinds.DOWNLOAD, kinds.Uploaded(name, rest, self._decided, self._again), item=item)
+        return bool(new or self._decided)
+
+    def keep_worksheet(self, path: Path, who: str) -> None:
+        gradebook = self._term.gradebook
+        if (value := kinds.StoredFile(path.name, gradebook.put_blob(path.read_bytes()))) != self._book.worksheet:
+            self._decided.append(gradebook.decisions.add(kinds.WORKSHEET, value, who, assignment=self._assignment.id))
+
+    def extend(self, term: Term, download: Download) -> list[str]:
+        """Record the LMS's later due dates as its own decisions. One that staff have withdrawn stays withdrawn."""
+        book, extended = term.book(self._assignment), []
+        earlier = (d for d in book.stored.decisions if d.kind is kinds.EXTENSION and d.id not in self._undone_decisions)
+        given = {(book.owner_of(d.filed_under).id, d.value) for d in earlier}
+        for name, due in download.due_dates.items():
+            student = book.owner_of(term.key_of(name)).id
+            present, is_known = book.timeline.deadline(student).due, student in term.roster or student in book.attempts
+            if is_known and present and due > present and (student, due) not in given:
+                self._decide(kinds.EXTENSION, due, term.key_of(student), kinds.WHOLE)
+                extended.append(student)
+        return extended
+
+    def file(self, submission: Submission, *, is_owner_known: bool = False) -> int:
+        submission = submission if is_owner_known else self._with_own_label(submission)
         new, gradebook = submission.arrival, self._term.gradebook
         owner = self._term.people.owner(self._assignment.id, submission.filed_under, may_be_name=not new.lms)
         # Another process may have stored it since this one began.
         latest = gradebook.attempts(self._assignment.id, [submission.filed_under])
         for old in [*self._by_hash.get(submission.hash, ()), *(a for a in latest if a.hash == submission.hash)]:
+            if old.id in self._undone_submissions:
+                continue
             if self._is_same_upload(old, submission, owner) and self._can_keep(old, submission, owner):
                 if new.submitted_at and not self._book.timeline.time_of(old):
                     self._decide(kinds.TIME, new.submitted_at, old.filed_under, str(old.id))
+                self._again.append(old.id)
                 return old.id
         if not (new.lms or new.submitted_at) and (corrected := self._to_correct(owner)):
             candidates = corrected.arrival.candidates if owner.kind == "nobody" else ()
             arrival = replace(corrected.arrival, candidates=candidates, corrects=corrected.id)
+            arrival = replace(arrival, origin=new.origin) if is_owner_known else arrival
             submission = dataclasses.replace(submission, arrival=arrival)
-        return gradebook.add(submission)
+        self._new.append(gradebook.add(submission))
+        return self._new[-1]
 
     def _with_own_label(self, submission: Submission) -> Submission:
         """Two uploads called `homework` may be two students', so the second is filed as `homework-2`."""
@@ -207,7 +289,7 @@ class _Filer:
 
     def _decide(self, kind: kinds.Kind[Value], value: Value, filed_under: str, item: str, reason: str = "") -> None:
         where = {"assignment": self._assignment.id, "filed_under": filed_under, "item": item}
-        self._term.gradebook.decisions.add(kind, value, self._who, reason=reason, **where)
+        self._decided.append(self._term.gradebook.decisions.add(kind, value, self._who, reason=reason, **where))
 
 
 def _refuse_another_assignments(uploads: list[Upload], course: Course, assignment: Assignment) -> None:

@@ -6,8 +6,10 @@ from autograder.course.model import Assignment
 from autograder.gradebook import decisions as kinds
 from autograder.gradebook.decisions import standing_items
 from autograder.kit.errors import UserError, did_you_mean
+from autograder.marks.records import Mark
+from autograder.marks.term import Term
 from autograder.people.names import is_personal
-from autograder.workflows.staff_decisions import StaffDecisions
+from autograder.workflows.staff_decisions import StaffDecisions, Unchanged
 
 
 def match(
@@ -19,7 +21,7 @@ def match(
     """
     term = staff.term
     if label != student and term.people.identities.enrolled(label) == student:
-        return True  # It is an id that they had before.
+        raise Unchanged(f"`{label}` is an id that {student} had before, so its work is theirs already.")
     filed = _filed_under(staff, label, within)
     if student == label or (term.roster and student not in term.roster) or student in term.people.matches(""):
         raise UserError(f"`{student}` is a label itself. Name a student.")
@@ -31,8 +33,24 @@ def match(
     if not remember and len(filed) > 1:
         names = " and ".join(assignment.id for assignment in filed)
         raise UserError(f"`{label}` could be anyone, and there is one in {names}. Say which with --assignment.")
+    is_so = term.people.matches("" if remember else filed[0].id).get(label) == student
+    if is_so and not once:
+        raise Unchanged(f"`{label}` is matched to {student} already.")
     _rematch(staff, label, dict.fromkeys(once) | {"" if remember else filed[0].id: term.key_of(student)}, student)
     return remember
+
+
+def if_matched(staff: StaffDecisions, label: str, student: str, assignment: Assignment) -> tuple[Mark, Mark]:
+    """Return a student's mark as it is, and as it would be with the uploads under a label. Nothing is stored."""
+    gradebook = staff.gradebook
+    with gradebook.transaction():
+        before = Term(staff.folder, gradebook, student).mark(assignment, student)
+        gradebook.db.execute("SAVEPOINT trial")
+        try:
+            gradebook.decisions.add(kinds.MATCH, staff.term.key_of(student), "", assignment=assignment.id, item=label)
+            return before, Term(staff.folder, gradebook, student).mark(assignment, student)
+        finally:
+            gradebook.db.execute("ROLLBACK TO trial")
 
 
 def unmatch(staff: StaffDecisions, label: str, within: Assignment | None = None) -> None:

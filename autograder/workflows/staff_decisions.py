@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 from autograder.assignments.folder import CourseFolder
@@ -11,17 +12,24 @@ from autograder.course.lateness import add_days
 from autograder.course.model import Assignment
 from autograder.gradebook import decisions as kinds
 from autograder.gradebook.attempts import Attempt
-from autograder.gradebook.decisions import WHOLE, Kind, Override, StoredFile, Value
+from autograder.gradebook.decisions import WHOLE, Kind, Override, StoredFile, Value, standing
 from autograder.gradebook.store import Gradebook
 from autograder.kit.errors import UserError, count, did_you_mean
 from autograder.kit.files import write_whole, zip_bytes
-from autograder.kit.results import CheckResult, format_points
+from autograder.kit.results import CheckResult, Marking, format_points, total
 from autograder.marks.records import Mark
 from autograder.marks.term import Term
 from autograder.people.directory import Directory
 from autograder.people.roster import Student
 from autograder.reports.feedback import update_feedback, write_feedback
 from autograder.reports.wording import hold_with_command
+from autograder.workflows.appeals import threads
+
+_LONGEST_TERM = timedelta(days=300)
+
+
+class Unchanged(UserError):
+    """Things are as they were asked to be, so nothing was stored. A command that is run twice has not failed."""
 
 
 class StaffDecisions:
@@ -51,22 +59,35 @@ class StaffDecisions:
             raise UserError(str(error)) from None
 
     def extend(self, assignment: Assignment, student: str, until: str | None, reason: str) -> Mark:
-        """`until` is a date, a number of days such as `3`, or None to withdraw the extension."""
-        deadline = self.term.book(assignment).timeline.usual_deadline
+        """`until` is a date, a number of days after the usual due date such as `3`, or None to withdraw it."""
+        book, show = self.term.book(assignment), self.course.format_time
+        deadline, present = book.timeline.usual_deadline, book.timeline.extensions.get(student, (None,))[0]
         usual = deadline.due or deadline.cutoff
         if not usual:
             raise UserError(f"{assignment.id} has no due date to extend.")
-        due = None
-        if until:
-            days = until.lower().strip("+ ").removesuffix("days").removesuffix("day").removesuffix("d").strip()
-            due = (
-                add_days(usual, int(days), deadline.zone) if days.isdecimal() and len(days) < 4 else self.moment(until)
+        if not until:
+            given = standing(book.stored.decisions, kinds.EXTENSION, lambda name: book.owner_of(name).id)
+            if student not in given:
+                raise Unchanged(f"{student} has no extension here to withdraw for {assignment.id}.")
+            return self._decide(kinds.EXTENSION, None, assignment, student, reason)
+        days = until.lower().strip("+ ").removesuffix("days").removesuffix("day").removesuffix("d").strip()
+        is_in_days = days.isdecimal() and len(days) < 4
+        due = add_days(usual, int(days), deadline.zone) if is_in_days else self.moment(until)
+        if due <= usual:
+            raise UserError(f"That is not later than the usual due date, {show(usual)}.")
+        if due == present:
+            raise Unchanged(f"{student} has until {show(due)} already.")
+        if is_in_days and present and due < present:
+            raise UserError(
+                f"{student} has until {show(present)}. Days count from the usual due date, so this would shorten that "
+                f"to {show(due)}. Give more days or, to shorten it, a date."
             )
-            if due <= usual:
-                raise UserError(f"That is not later than the usual due date, {self.course.format_time(usual)}.")
+        self._require_effect(assignment, student)
         return self._decide(kinds.EXTENSION, due, assignment, student, reason)
 
     def excuse(self, assignment: Assignment, student: str, excused: bool, reason: str) -> Mark:
+        if assignment.graded and excused == (student in self.term.book(assignment).excusals):
+            raise Unchanged(f"{student} is {'already' if excused else 'not'} excused from {assignment.id}.")
         return self._decide(kinds.EXCUSAL, excused or None, assignment, student, reason)
 
     def override(
@@ -79,23 +100,26 @@ class StaffDecisions:
         extra_credit: bool = False,
     ) -> Mark:
         """Set the points of one check or the whole score, before any late penalty. None withdraws the override."""
+        mark = self.term.mark(assignment, student)
+        given = self.term.book(assignment).overrides_of(student, mark.attempt).get(check)
+        if points is None:
+            if not given:
+                raise UserError(f"{student} has no override of {check or 'the whole score'} for {assignment.id}.")
+            return self._decide(given.kind, None, assignment, student, reason, given.item, given.filed_under)
         if not reason.strip():
             raise UserError("An override needs a reason. The student will see it.")
-        mark = self.term.mark(assignment, student)
-        if points is None:
-            if not (given := self.term.book(assignment).overrides.get(student, {}).get(check)):
-                raise UserError(f"{student} has no override of {check or 'the whole score'} for {assignment.id}.")
-            return self._decide(kinds.OVERRIDE, None, assignment, student, reason, check, given.filed_under)
-        most = self.check_of(mark, check).max_score if check else mark.max_score
-        if not most:
-            raise UserError(f"{assignment.id} has not been graded for anyone, so its maximum is not known yet.")
-        if points > most + 1e-6 and not extra_credit:
-            raise UserError(
-                f"{points:g} is above the maximum of {format_points(most)}. If you mean that, make it extra credit."
-            )
-        work, filed_under = (mark.attempt.hash, mark.attempt.filed_under) if mark.attempt else ("", "")
-        value = Override(points if extra_credit else min(points, most), extra_credit, work, most)
+        value = self._points(assignment, mark, check, points, extra_credit)
+        if given and (given.kind, given.value, given.reason) == (kinds.OVERRIDE, value, reason):
+            raise Unchanged(f"{student} has that override already.")
+        filed_under = mark.attempt.filed_under if mark.attempt else ""
         return self._decide(kinds.OVERRIDE, value, assignment, student, reason, check, filed_under)
+
+    def confirm_override(self, assignment: Assignment, student: str, check: str) -> Mark:
+        """Give an override again as it is, for the work that counts now and out of today's maximum."""
+        attempt = self.term.mark(assignment, student).attempt
+        if not (given := self.term.book(assignment).overrides_of(student, attempt).get(check)):
+            raise UserError(f"{student} has no override of {check or 'the whole score'} for {assignment.id}.")
+        return self.override(assignment, student, given.value.points, given.reason, check, given.value.extra_credit)
 
     def set_time(self, assignment: Assignment, student: str, text: str | None) -> Mark:
         """Say when the work that counts was handed in. None withdraws the time that was last given."""
@@ -105,17 +129,40 @@ class StaffDecisions:
             if not (last := max(given, key=lambda time: time.id, default=None)):
                 raise UserError(f"No time was given for {student}'s {assignment.id}.")
             return self._decide(kinds.TIME, None, assignment, student, "", last.item, last.filed_under)
-        attempt, moment = book.first_of(student, _attempt(self.term.mark(assignment, student))), self.moment(text)
-        if moment > self.term.now:
-            raise UserError(f"{self.course.format_time(moment)} is in the future.")
+        attempt = book.first_of(student, _attempt(self.term.mark(assignment, student)))
+        moment, show = self.time_of_handing_in(assignment, text), self.course.format_time
+        # The due date may have been put forward since the flag was stored.
+        dues = [due for due in (attempt.arrival.late_after, book.timeline.usual_deadline.due) if due]
+        if attempt.arrival.lateness == "late" and dues and moment <= min(dues):
+            raise UserError(
+                f"The LMS flags this work as late, but {show(moment)} is not after the due date, {show(min(dues))}. "
+                "Check the date. To waive the penalty, give an extension."
+            )
+        if moment == book.timeline.time_of(attempt):
+            raise Unchanged(f"{show(moment)} is its time already.")
+        self._require_effect(assignment, student)
         return self._decide(kinds.TIME, moment, assignment, student, "", str(attempt.id), attempt.filed_under)
+
+    def time_of_handing_in(self, assignment: Assignment, text: str) -> datetime:
+        """Return the time that somebody typed, unless no work for this assignment can have come in then."""
+        moment, now = self.moment(text), self.term.now
+        if moment > now:
+            raise UserError(f"{self.course.format_time(moment)} is in the future.")
+        if moment < min(now, self.term.book(assignment).timeline.usual_deadline.due or moment) - _LONGEST_TERM:
+            raise UserError(f"{self.course.format_time(moment)} is long before the due date. Is the year right?")
+        return moment
 
     def choose_attempt(self, assignment: Assignment, student: str, number: int | None, reason: str) -> Mark:
         """Make an attempt count. They are numbered from one, oldest first. None goes back to the course's rule."""
-        attempts = self.term.book(assignment).attempts.get(student, [])
+        book = self.term.book(assignment)
+        attempts, choice = book.attempts.get(student, []), book.choices.get(student, {}).get(WHOLE)
         if number is not None and not 1 <= number <= len(attempts):
             raise UserError(f"{student} has {count(len(attempts), 'attempt')} for {assignment.id}.")
-        return self._decide(kinds.CHOICE, attempts[number - 1].id if number else None, assignment, student, reason)
+        if (chosen := attempts[number - 1].id if number else None) == (choice and choice.value):
+            raise Unchanged(f"Attempt {number} is chosen already." if number else "No attempt has been chosen.")
+        if chosen:
+            self._require_effect(assignment, student)
+        return self._decide(kinds.CHOICE, chosen, assignment, student, reason)
 
     def reply(
         self,
@@ -126,16 +173,23 @@ class StaffDecisions:
         points: float | None,
         extra_credit: bool = False,
     ) -> None:
-        """Answer an appeal. New points are an override of that check."""
+        """Answer an appeal. New points for the check belong to the work that counts now, and to no later work."""
         if not text:
             raise UserError("Write a reply. The student will see it.")
-        if points is not None:
-            self.override(assignment, student, points, text, check, extra_credit)
-        self._decide(kinds.REPLY, True, assignment, student, text, check)
+        if all(thread.check != check for thread in threads(self.term, assignment, student)):
+            raise UserError(f"{student} has not appealed about that check.")
+        with self.gradebook.transaction():
+            if points is not None:
+                self._give_in_reply(assignment, self.term.mark(assignment, student), check, points, extra_credit, text)
+            self._decide(kinds.REPLY, True, assignment, student, text, check)
 
     def publish(self, assignment: Assignment, published: bool) -> None:
-        self.gradebook.decisions.add(kinds.PUBLICATION, published or None, self.who, assignment=assignment.id)
+        is_so = self.term.book(assignment).timeline.is_published == published
+        if not is_so:
+            self.gradebook.decisions.add(kinds.PUBLICATION, published or None, self.who, assignment=assignment.id)
         self.refresh(assignment)
+        if is_so:
+            raise Unchanged(f"{assignment.id} is {'already' if published else 'not'} published.")
 
     def publish_solutions(self, assignment: Assignment) -> None:
         """Store the model solutions as they are now, for students to see, and write them as a zip to hand out."""
@@ -146,7 +200,8 @@ class StaffDecisions:
         content = zip_bytes(self.folder.model_solutions(assignment))
         with self.gradebook.transaction():
             file = StoredFile(path.name, self.gradebook.put_blob(content))
-            self.gradebook.decisions.add(kinds.SOLUTIONS, file, self.who, assignment=assignment.id)
+            if file != self.term.book(assignment).solutions:
+                self.gradebook.decisions.add(kinds.SOLUTIONS, file, self.who, assignment=assignment.id)
         write_whole(path, content)
         self.refresh()
 
@@ -174,6 +229,64 @@ class StaffDecisions:
             if not self.term.open_solutions(assignment):
                 self.solutions_path(assignment).unlink(missing_ok=True)
 
+    def open_examples(self, name: str) -> dict[str, bool]:
+        """Return whether students see failing examples, for the assignment with this id if the course has it."""
+        return {a.id: self.term.examples_are_open(a) for a in self.course.assignments if a.id == name}
+
+    def follow_examples(self, were_open: dict[str, bool]) -> None:
+        """Write everyone's feedback again if a decision about one student has shown or hidden the examples."""
+        for name in (name for name in were_open if self.open_examples(name) != were_open):
+            write_feedback(Term(self.folder, self.gradebook), self.course.assignment(name))
+
+    def _require_effect(self, assignment: Assignment, student: str) -> None:
+        if student in self.term.book(assignment).excusals:
+            raise UserError(f"{student} is excused, so this would change nothing. Withdraw the excusal first.")
+
+    def _points(self, assignment: Assignment, mark: Mark, check: str, points: float, extra_credit: bool) -> Override:
+        """Return points for a check or for the whole score, unless they are too many or would change nothing."""
+        most = self.check_of(mark, check).max_score if check else mark.max_score
+        if not most:
+            raise UserError(f"{assignment.id} has not been graded for anyone, so its maximum is not known yet.")
+        if points > most + 1e-6 and not extra_credit:
+            raise UserError(
+                f"{points:g} is above the maximum of {format_points(most)}. If you mean that, make it extra credit."
+            )
+        self._require_effect(assignment, mark.student)
+        if check and (whole := self.term.book(assignment).overrides.get(mark.student, {}).get(WHOLE)):
+            raise UserError(
+                f"{whole.who} has set the whole score to {format_points(whole.value.points)}, so a check's points "
+                "would change nothing. Change or withdraw that override."
+            )
+        if check and any(step.code == "past_cutoff" for step in mark.steps):
+            raise UserError("It came after the cut-off, so no check counts. Extend, or override the whole score.")
+        work = mark.attempt.hash if mark.attempt else ""
+        return Override(points if extra_credit else min(points, most), extra_credit, work, most)
+
+    def _give_in_reply(
+        self, assignment: Assignment, mark: Mark, name: str, points: float, extra_credit: bool, reason: str
+    ) -> None:
+        """They take the place of the check's override. For a question they are its mark, which a later one replaces."""
+        book, attempt, check = self.term.book(assignment), _attempt(mark), self.check_of(mark, name)
+        value = self._points(assignment, mark, name, points, extra_credit)
+        if value.points == check.score:
+            raise UserError(f"The check has {format_points(check.score)} already. To keep that, leave the points out.")
+        add = partial(self.gradebook.decisions.add, who=self.who, assignment=assignment.id, reason=reason)
+        for old in (
+            book.overrides.get(mark.student, {}).get(name),
+            book.reply_points_of(mark.student, attempt).get(name),
+        ):
+            if old:
+                add(old.kind, None, filed_under=old.filed_under, item=old.item)
+        if not check.by_hand or value.points > check.max_score:
+            add(kinds.REPLY_POINTS, value, filed_under=attempt.filed_under, item=f"{attempt.hash} {name}")
+            return
+        marked = book.marked(mark.student, attempt, check)
+        marking, comment = marked.marking or Marking(), marked.comment if marked.marking else ""
+        earned = {line.key: line.points for line in marking.lines if line.is_earned}
+        adjustment, rubric = total([value.points, -total(earned.values())]), book.rubric(name, check.max_score)
+        given = rubric.mark(earned if marking.lines else None, adjustment, comment, marking.line_comments)
+        add(kinds.HAND_MARK, given, filed_under=attempt.filed_under, item=f"{name} {check.answer_hash}")
+
     def _decide(
         self,
         kind: Kind[Value],
@@ -187,12 +300,11 @@ class StaffDecisions:
         """A decision about an upload is filed with that upload, so that it follows when a match changes."""
         if not assignment.graded and kind is not kinds.CHOICE:
             raise UserError(f"{assignment.id} is practice, so there is no mark to change.")
-        were_open = self.term.examples_are_open(assignment)
+        were_open = self.open_examples(assignment.id)
         where = {"assignment": assignment.id, "filed_under": filed_under or self.term.key_of(student), "item": item}
         self.gradebook.decisions.add(kind, value, self.who, reason=reason, **where)
         self.refresh(assignment, students=[student])
-        if self.term.examples_are_open(assignment) != were_open:
-            write_feedback(self.term, assignment)
+        self.follow_examples(were_open)
         return self.term.mark(assignment, student)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from typing import Any
 
 from autograder.course.model import Assignment
-from autograder.gradebook.decisions import REPLY_SEEN, Kind
+from autograder.gradebook.decisions import REPLY_SEEN, TURNED_BACK, Kind
 from autograder.kit.errors import UserError
 from autograder.marks.term import Term
 
@@ -26,9 +26,9 @@ def version(term: Term, assignment: Assignment, student: str, ignoring: Collecti
     names = {term.key_of(student), *(attempt.filed_under for attempt in attempts)}
     facts = (
         [(attempt.id, attempt.result_id) for attempt in attempts],
-        term.gradebook.decisions.last_id(assignment.id, names, (REPLY_SEEN, *ignoring)),
+        term.gradebook.decisions.last_id(assignment.id, names, (REPLY_SEEN, TURNED_BACK, *ignoring)),
         (mark.attempt and mark.attempt.id, mark.max_score, mark.due and mark.due.timestamp(), mark.slip_days),
-        book.stored.present_checks_hash(),
+        book.stored.checks_hash and book.stored.present_checks_hash(),
     )
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 

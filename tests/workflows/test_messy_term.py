@@ -72,7 +72,10 @@ def test_a_regrade_that_is_interrupted_mixes_no_maxima(term):
     assert {mark.max_score for mark in term.marks().values()} == {20}
     term.options = usual
     term.regrade()
-    assert term.do(lambda staff, _: sorted(d.filed_under for d in staff.term.log())) == ["s1", "s2"]
+    assert term.do(lambda staff, _: sorted(d.filed_under for d in staff.term.log() if d.kind is REGRADE)) == [
+        "s1",
+        "s2",
+    ]
 
 
 def test_an_override_for_full_marks_is_asked_about_when_the_maximum_grows(term):
@@ -93,7 +96,7 @@ def test_decisions_follow_a_match_there_and_back(new_term):
     term.do(lambda staff, a: ownership.match(staff, "annie", "s2"))
     term.do(lambda staff, a: give_marks(staff, a, [GivenMark("s2", "style", 1, "")]))
     assert term.scores() == {"s2": 8}
-    assert len(term.do(lambda staff, _: staff.term.log("s2"))) == 4
+    assert len(term.do(lambda staff, _: staff.term.log("s2"))) == 5
     term.do(lambda staff, a: ownership.unmatch(staff, "annie"))
     assert (term.scores(), term.holds()["annie"]) == ({"annie": 8}, "unclaimed")
     term.do(lambda staff, a: ownership.match(staff, "annie", "s1"))

@@ -1,0 +1,177 @@
+"""The inbox, a student's page and the record, used through their own forms. All people are simulated."""
+
+import re
+from html.parser import HTMLParser
+from typing import get_args
+
+import pytest
+from fastapi.testclient import TestClient
+
+from autograder.gradebook.attempts import Submission
+from autograder.languages.unusable import UNUSABLE_WORDS
+from autograder.reports import wording
+from autograder.submissions.arrival import Arrival
+from autograder.web.app import create_app, routers
+from autograder.web.state import Site
+from autograder.workflows import inbox, links
+from autograder.workflows.marking import GivenMark, give_marks
+
+from .. import lms_samples as samples
+from ..simulated_term import EARLY, HALF, LATE, ON_TIME, RIGHT
+from ..workflows.conftest import new_term, term, workers  # noqa: F401
+from ..workflows.test_undo import CHECK, ask
+
+# ruff: noqa: F811
+INBOX, PAGE = "/staff/inbox", "/staff/assignments/interest/student?id="
+CORRUPT = {"work.zip": b"PK\x03\x04"}
+
+
+class Forms(HTMLParser):
+    """Each form's address and what it would send untouched, and each link's address."""
+
+    def __init__(self, page):
+        super().__init__()
+        self.forms, self.links = [], []
+        self.feed(page.text)
+
+    def handle_starttag(self, tag, attributes):
+        given = dict(attributes)
+        if tag == "form":
+            self.forms.append((given.get("action"), {}))
+        elif tag == "input" and given.get("type") == "hidden":
+            self.forms[-1][1][given["name"]] = given["value"]
+        elif tag == "a":
+            self.links.append(given["href"])
+
+
+class Browser:
+    def __init__(self, term):
+        rows = term.do(lambda staff, _: links.issue_links(staff, ["Tess"], True, "https://example.org"))
+        self.client = TestClient(create_app(Site(term.path, 1, True)), base_url="https://example.org")
+        self.client.post("/sign-in", data={"link": rows[1][-1]})
+
+    def open(self, address):
+        page = self.client.get(address)
+        assert page.status_code == 200
+        return page
+
+    def send(self, page, hidden, files=None, **typed):
+        """Send the one form of the page that has these hidden fields."""
+        ((address, fields),) = [form for form in Forms(page).forms if hidden.items() <= form[1].items()]
+        return self.client.post(address, data=fields | typed, files=files)
+
+    def settle(self, action, student, files=None, **typed):
+        assert self.send(self.open(INBOX), {"action": action, "student": student}, files, **typed).status_code == 200
+
+    def undo_last(self, address="/staff/log"):
+        page = self.open(address)
+        address, fields = Forms(page).forms[-1]
+        return self.client.post(address, data=fields | {"undo": re.search(r'name="undo" value="(\d+)', page.text)[1]})
+
+
+def waiting(term):
+    return term.do(lambda staff, _: sorted((task.hold.code, *task.students) for task in inbox.tasks(staff.term)))
+
+
+def test_every_hold_has_a_form_or_a_link(term, monkeypatch):
+    assert inbox.REMEDIES.keys() == wording._HOLDS.keys() | UNUSABLE_WORDS.keys()
+    assert {remedy for own in inbox.REMEDIES.values() for remedy in own} == set(get_args(inbox.Remedy))
+    term.grade({"s1": HALF}, ON_TIME)
+    term.do(lambda staff, a: (staff.publish(a, True), staff.override(a, "s1", 1, "copied")))
+    ask(term, "s1", CHECK)
+    (task,), browser = term.do(lambda staff, _: inbox.tasks(staff.term)), Browser(term)
+    facts = {"title": "", "questions": [CHECK], "old": "week0"}
+    for remedy in get_args(inbox.Remedy):
+        monkeypatch.setitem(inbox.REMEDIES, "appeal", (remedy,))
+        shown = inbox.Task(
+            None if remedy == "rename" else task.assignment, inbox.Hold("appeal", facts), ("s1",), task.thread
+        )
+        monkeypatch.setattr("autograder.web.inbox.tasks", lambda _, shown=shown: [shown])
+        offered = browser.open(INBOX).text.partition("<section")[2].partition("</div>\n<div>")[2]
+        if address := re.search(r'<a [^>]*href="([^"]+)"', offered) if "<form" not in offered else None:
+            assert any(route.path_regex.match(address[1]) for router in routers() for route in router.routes), remedy
+        else:
+            assert f'name="action" value="{remedy}"' in offered
+
+
+def test_the_inbox_settles_all_that_it_lists(new_term):
+    term = new_term(style=True)
+    term.grade({"s1": CORRUPT, "s2": HALF, "homework": RIGHT, "visitor": HALF}, EARLY)
+    term.do(lambda staff, a: (staff.publish(a, True), staff.override(a, "s2", 1, "close", "test_random_deposits")))
+    term.grade({"s2": RIGHT}, ON_TIME)
+    ask(term, "s2", CHECK)
+    assert waiting(term) == [
+        ("appeal", "s2"),
+        ("corrupt_zip", "s1"),
+        ("override_lapsed", "s2"),
+        ("unclaimed", "homework"),
+        ("unclaimed", "visitor"),
+    ]
+    browser = Browser(term)
+    browser.settle("upload", "s1", {"work": ("interest.py", HALF)})
+    term.regrade()
+    browser.settle("match", "homework", owner="s3")
+    browser.settle("dismiss", "visitor")
+    browser.settle("confirm", "s2")
+    browser.settle("reply", "s2", reason="Not quite.", points="1")
+    assert waiting(term) == [("unmarked", "s1", "s2", "s3")]
+    assert "/staff/assignments/interest/mark/style" in Forms(browser.open(INBOX)).links
+    term.do(lambda staff, a: give_marks(staff, a, [GivenMark(s, "style", 0, "") for s in ("s1", "s2", "s3")]))
+    assert (waiting(term), term.scores()) == ([], {"s1": 5, "s2": 5, "s3": 10})
+    term.change_assignment_id("week1")
+    browser.send(browser.open(INBOX), {"action": "rename"}, assignment="week1")
+    assert term.scores() == {"s1": 5, "s2": 5, "s3": 10}
+
+
+def test_either_attempt_can_be_chosen_when_their_order_is_unknown(term):
+    (term.path / "roster.csv").write_bytes(samples.plain_roster())
+    ada, hand_in = samples.ADA.number, samples.HandIn(samples.ADA, {"interest.py": HALF.encode()}, late=True)
+    (term.path / "in.zip").write_bytes(samples.download("canvas", [hand_in]))
+    term.grade(term.path / "in.zip")
+    work = Submission("interest", ada, {"interest.py": RIGHT.encode()}, Arrival(submitted_at=LATE, by_student=True))
+    term.do(lambda staff, _: staff.gradebook.add(work))
+    term.regrade()
+    browser = Browser(term)
+    for address in (INBOX, PAGE + ada):
+        assert re.findall(r'name="attempt" value="(\d)"', browser.open(address).text) == ["1", "2"]
+    browser.settle("choose", ada, attempt="1")
+    browser.settle("time", ada, when="2020-03-03 10:00")
+    assert (waiting(term), term.scores()) == ([], {ada: 4})
+    assert "attempt 1" in browser.open("/staff/log").text
+
+
+def test_a_form_from_before_a_colleagues_correction_is_not_stored(term):
+    term.grade({"s1": CORRUPT}, ON_TIME)
+    browser = Browser(term)
+    page = browser.open(PAGE + "s1")
+    term.grade({"s1": RIGHT})
+    page = browser.send(page, {"action": "override"}, points="0", reason="<corrupt>")
+    assert (page.status_code, term.scores()) == (409, {"s1": 10}) and 'value="&lt;corrupt&gt;"' in page.text
+    browser.send(page, {"action": "override"}, points="0", reason="copied")
+    assert term.scores() == {"s1": 0}
+    browser.undo_last(PAGE + "s1")
+    assert term.scores() == {"s1": 10}
+
+
+def test_a_match_that_would_replace_work_asks_first_and_can_be_undone(term):
+    term.grade({"s1": RIGHT}, EARLY)
+    term.grade({"homework": HALF}, ON_TIME)
+    browser = Browser(term)
+    opened = browser.open(PAGE + "homework")
+    asked = browser.send(opened, {"action": "match"}, owner="s1")
+    assert (asked.status_code, term.scores()["s1"]) == (400, 10) and re.search("10 of 10.*5 of 10", asked.text)
+    confirmed = re.search(r'name="confirmed" value="([^"]+)', asked.text)[1]
+    browser.send(asked, {"action": "match"}, owner="s1", confirmed=confirmed)
+    assert term.scores() == {"s1": 5}
+    assert browser.send(opened, {"action": "match"}, owner="s2").status_code == 409
+    browser.undo_last()
+    assert term.scores() == {"s1": 10, "homework": 5}
+    gone = browser.send(browser.open(PAGE + "homework"), {"action": "dismiss"})
+    assert (gone.status_code, term.scores()) == (200, {"s1": 10})
+    assert browser.client.get(PAGE + "nobody").status_code == 404
+
+
+@pytest.mark.parametrize("typed", [{"action": "nothing"}, {"undo": "x"}, {"action": "choose", "attempt": "9"}])
+def test_a_form_that_makes_no_sense_is_refused(term, typed):
+    browser = Browser(term)
+    assert browser.send(browser.open(PAGE + "s1"), {"action": "excuse"}, **typed).status_code == 400
