@@ -14,6 +14,7 @@ from autograder.kit.errors import UserError, count
 from autograder.kit.results import LineComment, format_points, total
 from autograder.marks.rubric import Rubric
 from autograder.marks.term import Term
+from autograder.reports.feedback import write_feedback
 from autograder.reports.wording import hold_words
 from autograder.workflows.answers import Answer, Version, own_answers
 from autograder.workflows.staff_decisions import StaffDecisions
@@ -79,11 +80,11 @@ def give_marks(
                 problems.append(type(error)(f"{entry.place}: {error}") if entry.place else error)
         if problems:
             raise together(problems, is_sheet=bool(entries[0].place))
-    marked = sorted({answer.student for answer in changed})
-    for group in [marked] if whole else [[student] for student in marked]:
-        own_staff = StaffDecisions(staff.folder, staff.gradebook, staff.who, terms[group[0]] if group else whole)
-        own_staff.refresh(assignment, students=group)
     staff.refresh()
+    whole = whole and Term(staff.folder, staff.gradebook)
+    # A mark changes nobody's slip days, so no other assignment's feedback depends on it.
+    for student in {answer.student for answer in changed}:
+        write_feedback(whole or Term(staff.folder, staff.gradebook, student), assignment, [student])
     return Stored(len(changed), sorted({answer.student for answer in changed if answer.is_overridden}))
 
 

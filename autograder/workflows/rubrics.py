@@ -13,6 +13,7 @@ from autograder.gradebook.decisions import RUBRIC, RubricEdits
 from autograder.kit.errors import UserError
 from autograder.kit.results import RubricLine, RubricShift, format_points
 from autograder.marks.rubric import Rubric
+from autograder.reports.feedback import write_feedback
 from autograder.workflows.answers import answers
 from autograder.workflows.staff_decisions import StaffDecisions
 from autograder.workflows.versions import Conflict
@@ -80,15 +81,19 @@ class RubricEditor:
         staff, where = self._staff, {"assignment": self._assignment.id, "item": self._question}
         with staff.gradebook.transaction():
             staff.refresh()
-            rubric = self.rubric()
+            rubric, before = self.rubric(), self._as_students_see_it()
             if (edits := edit(rubric.edits)) == rubric.edits:
                 raise UserError("That changes nothing.")
             for line in set(edits.added) - set(rubric.edits.added):
                 _check(line, [*rubric.given, *edits.added], rubric.max_score)
             staff.gradebook.decisions.add(RUBRIC, edits, staff.who, **where)
         staff.refresh()
-        marked = [answer.student for answer in answers(staff.term, self._assignment, self._question) if answer.given]
-        staff.refresh(self._assignment, students=marked)
+        changed = [student for student, seen in self._as_students_see_it().items() if seen != before.get(student)]
+        write_feedback(staff.term, self._assignment, changed)
+
+    def _as_students_see_it(self) -> dict[str, object]:
+        every = answers(self._staff.term, self._assignment, self._question)
+        return {answer.student: (answer.check.score, answer.marking.lines) for answer in every}
 
 
 def _check(line: RubricLine, lines: list[RubricLine], most: float) -> None:
