@@ -16,6 +16,7 @@ from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.decisions import OVERRIDE
 from autograder.gradebook.results import Result
 from autograder.marks.book import Book
+from autograder.marks.counting import Contender
 from autograder.marks.records import Mark
 from autograder.marks.scoring import mark_of
 from autograder.marks.term import Term
@@ -81,8 +82,9 @@ class _FullMarks(Book):
             return super().result(student, attempt)
         return Result(student, "graded", self.max_score, overridden_score=attempt.max_score or self.max_score)
 
-    def _most_it_can_earn(self, student: str, attempt: Attempt) -> float:
-        return math.inf if attempt.id == self.favourite else 0
+    def _contenders(self, student: str) -> list[Contender]:
+        contenders = super()._contenders(student)
+        return [replace(c, most_it_can_earn=math.inf if c.id == self.favourite else 0) for c in contenders]
 
 
 class Standings:

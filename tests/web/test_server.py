@@ -14,6 +14,7 @@ from urllib.parse import quote
 
 import pytest
 
+from autograder.cli.common import open_staff
 from autograder.web.app import routers
 
 from .. import lms_samples
@@ -327,6 +328,13 @@ def test_published_results_cannot_be_used_to_improve_late_work(course):
         request = {"csrf": ada.csrf, "check": "0", "text": "Look <again>"}
         sent = [ada.post("/assignments/interest/appeals", data=request) for _ in range(4)]
         assert [s.status_code for s in sent] == [303, 303, 303, 400] and "&lt;again&gt;</textarea>" in sent[-1].text
+        with open_staff(write=True, root=course.path) as staff:
+            staff.reply(staff.course.assignments[0], "ada", "test_two_years", "It stands.", None)
+        ta = server.client(server.links("--staff", "ta")["ta"])
+        ta.post("/staff/viewing", data={"csrf": ta.csrf, "student": "ada"})
+        for reader, is_still_new in ((ta, True), (ada, False)):
+            assert "It stands." in reader.get("/assignments/interest/appeals").text
+            assert ("It stands." in ada.get("/").text) == is_still_new
         course.run("extend", "interest", "ada", "2100-01-01")
         assert scores() == [10, 10]
 
