@@ -141,3 +141,9 @@ def test_any_text_gives_ranked_matches_whatever_the_order(texts):
     assert [match.score for match in matches] == sorted((match.score for match in matches), reverse=True)
     assert all(0 < m.score < 1 and m.left != m.right and m.left_lines and m.right_lines for m in matches)
     assert page(sources).count('class="check match"') == len(matches)
+
+
+def test_students_are_links_only_on_the_site():
+    listings = {student: {"a.py": "x = 1"} for student in ("a&b", "c")}
+    served, written = (similarity_report("C", "W", listings, "", {}, site).decode() for site in ("/here", ""))
+    assert '<a href="/here/student?id=a%26b">' in served and '<a href="/here">' in served and "<a " not in written

@@ -75,14 +75,14 @@ def test_a_student_goes_from_link_to_appeal(school, course):
     ada.get_by_text("How the running grade").click()
     look_over(ada)
 
-    for report in ("report", "similarity"):
+    for report in ("similarity", "report"):
         staff.goto(f"{school.server.url}/staff/assignments/interest/{report}")
         staff.get_by_role("link", name="← Compound interest").click()
         expect(staff).to_have_url(f"{school.server.url}/staff/assignments/interest")
-        staff.go_back()
-        staff.locator("a[href*='student?id=']").first.click()
-        expect(button(staff, "Sign out")).to_be_visible()
-        assert "/interest/student?id=" in staff.url
+    staff.go_back()
+    staff.locator("a[href*='student?id=']").first.click()
+    expect(button(staff, "Sign out")).to_be_visible()
+    assert "/interest/student?id=" in staff.url
     send(ada, "Sign out")
     expect(ada.get_by_label("Your personal link")).to_be_visible()
 
