@@ -13,7 +13,7 @@ from typing import Literal
 
 from autograder.course.model import Assignment
 from autograder.gradebook.attempts import Attempt
-from autograder.gradebook.decisions import OVERRIDE
+from autograder.gradebook.decisions import OVERRIDE, REPLY_POINTS
 from autograder.gradebook.results import Result
 from autograder.marks.book import Book
 from autograder.marks.counting import Contender
@@ -59,8 +59,9 @@ class Standing:
     same_as: int | None = None
     # Whether staff must say if it or an upload to the LMS came last.
     needs_choice: bool = False
-    # Whether it is an upload that would make a published override lapse.
+    # Whether it is an upload that would make a published override lapse, or leave a reply's points behind.
     ends_override: bool = False
+    leaves_reply_points: bool = False
     # Of those that earlier assignments left, and the later assignments that then have too few.
     slip_days_left: int = 0
     short_of_slip_days: tuple[str, ...] = ()
@@ -73,7 +74,7 @@ class _FullMarks(Book):
 
     @classmethod
     def of(cls, book: Book, attempts: list[Attempt]) -> _FullMarks:
-        decisions = [decision for decision in book.stored.decisions if decision.kind is not OVERRIDE]
+        decisions = [decision for decision in book.stored.decisions if decision.kind not in (OVERRIDE, REPLY_POINTS)]
         stored = replace(book.stored, attempts=attempts, decisions=decisions)
         return cls(book.course, book.assignment, stored, lambda name, **_: book.owner_of(name))
 
@@ -111,8 +112,10 @@ class Standings:
         arrival, key = Arrival(submitted_at=arrived, by_student=True), self._term.key_of(self._student)
         upload = Attempt(_NO_ROW, key, digest, arrived, arrival, work_hash=work_hash, is_blank=is_blank)
         standing = self._standing(self._with([*self.attempts, upload]), upload, None)
-        is_overridden = self._student in self._book.overrides and self._term.results_are_out(self._assignment)
-        return replace(standing, ends_override=is_overridden and not standing.same_as)
+        if standing.same_as or not self._term.results_are_out(self._assignment):
+            return standing
+        replied = self._book.reply_points_of(self._student, self._term.mark(self._assignment, self._student).attempt)
+        return replace(standing, ends_override=self._student in self._book.overrides, leaves_reply_points=bool(replied))
 
     def _with(self, attempts: list[Attempt]) -> _FullMarks:
         return _FullMarks.of(self._book, attempts)

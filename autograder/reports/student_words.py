@@ -62,6 +62,8 @@ def standing_words(standing: Standing, course: Course, assignment: Assignment, s
     lines.append(_lateness(cost, standing.slip_days_left))
     if standing.ends_override:
         lines.append("Staff have set points by hand, so with new work you have no mark until they have looked again.")
+    if standing.leaves_reply_points:
+        lines.append("The points from your appeal stay with the work that they were given for. New work starts afresh.")
     if short := [course.assignment(name).title for name in standing.short_of_slip_days]:
         lines.append(f"That leaves too few slip days for your late work on {' and '.join(short)}, which loses points.")
     return lines

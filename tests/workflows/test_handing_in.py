@@ -195,6 +195,25 @@ def test_an_appeal_keeps_every_message_and_a_reply_is_new_until_it_is_seen(term)
     assert state() == (["Why?", "Because.", "Still?"], True, [])
 
 
+def test_a_student_is_told_what_new_work_does_to_points_from_staff(term):
+    def told():
+        standing = forecast(term, ON_TIME)
+        return standing.leaves_reply_points, standing.ends_override
+
+    term.grade({"s1": HALF}, EARLY)
+    term.do(lambda staff, assignment: staff.publish(assignment, True))
+    ask(term, partial(appeal, position=1, text="Half of it?"))
+    assert told() == (False, False)
+    term.do(lambda staff, assignment: staff.reply(assignment, "s1", ask(term, threads)[0].check, "Yes.", 0.5))
+    assert told() == (True, False)
+    send(term, RIGHT, ON_TIME)
+    assert term.scores() == {"s1": 10} and told() == (False, False)
+    term.do(lambda staff, assignment: staff.override(assignment, "s1", 9, "Copied in part"))
+    assert told() == (False, True)
+    term.do(lambda staff, assignment: staff.publish(assignment, False))
+    assert told() == (False, False)
+
+
 def test_changes_hold_every_line_that_differs():
     rng = random.Random(0)
     for size in [*range(1, 60), 1400]:
