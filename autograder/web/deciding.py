@@ -15,7 +15,6 @@ from autograder.reports.wording import mark_words
 from autograder.submissions.entries import MAX_UPLOAD_MB
 from autograder.web.visit import Fields, Visit, too_large
 from autograder.workflows import intake, ownership
-from autograder.workflows.staff_decisions import StaffDecisions
 from autograder.workflows.versions import Conflict, require_unchanged, version
 
 
@@ -92,7 +91,7 @@ def confirmation(term: Term, assignment: Assignment, student: str) -> str:
 def _match(visit: Visit, assignment: Assignment, label: str, fields: Fields) -> str:
     if not fields["owner"]:
         raise UserError("Choose the student whose work it is.")
-    staff = StaffDecisions(visit.folder, visit.gradebook, visit.person.id)
+    staff = visit.about(label)
     student = staff.student(fields["owner"])
     before, after = ownership.if_matched(staff, label, student, assignment)
     if before.attempt and fields["confirmed"] != confirmation(visit.about(student).term, assignment, student):

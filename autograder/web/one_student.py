@@ -5,6 +5,7 @@ from __future__ import annotations
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import Response
 
+from autograder.gradebook.results import Hold, Result
 from autograder.kit.files import safe_file_name, zip_bytes
 from autograder.web.deciding import candidates, confirmation, decide
 from autograder.web.highlight import highlighted
@@ -53,8 +54,16 @@ def student_page(
         figures=term.figures(result),
         code=highlighted(listing),
         threads=threads(term, assignment, id),
-        entries=entries(term, decisions[:PAGE_ROWS], {check.id: check.title for check in result.checks}),
+        entries=entries(term, decisions[:PAGE_ROWS]),
+        hold=_by_title(mark.hold, result),
     )
+
+
+def _by_title(hold: Hold | None, result: Result) -> Hold | None:
+    if not hold or "questions" not in hold.facts:
+        return hold
+    titles = [f"“{check.title}”" for check in result.checks if check.id in hold.facts["questions"]]
+    return Hold(hold.code, hold.facts | {"questions": titles})
 
 
 def _page_again(visit: Visit, name: str) -> Response:

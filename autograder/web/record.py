@@ -33,15 +33,24 @@ class Entry(NamedTuple):
     state: str
 
 
-def entries(term: Term, decisions: list[Decision[Any]], titles: dict[str, str] | None = None) -> list[Entry]:
-    """Return the rows for these decisions. `titles` has what to call checks, by their ids."""
-    history = History(term)
+def entries(term: Term, decisions: list[Decision[Any]]) -> list[Entry]:
+    """Return the rows for these decisions. A check goes by its title in the first result that is to hand."""
+    history, rows, titles = History(term), [], dict[str, dict[str, str]]()
+    assignments = {assignment.id: assignment for assignment in term.course.assignments}
+    for decision in decisions:
+        name, student = decision.assignment, _student(term, decision)
+        if student and decision.item and name in assignments and not titles.get(name):
+            book = term.book(assignments[name])
+            titles[name] = {check.id: check.title for check in book.result(student, book.counted(student)).checks}
+        rows.append(
+            Entry(decision, student, decision_summary(decision, term, titles.get(name)), history.state(decision))
+        )
+    return rows
 
-    def student(decision: Decision[Any]) -> str:
-        name = decision.value or decision.item if decision.kind is kinds.MATCH else decision.filed_under
-        return name and term.people.owner(decision.assignment, name).id
 
-    return [Entry(d, student(d), decision_summary(d, term, titles), history.state(d)) for d in decisions]
+def _student(term: Term, decision: Decision[Any]) -> str:
+    name = decision.value or decision.item if decision.kind is kinds.MATCH else decision.filed_under
+    return name and term.people.owner(decision.assignment, name).id
 
 
 @router.get("/log")
@@ -72,4 +81,6 @@ def undo_posted(visit: Visit, fields: Fields) -> int:
     """Undo the decision whose button was pressed, and return its number."""
     if not (fields["undo"].isdecimal() and len(fields["undo"]) < 19):
         raise UserError("Choose a decision to undo.")
-    return undo(visit.staff, int(fields["undo"])).id
+    decision = visit.gradebook.decisions.by_id(int(fields["undo"]))
+    student = _student(visit.term, decision) if decision else ""
+    return undo(visit.about(student) if student else visit.staff, int(fields["undo"])).id

@@ -87,7 +87,7 @@ def dismiss(staff: StaffDecisions, name: str, label: str, reason: str, *, remove
         for attempt in attempts:
             where = {"assignment": assignment.id, "filed_under": attempt.filed_under, "item": str(attempt.id)}
             staff.gradebook.decisions.add(kinds.DISMISSAL, None if remove else True, staff.who, reason=reason, **where)
-    staff.refresh(*(() if is_lost else (assignment,)), students=[label])
+    staff.refresh(*(() if is_lost else (assignment,)), students=[label] if label else [])
     return len(attempts)
 
 
@@ -110,6 +110,12 @@ def rename(staff: StaffDecisions, old: str, new: Assignment, *, remove: bool = F
     return len(rows.submissions)
 
 
+def with_label(staff: StaffDecisions, label: str) -> list[Assignment]:
+    """Return the assignments whose marks can depend on whose a label is."""
+    decided = {decision.assignment for decision in staff.gradebook.decisions.filed_under([label])}
+    return [a for a in staff.course.assignments if a.id in decided or staff.gradebook.attempts(a.id, [label])]
+
+
 def _filed_under(staff: StaffDecisions, label: str, within: Assignment | None) -> list[Assignment]:
     """Return the assignments that have uploads under this label."""
     keys = set(staff.term.people.identities.keys.values())
@@ -123,7 +129,7 @@ def _filed_under(staff: StaffDecisions, label: str, within: Assignment | None) -
 
 def _rematch(staff: StaffDecisions, label: str, keys: dict[str, str | None], student: str) -> None:
     """`keys` is by assignment, and None withdraws a match."""
-    assignments = staff.course.assignments
+    assignments = with_label(staff, label)
     affected = {label, student, *(staff.term.people.owner(assignment.id, label).id for assignment in assignments)}
     with staff.gradebook.transaction():
         for scope, key in keys.items():

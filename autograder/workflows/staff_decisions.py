@@ -25,6 +25,8 @@ from autograder.reports.feedback import update_feedback, write_feedback
 from autograder.reports.wording import hold_with_command
 from autograder.workflows.appeals import threads
 
+# For more students than this, reading the whole class is quicker.
+_MOST_READ_ALONE = 10
 _LONGEST_TERM = timedelta(days=300)
 
 
@@ -224,9 +226,15 @@ class StaffDecisions:
     def refresh(self, *assignments: Assignment, students: list[str] | None = None) -> None:
         """Read the gradebook anew, and write the feedback of these students again, or of all."""
         self.term = Term(self.folder, self.gradebook, self.term.only)
+        groups = [(self.term if self.term.only is None else Term(self.folder, self.gradebook), students)]
+        if students and len(students) <= _MOST_READ_ALONE:
+            groups = [
+                (self.term if s == self.term.only else Term(self.folder, self.gradebook, s), [s]) for s in students
+            ]
         for assignment in assignments:
-            update_feedback(self.term, assignment, students)
-            if not self.term.open_solutions(assignment):
+            for term, own in groups:
+                update_feedback(term, assignment, own)
+            if not groups[0][0].open_solutions(assignment):
                 self.solutions_path(assignment).unlink(missing_ok=True)
 
     def open_examples(self, name: str) -> dict[str, bool]:

@@ -10,6 +10,7 @@ from autograder.gradebook.decisions import Decision, Kind, Undone
 from autograder.kit.errors import UserError
 from autograder.kit.files import write_whole
 from autograder.marks.term import Term
+from autograder.workflows.ownership import with_label
 from autograder.workflows.staff_decisions import StaffDecisions
 from autograder.workflows.versions import Conflict
 
@@ -37,8 +38,10 @@ class History:
         """Return "stands", "undone" or "replaced", or "" for what cannot be undone."""
         if decision.kind in _FACTS:
             return ""
-        if not self.replacement(decision):
+        if not (later := self.replacement(decision)):
             return "stands"
+        if self.copies.get(later.id, later.id) < decision.id:  # An undo has gone back to before it.
+            return "undone"
         latest = next((undo for undo in reversed(self.undos) if undo.value.decision == decision.id), None)
         return "undone" if latest and not self.replacement(latest) else "replaced"
 
@@ -202,8 +205,9 @@ def _owners(term: Term, rows: list[Decision[Any]]) -> set[str]:
 
 def _show_anew(staff: StaffDecisions, before: Term, rows: list[Decision[Any]]) -> None:
     """Write the feedback and the solutions as they now are."""
-    scopes = {row.assignment for row in rows}
-    assignments = [a for a in staff.course.assignments if a.id in scopes or "" in scopes]
+    labels = {row.item for row in rows if row.kind is kinds.MATCH}
+    names = {row.assignment for row in rows} | {a.id for label in labels for a in with_label(staff, label)}
+    assignments = [assignment for assignment in staff.course.assignments if assignment.id in names]
     owners = _owners(before, rows) | _owners(Term(staff.folder, staff.gradebook), rows)
     # By name too, since the page of somebody who has no work any more is found in no other way.
     staff.refresh(*assignments, students=sorted(owners - {""}))

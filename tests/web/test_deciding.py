@@ -7,6 +7,7 @@ from typing import get_args
 import pytest
 from fastapi.testclient import TestClient
 
+from autograder.cli.common import open_staff
 from autograder.gradebook.attempts import Submission
 from autograder.languages.unusable import UNUSABLE_WORDS
 from autograder.reports import wording
@@ -17,6 +18,7 @@ from autograder.workflows import inbox, links
 from autograder.workflows.marking import GivenMark, give_marks
 
 from .. import lms_samples as samples
+from ..integrations import test_nbgrader_course as nbgrader
 from ..simulated_term import EARLY, HALF, LATE, ON_TIME, RIGHT
 from ..workflows.conftest import new_term, term, workers  # noqa: F401
 from ..workflows.test_undo import CHECK, ask
@@ -46,7 +48,8 @@ class Forms(HTMLParser):
 
 class Browser:
     def __init__(self, term):
-        rows = term.do(lambda staff, _: links.issue_links(staff, ["Tess"], True, "https://example.org"))
+        with open_staff(root=term.path, write=True) as staff:
+            rows = links.issue_links(staff, ["Tess"], True, "https://example.org")
         self.client = TestClient(create_app(Site(term.path, 1, True)), base_url="https://example.org")
         self.client.post("/sign-in", data={"link": rows[1][-1]})
 
@@ -175,3 +178,21 @@ def test_a_match_that_would_replace_work_asks_first_and_can_be_undone(term):
 def test_a_form_that_makes_no_sense_is_refused(term, typed):
     browser = Browser(term)
     assert browser.send(browser.open(PAGE + "s1"), {"action": "excuse"}, **typed).status_code == 400
+
+
+@pytest.mark.slow
+def test_in_an_nbgrader_course_a_notebook_is_replaced_and_that_is_undone_by_command(course):
+    (course / "course.yml").unlink()
+    course.write({"source/ps1/p.ipynb": nbgrader.notebook(*nbgrader.MASTER), "submitted/ada/ps1/p.ipynb": "{cut off"})
+    course.run("grade", "ps1", "submitted")
+    browser = Browser(course)
+    browser.settle("upload", "ada", {"work": ("p (1).ipynb", nbgrader.notebook(*nbgrader.work()))})
+    course.run("regrade", "ps1")
+    page = browser.open("/staff/assignments/ps1/student?id=ada")
+    for address in (link for link in Forms(page).links + Forms(browser.open(INBOX)).links if link.startswith("/")):
+        browser.open(address)
+    browser.send(page, {"action": "override"}, points="1", reason="copied")
+    assert "1 of 6" in course.run("show", "ps1", "ada").stdout
+    for line in course.run("log", "ada").stdout.splitlines()[:-3:-1]:
+        course.run("undo", line.split()[0])
+    assert "damaged" in browser.open(INBOX).text

@@ -24,12 +24,17 @@ def press(page, place, name):
 
 def test_a_ta_empties_the_inbox_and_undoes_a_mistake(school, course):
     right, wrong = ({"interest.py": work(course, "It compounds.", right=right)} for right in (True, False))
-    hand_ins = [HandIn(ADA, wrong), HandIn(ZOE, {"work.zip": b"PK\x03\x04"}), HandIn(SAM, right), HandIn(VISITOR, right)]
+    hand_ins = [
+        HandIn(ADA, wrong),
+        HandIn(ZOE, {"work.zip": b"PK\x03\x04"}),
+        HandIn(SAM, right),
+        HandIn(VISITOR, right),
+    ]
     course.write({"in.zip": samples.download("brightspace", hand_ins)})
     course.run("grade", "interest", "in.zip")
     course.run("publish", "interest")
     with open_staff(root=course.path, write=True) as staff:
-        appeal(staff.term, staff.course.assignments[0], ADA.number, 2, "The handout says nothing of a rate of zero.")
+        appeal(staff.term, staff.course.assignments[0], ADA.number, 5, "The handout says nothing of a rate of zero.")
     page = school.staff("Tess")
     follow(page, "Inbox")
 
@@ -47,7 +52,7 @@ def test_a_ta_empties_the_inbox_and_undoes_a_mistake(school, course):
     task("is corrupt").get_by_label("The file").set_input_files(file)
     press(page, task("is corrupt"), "Upload and grade")
     task("appeal").get_by_label("Reply").fill("It does, but half is fair.")
-    task("appeal").get_by_label("New points").fill("0.5")
+    task("appeal").get_by_label("New points").fill("0.25")
     press(page, task("appeal"), "Send the reply")
 
     follow(page, ADA.name)

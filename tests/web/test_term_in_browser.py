@@ -75,7 +75,7 @@ def test_staff_replace_a_link_and_see_the_site_as_its_student_without_acting(sch
     assert staff.request.post(staff.url, multipart={"csrf": token, "work": file}).status == 403
     assert count(course, "submissions") == 0
     send(staff, "Back to staff pages")
-    expect(staff.get_by_role("region", name="Decisions")).to_contain_text(f"saw the site as {ADA.number}")
+    expect(staff.get_by_role("listitem").filter(has_text="Viewing as a student")).to_contain_text("Tess")
 
 
 def test_a_view_that_is_not_on_record_or_is_anothers_shows_no_student(course):
