@@ -17,12 +17,10 @@ from autograder.marks.term import Term
 from autograder.reports.feedback import write_feedback
 from autograder.reports.wording import hold_words
 from autograder.workflows.answers import Answer, Version, own_answers
-from autograder.workflows.staff_decisions import StaffDecisions
+from autograder.workflows.staff_decisions import MOST_READ_ALONE, StaffDecisions
 from autograder.workflows.versions import Conflict
 
 _MOST_PROBLEMS = 20
-# For more students than this, it is quicker to read the class once.
-_MOST_READ_ALONE = 10
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ def give_marks(
     changed, problems = [], []
     students = {entry.student for entry in entries}
     with staff.gradebook.transaction():
-        whole = Term(staff.folder, staff.gradebook) if len(students) > _MOST_READ_ALONE else None
+        whole = Term(staff.folder, staff.gradebook) if len(students) > MOST_READ_ALONE else None
         terms = {student: whole or Term(staff.folder, staff.gradebook, student) for student in students}
         current = {s: own_answers(term, assignment, term.mark(assignment, s)) for s, term in terms.items()}
         for entry in entries:

@@ -26,7 +26,7 @@ from autograder.reports.wording import hold_with_command
 from autograder.workflows.appeals import threads
 
 # For more students than this, reading the whole class is quicker.
-_MOST_READ_ALONE = 10
+MOST_READ_ALONE = 10
 _LONGEST_TERM = timedelta(days=300)
 
 
@@ -227,7 +227,7 @@ class StaffDecisions:
         """Read the gradebook anew, and write the feedback of these students again, or of all."""
         self.term = Term(self.folder, self.gradebook, self.term.only)
         groups = [(self.term if self.term.only is None else Term(self.folder, self.gradebook), students)]
-        if students and len(students) <= _MOST_READ_ALONE:
+        if students and len(students) <= MOST_READ_ALONE:
             groups = [
                 (self.term if s == self.term.only else Term(self.folder, self.gradebook, s), [s]) for s in students
             ]
