@@ -162,6 +162,8 @@ class Term:
     def lost(self) -> dict[str, Book]:
         """The work that is stored under an assignment's id that the course no longer has."""
         ids = sorted(set(self.gradebook.assignments()) - {assignment.id for assignment in self.course.assignments})
+        if ids and self.only is not None:  # Whether it still counts as lost depends on everyone's work.
+            return Term(self._source, self.gradebook).lost
         books = {name: self.book(Assignment.model_construct(id=name, title=name)) for name in ids}
         return {name: book for name, book in books.items() if book.attempts}
 

@@ -75,7 +75,7 @@ def everything(term):
     return [(term.marks(a), term.each(a, state_of), term.book(a).unclaimed) for a in term.course.assignments]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, 1, 21])
 def test_remembered_marks_are_those_of_a_fresh_reading(course, seed):
     course.write({"course.yml": COURSE, "roster.csv": "id,name\ns1,Ann Lee\ns2,Ann Lee\ns3,Bo Reed\n"})
     served, rng = open_course(course.path), random.Random(seed)
@@ -99,7 +99,8 @@ def test_remembered_marks_are_those_of_a_fresh_reading(course, seed):
                 fresh = Term(open_course(course.path), gradebook)
                 assert everything(Term(served, gradebook)) == everything(fresh)
                 alone = Term(served, gradebook, only=(student := rng.choice(STUDENTS)))
-                assert all(alone.mark(a, student) == fresh.mark(a, student) for a in served.course.assignments)
+                for assignment in served.course.assignments:
+                    assert alone.mark(assignment, student) == fresh.mark(assignment, student)
 
 
 def test_a_decision_works_out_only_that_students_marks_again(course):
