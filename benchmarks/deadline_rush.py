@@ -26,7 +26,10 @@ def rush(url: str, tokens: list[str], sources: list[bytes], course: Path) -> Non
     def hand_in(token: str, source: bytes, at: float) -> tuple[int, float, float, float]:
         time.sleep(max(0, at - time.monotonic()))
         headers, sent = {"Authorization": f"Bearer {token}"}, time.monotonic()
-        receipt = client.post("/attention?name=attention.py", content=source, headers=headers).raise_for_status().json()
+        response = client.post("/attention?name=attention.py", content=source, headers=headers)
+        if response.status_code == 409:  # An untouched starter is turned back, and sending it again confirms it.
+            response = client.post("/attention?name=attention.py", content=source, headers=headers)
+        receipt = response.raise_for_status().json()
         received = time.monotonic()
         while receipt["waiting"] and time.monotonic() < sent + PATIENCE:
             time.sleep(0.3)

@@ -33,7 +33,7 @@ class CourseFolder:
         # The server asks for these on every request.
         self.memory = Memory()
         self._identities: tuple[object, Identities] | None = None
-        self._hashes: dict[str, tuple[object, str]] = {}
+        self._keys: dict[str, tuple[object, AnswerKey, str]] = {}
 
     def take_over(self, earlier: CourseFolder) -> None:
         """Keep what was worked out before the settings were read again, as far as it still holds."""
@@ -63,14 +63,18 @@ class CourseFolder:
     def checks_hash(self, assignment: Assignment) -> str:
         """Return the version of the assignment's checks as they are now, or nothing if they cannot be read."""
         try:
-            tree = os.walk(self.key_folder(assignment), followlinks=True)
-            files = ((name, os.stat(f"{parent}/{name}")) for parent, _, names in tree for name in names)
-            stamp = [(name, status.st_ctime_ns, status.st_mtime_ns, status.st_size) for name, status in files]
-            if self._hashes.get(assignment.id, (None,))[0] != stamp:
-                self._hashes[assignment.id] = (stamp, self.answer_key(assignment).checks_hash()[:16])
+            return self.present_key(assignment)[1]
         except (UserError, OSError):
             return ""
-        return self._hashes[assignment.id][1]
+
+    def present_key(self, assignment: Assignment) -> tuple[AnswerKey, str]:
+        """Return the answer key and the version of its checks. It is read again only when its folder has changed."""
+        tree = os.walk(self.key_folder(assignment), followlinks=True)
+        files = ((name, os.stat(f"{parent}/{name}")) for parent, _, names in tree for name in names)
+        stamp = [(name, status.st_ctime_ns, status.st_mtime_ns, status.st_size) for name, status in files]
+        if self._keys.get(assignment.id, (None,))[0] != stamp:
+            self._keys[assignment.id] = (stamp, key := self.answer_key(assignment), key.checks_hash()[:16])
+        return self._keys[assignment.id][1:]
 
     def released_folder(self, assignment: Assignment) -> Path:
         """Return the folder of what students get."""

@@ -89,7 +89,7 @@ def _store(visit: Visit, assignment: Assignment, file: tuple[str, bytes], arrive
 
     def screen(files: dict[str, bytes]) -> Screened:
         try:
-            key, releases = visit.folder.answer_key(assignment), visit.folder.releases(assignment, visit.gradebook)
+            key, releases = visit.folder.present_key(assignment)[0], visit.folder.releases(assignment, visit.gradebook)
         except (UserError, OSError):  # A mistake in the checks must refuse no upload.
             return Screened()
         return visit.site.screener.screen(key, files, releases)
