@@ -134,19 +134,21 @@ def test_a_rename_and_a_dismissal_of_lost_work_are_undone_whole(term):
     assert term.scores() == {"s1": 10, "s2": 5}
 
 
-def test_a_download_is_undone_with_its_worksheet_and_can_be_dropped_again(term):
+def test_a_download_is_undone_with_its_times_and_extensions_and_can_be_dropped_again(term):
     (term.path / "roster.csv").write_bytes(samples.plain_roster())
     hand_ins = [
         samples.HandIn(p, {"interest.py": RIGHT.encode()}, LATE.replace(tzinfo=None)) for p in samples.CLASS[:2]
     ]
     (first := term.path / "first.zip").write_bytes(samples.download("moodle", hand_ins[:1]))
     (both := term.path / "both.zip").write_bytes(samples.download("moodle", hand_ins))
-    (sheet := term.path / "sheet.csv").write_bytes(samples.worksheet(hand_ins))
+    extended = b'"Submitted for grading - Extension granted until: Friday, 6 March 2020, 11:59 PM"'
+    sheet = term.path / "sheet.csv"
+    sheet.write_bytes(samples.worksheet(hand_ins).replace(b"Submitted for grading", extended, 1))
     term.grade(first)
     before, dropped = term.marks(), last(term)
     term.grade(both, worksheet=sheet)
     scores, again = term.scores(), last(term)
-    assert list(scores.values()) == [8, 8]
+    assert list(scores.values()) == [10, 8]
     with pytest.raises(Conflict):
         undone(term, dropped)
     undone(term, again)
