@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import threading
 from pathlib import Path
 
@@ -61,5 +62,6 @@ class Site:
                 term = Term(folder, gradebook)
                 for assignment in folder.course.assignments:
                     term.marks(assignment)
+            gc.freeze()  # Else a page would now and then wait for the collector to walk through them all.
 
         threading.Thread(target=work, daemon=True).start()
