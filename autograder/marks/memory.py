@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
 from autograder.gradebook.attempts import Attempt
-from autograder.gradebook.decisions import EXTENSION, RENAME, Decision
+from autograder.gradebook.decisions import RENAME, Decision
 from autograder.gradebook.store import Gradebook, Revision
 from autograder.marks.book import Book, Stored
 from autograder.marks.exams import Exam
@@ -32,6 +32,20 @@ class Index(NamedTuple):
     checks: tuple[str, float]
 
 
+class Marks(NamedTuple):
+    """A class's marks as they were last worked out."""
+
+    # Before the holds that come from outside, and what they depended on.
+    unheld: dict[str, Mark] = {}
+    checks_have_changed: bool | None = None
+    spent: dict[str, int] = {}
+    # The same with those holds, and what the holds depended on.
+    marks: dict[str, Mark] = {}
+    doubts: tuple[Any, ...] = ()
+    # Whose are out of date since.
+    stale: frozenset[str] = frozenset()
+
+
 class Sheet(NamedTuple):
     """An assignment's whole class."""
 
@@ -40,11 +54,7 @@ class Sheet(NamedTuple):
     basis: tuple[Any, ...]
     matches: dict[str, str]
     book: Book
-    # The marks as they were last worked out, what else they depended on, and whose are out of date since.
-    marks: dict[str, Mark] = {}
-    context: tuple[Any, ...] = ()
-    slip_days: tuple[dict[str, int], dict[str, str]] = ({}, {})
-    stale: frozenset[str] = frozenset()
+    last: Marks = Marks()
 
 
 Record = TypeVar("Record", Index, Sheet)
@@ -89,15 +99,15 @@ class Memory:
         newest = old.decisions[-1].id if old.decisions else 0
         decisions = [] if is_same else gradebook.decisions.about(name, after=max(newest, known.revision.decision))
         rematched = {label for label, _ in matches.items() ^ known.matches.items()}
-        moves_work = rematched and rematched & _names_in(old.attempts, old.decisions)
-        is_for_all = basis != known.basis or moves_work or any(not decision.filed_under for decision in decisions)
+        moved = rematched and rematched & _names_in(old.attempts, old.decisions)
+        is_for_all = basis != known.basis or any(not decision.filed_under for decision in decisions)
         stored = replace(
             empty, attempts=old.attempts, decisions=[*old.decisions, *decisions] if decisions else old.decisions
         )
         if attempts:
             merged = {attempt.id: attempt for attempt in [*old.attempts, *attempts]}.values()
             stored = replace(stored, attempts=sorted(merged, key=lambda attempt: (attempt.filed_under, attempt.id)))
-        if attempts or decisions or is_for_all:
+        if attempts or decisions or moved or is_for_all:
             book = make_book(stored)
         else:
             book = copy.copy(known.book)
@@ -105,15 +115,26 @@ class Memory:
             if rematched:
                 was, now = known.book.owner_of, make_book(empty).owner_of
                 book.owner_of = functools.cache(lambda label: (now if label in rematched else was)(label))
-        names = _names_in(attempts, decisions)
-        stale = known.stale | {other.owner_of(name).id for name in names for other in (book, known.book)}
-        if any(decision.kind is EXTENSION for decision in decisions):
-            # It can move the moment at which results came out, and so whether another's late work counts.
-            stale |= {
-                s for s, own in book.attempts.items() if len(own) > 1 and any(book.timeline.is_late(s, a) for a in own)
-            }
-        sheet = known._replace(revision=revision, basis=basis, matches=matches, book=book, stale=stale)
-        return keep(self.sheets, name, sheet._replace(context=()) if is_for_all else sheet, gradebook)
+        if is_for_all:
+            return keep(self.sheets, name, Sheet(revision, basis, matches, book), gradebook)
+        last = known.last._replace(
+            stale=known.last.stale | _affected(known.book, book, _names_in(attempts, decisions) | moved)
+        )
+        return keep(self.sheets, name, Sheet(revision, basis, matches, book, last), gradebook)
+
+
+def _affected(old: Book, new: Book, names: set[str]) -> set[str]:
+    """Return whose marks can change when there are new rows under these names, or another owner of them."""
+    owners = {book.owner_of(name).id for name in names for book in (old, new)}
+    for label, fits in old.unclaimed.items() ^ new.unclaimed.items():
+        owners |= {label, *fits}
+    owners |= {student for student, _ in old.fitting_label.items() ^ new.fitting_label.items()}
+    if old.timeline.extensions != new.timeline.extensions:
+        # That can move the moment at which results came out, and so whether another's late work counts.
+        owners |= {
+            s for s, own in new.attempts.items() if len(own) > 1 and any(new.timeline.is_late(s, a) for a in own)
+        }
+    return owners
 
 
 def keep(records: dict[str, Record], name: str, record: Record, gradebook: Gradebook) -> Record:

@@ -18,7 +18,7 @@ from autograder.gradebook.results import Hold, Result
 from autograder.gradebook.store import Gradebook
 from autograder.marks.book import Book, Stored
 from autograder.marks.imported import Imports
-from autograder.marks.memory import Memory, Sheet, keep
+from autograder.marks.memory import Marks, Memory, Sheet, keep
 from autograder.marks.records import Mark
 from autograder.marks.scoring import mark_of
 from autograder.people.identities import Identities
@@ -84,15 +84,12 @@ class Term:
     def marks(self, assignment: Assignment) -> dict[str, Mark]:
         """Return the marks by owner: everyone with an upload or a decision and, unless it is practice, the roster."""
         if (name := assignment.id) not in self._marks:
-            book, (spent, unsure) = self.book(assignment), self._slip_days_before(assignment)
-
-            def work_out(student: str) -> Mark:
-                left = self.course.slip_days and self.course.slip_days - spent.get(student, 0)
-                return self._held(book, mark_of(book, student, left), unsure.get(student))
-
-            self._marks[name] = (
-                {self.only: work_out(self.only)} if self.only else self._class_marks(assignment, work_out)
-            )
+            if self.only is None:
+                self._marks[name] = self._class_marks(assignment)
+            else:
+                book, unsure = self.book(assignment), self._slip_days_before(assignment)[1]
+                mark = mark_of(book, self.only, self.slip_days_left(assignment, self.only))
+                self._marks[name] = {self.only: self._held(book, mark, unsure.get(self.only))}
         return self._marks[name]
 
     def each(self, assignment: Assignment, function: Callable[[Term, Assignment, Mark], Value]) -> dict[str, Value]:
@@ -187,27 +184,25 @@ class Term:
             *(k for k, owner in owners.items() if owner.kind == "nobody" or owner.id == student),
         ]
 
-    def _class_marks(self, assignment: Assignment, work_out: Callable[[str], Mark]) -> dict[str, Mark]:
+    def _class_marks(self, assignment: Assignment) -> dict[str, Mark]:
         """Return everyone's mark. Only those that may have changed since the last Term are worked out."""
-        sheet, slip_days = self._sheets[assignment.id], self._slip_days_before(assignment)
-        book = sheet.book
-        lost = [
-            (name, len(old.stored.attempts), len(old.stored.decisions), old.unclaimed)
-            for name, old in self.lost.items()
-        ]
-        context = (book.unclaimed, book.checks_have_changed, lost, lost and self._matches)
-        if context == sheet.context and slip_days == sheet.slip_days and not sheet.stale:
-            return sheet.marks
-        stale = (
-            sheet.stale | _differing(sheet.slip_days[0], slip_days[0]) | _differing(sheet.slip_days[1], slip_days[1])
-        )
-        known = sheet.marks if context == sheet.context else {}
+        book, (spent, unsure) = self.book(assignment), self._slip_days_before(assignment)
+        last = (sheet := self._sheets[assignment.id]).last
+        lost = [(name, len(b.stored.attempts), len(b.stored.decisions), b.unclaimed) for name, b in self.lost.items()]
+        doubts = (book.unclaimed, unsure, lost, lost and self._matches)
+        is_kept = last.checks_have_changed == book.checks_have_changed
+        if is_kept and (spent, doubts) == (last.spent, last.doubts) and not last.stale:
+            return last.marks
+        stale = last.stale | {student for student, _ in spent.items() ^ last.spent.items()}
+        known = {student: mark for student, mark in last.unheld.items() if is_kept and student not in stale}
         decided = (s for s in (*book.excusals, *book.overrides) if book.owner_of(s).kind != "nobody")
         students = sorted({*(self.roster if assignment.graded else ()), *book.attempts, *decided})
-        marks = {s: known[s] if s in known and s not in stale else work_out(s) for s in students}
-        sheet = sheet._replace(marks=marks, context=context, slip_days=slip_days, stale=frozenset())
+        unheld = {s: known.get(s) or mark_of(book, s, self.slip_days_left(assignment, s)) for s in students}
+        held = known if doubts == last.doubts else {}
+        marks = {s: last.marks[s] if s in held else self._held(book, unheld[s], unsure.get(s)) for s in students}
         if not self._saw_a_transaction:
-            keep(self.memory.sheets, assignment.id, sheet, self.gradebook)
+            done = Marks(unheld, book.checks_have_changed, spent, marks, doubts)
+            keep(self.memory.sheets, assignment.id, sheet._replace(last=done), self.gradebook)
         return marks
 
     def _held(self, book: Book, mark: Mark, undecided_earlier: str | None) -> Mark:
@@ -263,7 +258,3 @@ class Term:
         dated = [a for a in self.course.assignments if a.due] if self.course.slip_days else []
         dated.sort(key=lambda assignment: self.course.instant(assignment.due or self.now))
         return {later.id: earlier for earlier, later in itertools.pairwise(dated)}
-
-
-def _differing(old: dict[str, Any], new: dict[str, Any]) -> set[str]:
-    return {student for student, _ in old.items() ^ new.items()}

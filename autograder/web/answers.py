@@ -23,7 +23,7 @@ _ROWS = 100
 _SHOWN_CHARACTERS = 160
 
 
-@router.get("/answers/{question}")
+@router.get("/answers/{question:path}")
 def answers_page(
     visit: StaffVisit,
     name: str,
@@ -68,7 +68,7 @@ def answers_page(
     )
 
 
-@router.get("/rubric/{question}")
+@router.get("/rubric/{question:path}")
 def rubric_page(visit: StaffVisit, name: str, question: str, saved: bool = False, blind: bool = False) -> Response:
     every, assignment = _answers(visit, name, question), visit.assignment(name)
     return visit.page(
@@ -83,7 +83,7 @@ def rubric_page(visit: StaffVisit, name: str, question: str, saved: bool = False
     )
 
 
-@router.post("/rubric/{question}", dependencies=refused_on(rubric_page, "rubric"))
+@router.post("/rubric/{question:path}", dependencies=refused_on(rubric_page, "rubric"))
 def edit_rubric(visit: StaffVisit, name: str, question: str, fields: Posted, blind: bool = False) -> Response:
     editor, key = RubricEditor(visit.staff, visit.assignment(name), question), fields["key"]
     if fields["version"] != editor.rubric().version:

@@ -31,7 +31,8 @@ from autograder.workflows.marking import GivenMark, give_marks, signed_points
 from autograder.workflows.turns import Turns
 from autograder.workflows.versions import Conflict
 
-router = APIRouter(prefix="/staff/assignments/{name}/mark/{question}")
+# The id of an nbgrader question can have a slash.
+router = APIRouter(prefix="/staff/assignments/{name}")
 
 _COMMENTS_OFFERED = 50
 _MOST_ID = 2**63
@@ -51,17 +52,17 @@ class Place(BaseModel):
 Wanted = Annotated[Place, Depends()]
 
 
-@router.get("")
+@router.get("/mark/{question:path}")
 def marking_page(visit: StaffVisit, name: str, question: str, place: Wanted, saved: str = "") -> Response:
     return _show(visit, visit.assignment(name), question, place, saved=saved)
 
 
-@router.get("/comments")
+@router.get("/comments/{question:path}")
 def find_comments(visit: StaffVisit, name: str, question: str, find: str = "") -> list[str]:
     return comment_bank(answers(visit.term, visit.assignment(name), question), find)[:_COMMENTS_OFFERED]
 
 
-@router.post("")
+@router.post("/mark/{question:path}")
 def save(visit: StaffVisit, name: str, question: str, place: Wanted, fields: Posted) -> Response:
     assignment, here = visit.assignment(name), f"/staff/assignments/{name}/mark/{question}"
     try:

@@ -60,6 +60,13 @@ def _environment() -> jinja2.Environment:
     return pages
 
 
+def compile_templates() -> None:
+    """Do so ahead, since it takes longer than showing any page."""
+    for pages in (_environment(), environment()):
+        for name in pages.list_templates(["html"]):
+            pages.get_template(name)
+
+
 def _one_level_down(html: Markup) -> Markup:
     """A handout's headings, so that they stand under the page's own."""
     return Markup(re.sub(r"(</?h)([1-5])>", lambda tag: f"{tag[1]}{int(tag[2]) + 1}>", html))

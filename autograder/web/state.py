@@ -11,6 +11,8 @@ from autograder.assignments.folder import CourseFolder
 from autograder.gradebook.store import open_gradebook
 from autograder.kit.errors import UserError
 from autograder.marks.term import Term
+from autograder.web.pages import compile_templates
+from autograder.workflows.answers import progress
 from autograder.workflows.courses import open_course
 from autograder.workflows.jobs import Jobs
 from autograder.workflows.queue import Queue
@@ -61,7 +63,9 @@ class Site:
             with contextlib.suppress(UserError), open_gradebook(folder.course.grades) as gradebook:
                 term = Term(folder, gradebook)
                 for assignment in folder.course.assignments:
-                    term.marks(assignment)
+                    if any(mark.state == "awaiting_mark" for mark in term.marks(assignment).values()):
+                        progress(term, assignment)
+            compile_templates()
             gc.freeze()  # Else a page would now and then wait for the collector to walk through them all.
 
         threading.Thread(target=work, daemon=True).start()

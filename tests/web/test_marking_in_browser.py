@@ -127,6 +127,7 @@ def test_an_nbgrader_course_shows_questions_and_pictures_and_gets_a_rubric(brows
     ask = cell("## Decay\nSketch $e^{-x}$.", kind="markdown")
     (course / "course.yml").unlink()
     course.write({"source/ps1/p.ipynb": notebook(ask, essay("A sketch."), plot("x = 1"))})
+    course.write({"source/ps1/q.ipynb": notebook(essay("Its id is taken in the other notebook too."))})
     for student, colour in {"ada1": "teal", "bo22": "teal", "cy33": "tan"}.items():
         sketch = essay("![image.png](attachment:image.png)") | {"attachments": {"image.png": picture(colour)}}
         drawn = plot(f"import math  # {student}", outputs=[{"data": picture("navy")}])
@@ -142,14 +143,14 @@ def test_an_nbgrader_course_shows_questions_and_pictures_and_gets_a_rubric(brows
         expect(tess.locator(".coloured .kn").first).to_have_text("import")
         assert "cy33" not in tess.content() and tess.locator("img").count() == 1
 
-        tess.goto(f"{here}/why?student=ada1")
+        tess.goto(f"{here}/p/why?student=ada1")
         expect(tess.locator(".question math")).to_have_count(1)
         assert tess.locator("img").evaluate("image => image.naturalWidth") == 240
         follow(tess, "Edit the rubric")
         tess.get_by_label("New line").fill("Falls towards zero")
         tess.get_by_label("Its points").fill("3")
         send(tess, "Add the line")
-        tess.goto(f"{here}/why?student=ada1")
+        tess.goto(f"{here}/p/why?student=ada1")
         follow(tess, "Mark all 2")
         press(tess, "1", "Enter")
         expect(main(tess)).to_contain_text("of 2 · 1 marked")

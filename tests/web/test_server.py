@@ -108,7 +108,7 @@ def test_every_route_checks_role_and_owner(server, method, path):
 @pytest.mark.parametrize("path", [path for method, path in ROUTES if method == "POST" and "/api/" not in path])
 def test_every_form_needs_its_token_and_our_own_site(server, path):
     client = server.client(server.link["ta" if path.startswith("/staff") else "bo"])
-    path = path.format(name="interest", question="style") + "?id=ada&answer=x"
+    path = path.replace(":path", "").format(name="interest", question="style") + "?id=ada&answer=x"
     assert client.post(path, data={"csrf": "0" * 64}).status_code == 403
     assert client.post(path, data={"csrf": client.csrf}, headers={"Origin": "https://example.org"}).status_code == 403
 
