@@ -18,6 +18,7 @@ import numpy as np
 from autograder.assignments.excerpt import imported_packages
 from autograder.course.lateness import Deadline
 from autograder.course.model import Assignment, Course
+from autograder.course.settings import Question
 from autograder.grading.interface import reference_of
 from autograder.grading.solution import Solution
 from autograder.kit.checks.check import Check
@@ -33,10 +34,21 @@ INSTRUCTIONS = "## Check your work and hand it in"
 _WORTH = "The checks are worth"
 
 
+def has_other_rubric(bundle: Path, question: Question) -> bool:
+    """Return whether the handout in this folder lacks the question's rubric as it is now."""
+    return any(
+        f"\n\n{_rubric(question)}\n" not in path.read_text("utf-8", "replace") for path in bundle.glob("README.md")
+    )
+
+
+def _rubric(question: Question) -> str:
+    return "".join(f"- {line}: {points}\n" for line, points in question.rubric.items())
+
+
 def render_handout(course: Course, solution: Solution, checks: list[Check]) -> dict[str, bytes]:
     """README.md and the figures."""
     environment = jinja2.Environment(undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
-    environment.filters |= {"num": _num, "points": format_points}
+    environment.filters |= {"num": _num, "points": format_points, "rubric": _rubric}
     assignment = solution.assignment
     # Not the whole course: its seed is a secret.
     names = {

@@ -191,10 +191,11 @@ class Decisions:
         filed_under: str = "",
         item: str = WHOLE,
         reason: str = "",
+        at: str = "",
     ) -> int:
         """Record a decision, and return its id. A value of None withdraws it."""
         plain = json.dumps(msgspec.to_builtins(value), ensure_ascii=False)
-        row = (kind.name, assignment, filed_under, item, plain, reason, who, now())
+        row = (kind.name, assignment, filed_under, item, plain, reason, who, at or now())
         query = "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
         return self._db.execute(query, list(map(_storable, row))).lastrowid or 0
 

@@ -43,7 +43,7 @@ class ChecksExaminer:
             work_hash(found, writing),
             self._is_blank(found, writing, checks),
             found.release.id,
-            (*figures_of(found.work, self.grader.runner), *shown(writing.pictures)) if questions else (),
+            (*figures_of(found.work, self.grader.runner), *shown(writing.all_pictures)) if questions else (),
         )
 
     def preview(self, files: dict[str, bytes], releases: Sequence[Release]) -> Findings:

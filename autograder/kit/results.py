@@ -102,8 +102,13 @@ class CheckResult:
     by_hand: bool = False
     answer: str | None = None
     comment: str = ""
-    # The blobs of the pictures that belong to the answer.
+    is_markdown: bool = False
+    # The blobs of what was pasted or handed in, of the plots saved with the answer, and of what may be no part of it.
     pictures: tuple[str, ...] = ()
+    plots: tuple[str, ...] = ()
+    other_pictures: tuple[str, ...] = ()
+    # Whether there are more, which no page may show.
+    has_unshown_pictures: bool = False
     # Never stored with a result: a mark is a decision of its own.
     marking: Marking | None = None
     # For a lost check: the function, class or variable to fix, if it tests one.
@@ -114,6 +119,10 @@ class CheckResult:
     unaided: CheckResult | None = None
     # Never stored: it has no score and needs none, since staff have set the whole score.
     is_waived: bool = False
+
+    @property
+    def all_pictures(self) -> tuple[str, ...]:
+        return self.pictures + self.plots + self.other_pictures
 
     @property
     def status_words(self) -> str:

@@ -87,10 +87,17 @@ class Writing:
     pasted: tuple[bytes, ...] = ()
     # The entry's own code without the places for answers, if it has any.
     code: str | None = None
+    # The plots that a notebook saved under the student's cells, and under those that are as released.
+    plots: tuple[bytes, ...] = ()
+    given_plots: tuple[bytes, ...] = ()
 
     @property
     def pictures(self) -> list[bytes]:
         return [*self.pasted, *filter(is_picture, self.attachments.values())]
+
+    @property
+    def all_pictures(self) -> list[bytes]:
+        return [*self.pictures, *self.plots, *self.given_plots]
 
 
 def work_hash(found: Found, writing: Writing) -> str:

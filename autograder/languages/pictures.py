@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import hashlib
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from autograder.kit.results import CheckResult
@@ -13,7 +13,6 @@ from autograder.kit.results import CheckResult
 MOST_PICTURES = 12
 _MOST_BYTES = 5 * 2**20
 _MOST_PIXELS = 50_000_000
-_NOT_SHOWN = "The upload holds a picture that is not shown here. Download the upload to see it."
 
 
 def from_base64(text: str) -> bytes:
@@ -38,12 +37,13 @@ def shown(pictures: Iterable[bytes]) -> list[bytes]:
     return list(filter(is_picture, dict.fromkeys(pictures)))[:MOST_PICTURES]
 
 
-def with_pictures(check: CheckResult, pictures: Iterable[bytes]) -> CheckResult:
-    """Return the question with the pictures of its answer, and a remark if any is left out."""
-    every = dict.fromkeys(pictures)
-    digests = tuple(hashlib.sha256(picture).hexdigest() for picture in shown(every))
-    answer = check.answer if len(digests) == len(every) else f"{check.answer or ''}\n\n{_NOT_SHOWN}".strip()
-    return replace(check, pictures=digests, answer=answer)
+def with_pictures(check: CheckResult, *kinds: Sequence[bytes]) -> CheckResult:
+    """Return the question with its pasted pictures, its saved plots and its other pictures, each under one kind."""
+    every = dict.fromkeys(picture for kind in kinds for picture in kind)
+    left = {picture: hashlib.sha256(picture).hexdigest() for picture in shown(every)}
+    has_unshown = len(left) < len(every)
+    pasted, plots, others = (tuple(left.pop(picture) for picture in kind if picture in left) for kind in kinds)
+    return replace(check, pictures=pasted, plots=plots, other_pictures=others, has_unshown_pictures=has_unshown)
 
 
 def _size(content: bytes) -> tuple[int, ...]:

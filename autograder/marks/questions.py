@@ -48,8 +48,9 @@ def with_questions(result: Result, questions: Sequence[Question], unread: str = 
     checks = [check for check in result.checks if not check.by_hand]
     for question in questions:
         check = stored.get(question.id) or replace(awaiting(question), answer_hash=unread)
-        is_same = (check.title, check.max_score) == (question.title, question.points)
-        checks.append(check if is_same else replace(check, title=question.title, max_score=question.points))
+        if (check.title, check.max_score, check.is_markdown) != (question.title, question.points, True):
+            check = replace(check, title=question.title, max_score=question.points, is_markdown=True)
+        checks.append(check)
     return replace(result, checks=tuple(checks), max_score=total(check.max_score for check in checks))
 
 

@@ -24,6 +24,9 @@ _MATH_ATTRIBUTES = re.compile(r"display(style)?|mathvariant|stretchy|fence|form|
 _DEFINES = re.compile(r"\\(def|(re)?new(command|environment)|DeclareMathOperator)")
 _LONGEST_FORMULA = 2000
 _LONGEST_ANSWER = 30_000
+_MOST_CELLS = 5000
+_MOST_LINES_SEARCHED = 100_000
+_ROW_OF_DASHES = re.compile(r"[-|: \t]+")
 _INLINE_DATA = re.compile(r"(?<=\]\()data:[^)\s]*+")
 
 
@@ -37,19 +40,29 @@ def answer_html(text: str) -> Markup:
     text = _INLINE_DATA.sub("", text)
     if len(text) > _LONGEST_ANSWER:
         return Markup('<p class="words">{}</p>').format(text)
-    return Markup(_answer_parser().render(text))
+    # Each line may be filled up to the width of a table, and each `$$` is followed to the last line.
+    columns = max((run.count("|") + 1 for run in _ROW_OF_DASHES.findall(text) if "-" in run), default=0)
+    lines = len(text.splitlines())
+    too_costly = {"table": columns * lines > _MOST_CELLS, "math_block": text.count("$$") * lines > _MOST_LINES_SEARCHED}
+    return Markup(_answer_parser(*(rule for rule in too_costly if too_costly[rule])).render(text))
 
 
 @functools.cache
-def _answer_parser() -> MarkdownIt:
+def _answer_parser(*without: str) -> MarkdownIt:
     # A definition of a link would vanish from the text.
     parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table")
     parser.disable(["link", "autolink", "reference"])
     parser.add_render_rule("heading_open", lambda *_: "<p><strong>")
     parser.add_render_rule("heading_close", lambda *_: "</strong></p>")
-    parser.add_render_rule("image", lambda _, tokens, place, *rest: f"[picture: {escape(tokens[place].content)}]")
+    parser.add_render_rule("image", lambda _, tokens, place, *rest: _in_place_of_picture(tokens[place].attrs["src"]))
     options = {"allow_space": False, "allow_digits": False, "allow_labels": False, "double_inline": True}
-    return parser.use(dollarmath_plugin, renderer=_plain_mathml, **options)
+    return parser.use(dollarmath_plugin, renderer=_plain_mathml, **options).disable(without)
+
+
+def _in_place_of_picture(address: str) -> str:
+    """Return nothing for a pasted picture, which is shown below the text."""
+    is_pasted = not address or address.startswith("attachment:")
+    return "" if is_pasted else f"<em>(a link to the picture {escape(address)})</em>"
 
 
 def _plain_mathml(latex: str, options: dict[str, Any]) -> str:

@@ -30,9 +30,15 @@ def environment() -> jinja2.Environment:
         auto_reload=False,
     )
     pages.filters |= {"points": format_points, "status": STATUS_WORDS.__getitem__, "printable": printable}
-    pages.filters["legible"] = legible
+    pages.filters |= {"legible": legible, "as_answer": _as_answer}
     pages.globals |= {"by_line": by_line, "place_of": place_of}
     return pages
+
+
+def _as_answer(text: str) -> str:
+    from autograder.reports.markdown import answer_html  # Slow to import, and most assignments have no questions.
+
+    return answer_html(legible(text))
 
 
 def render(template: str, **values: Any) -> bytes:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
+from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import Response
 
+from autograder.assignments.handout import has_other_rubric
 from autograder.kit.errors import UserError
 from autograder.web.marking import readable
 from autograder.web.pages import go_to
@@ -71,6 +73,7 @@ def answers_page(
 @router.get("/rubric/{question:path}")
 def rubric_page(visit: StaffVisit, name: str, question: str, saved: bool = False, blind: bool = False) -> Response:
     every, assignment = _answers(visit, name, question), visit.assignment(name)
+    bundle = visit.folder.released_folder(assignment)
     return visit.page(
         "rubric.html",
         assignment=assignment,
@@ -78,6 +81,9 @@ def rubric_page(visit: StaffVisit, name: str, question: str, saved: bool = False
         rubric=every[0].rubric,
         shifts=RubricEditor(visit.staff, assignment, question).shifts(),
         used=Counter(key for answer in every for key in answer.earned),
+        is_handout_behind=any(
+            has_other_rubric(bundle, asked) for asked in assignment.questions if asked.id == question
+        ),
         saved=saved,
         blind=blind,
     )
@@ -101,7 +107,7 @@ def edit_rubric(visit: StaffVisit, name: str, question: str, fields: Posted, bli
             editor.unsettle()
         case _:
             raise UserError("That request was incomplete.")
-    return go_to(f"/staff/assignments/{name}/rubric/{question}", saved=True, blind=blind)
+    return go_to(f"/staff/assignments/{name}/rubric/{quote(question)}", saved=True, blind=blind)
 
 
 def _answers(visit: Visit, name: str, question: str) -> list[Answer]:

@@ -37,6 +37,7 @@ def attempt_page(visit: StudentVisit, name: str, number: int) -> Response:
         mark=mark,
         no_mark=no_mark_words(mark),
         is_out=is_out and attempt.result_id is not None,
+        figures=term.figures(result) if result and is_out else [],
         has_appeals=bool(threads(term, assignment, student)),
         **(student_view(result, listing, with_examples=with_examples) if result else {"result": None}),
     )

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, HTTPException
 from fastapi.responses import Response
@@ -16,7 +17,7 @@ from autograder.course.model import Assignment
 from autograder.course.numbers import points_from
 from autograder.grading.answer_key import Brief
 from autograder.kit.errors import UserError
-from autograder.kit.results import LineComment
+from autograder.kit.results import CheckResult, LineComment
 from autograder.marks.term import Term
 from autograder.people.roster import Student
 from autograder.reports.anonymous import without_names
@@ -64,7 +65,7 @@ def find_comments(visit: StaffVisit, name: str, question: str, find: str = "") -
 
 @router.post("/mark/{question:path}")
 def save(visit: StaffVisit, name: str, question: str, place: Wanted, fields: Posted) -> Response:
-    assignment, here = visit.assignment(name), f"/staff/assignments/{name}/mark/{question}"
+    assignment, here = visit.assignment(name), f"/staff/assignments/{name}/mark/{quote(question)}"
     try:
         versions = [Version.parse(text) for text in fields["version"].split(" ")]
     except ValueError:
@@ -105,12 +106,11 @@ def _typed_mark(fields: Fields, question: str) -> GivenMark:
     if fields["withdraw"]:
         return GivenMark("", question, None, None, is_withdrawal=True)
     lines = tuple(int(number) for number in fields.starting("line:").values() if number.isdecimal() and len(number) < 4)
-    if not (lines or fields["points"] or fields["adjustment"]):
+    # A mark of bare points stays as it is until something is ticked or typed.
+    typed = fields["points"] or ("" if lines or fields["adjustment"] else fields["bare-points"])
+    if not (lines or typed or fields["adjustment"]):
         raise UserError("Tick a line or give points. For no points, give 0.")
-    points, adjustment = (
-        points_from(fields["points"]) if fields["points"] else None,
-        signed_points(fields["adjustment"] or "0"),
-    )
+    points, adjustment = points_from(typed) if typed else None, signed_points(fields["adjustment"] or "0")
     # Points without a tick are bare points, and do not say that every line was missed.
     is_bare = not lines and bool(adjustment if points is None else points)
     return GivenMark("", question, points, fields["comment"], lines=None if is_bare else lines, adjustment=adjustment)
@@ -228,8 +228,10 @@ def _work(
     def shown(text: str | None) -> Any:
         return highlighted({"": hide(text or "")})[""] if brief.is_code else answer_html(legible(hide(text or "")))
 
-    of_answers = {picture for other in result.checks for picture in other.pictures}
-    drawn = [figure for figure in result.figures if figure not in of_answers]
+    def pictures(of: CheckResult, drawn: tuple[str, ...] = ()) -> dict[str, list[str]]:
+        kinds = {"pasted": of.pictures, "plots": of.plots, "drawn": drawn, "others": of.other_pictures}
+        return {kind: term.figures(replace(result, figures=blobs)) for kind, blobs in kinds.items() if blobs}
+
     stored = {at: "\n".join(texts) for at, texts in by_line(answer.marking.line_comments, _lines(listing)).items()}
     comments = _typed_comments(typed, list(listing)) if typed else stored
     lengths = {name: len(lines) for name, lines in _lines(listing).items()}
@@ -238,7 +240,7 @@ def _work(
         "prompt": answer_html(brief.prompt),
         "mark_scheme": answer_html(brief.mark_scheme),
         "text": shown(check.answer),
-        "figures": term.figures(replace(result, figures=(*check.pictures, *drawn))),
+        "figures": pictures(check, answer.drawn),
         "checks": [other for other in result.checks if not other.by_hand],
         "code": highlighted({name: hide(text) for name, text in listing.items()}),
         "file_names": [hide(name) for name in listing],
@@ -248,6 +250,6 @@ def _work(
         else "",
         "earlier": earlier,
         "earlier_text": earlier and shown(earlier.check.answer),
-        "earlier_figures": term.figures(replace(result, figures=earlier.check.pictures)) if earlier else [],
+        "earlier_figures": pictures(earlier.check) if earlier else {},
         "changes": [hide(line) for line in changed_lines(earlier.listing, listing)] if earlier else [],
     }

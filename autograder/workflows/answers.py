@@ -50,6 +50,8 @@ class Answer:
     given: Decision[HandMark] | None
     # Whether an override of this question or of the whole score counts in the mark's place.
     is_overridden: bool
+    # The blobs of the figures that the code drew when it was graded.
+    drawn: tuple[str, ...] = ()
 
     @property
     def version(self) -> Version:
@@ -87,7 +89,7 @@ class Answer:
     @cached_property
     def content(self) -> tuple[object, ...]:
         """All of it that a marker is shown."""
-        return self.check.answer_hash, self.check.answer or "", self.check.pictures
+        return self.check.answer_hash, self.check.answer or "", self.check.all_pictures, self.drawn
 
     @cached_property
     def likeness(self) -> tuple[object, ...]:
@@ -119,6 +121,9 @@ def own_answers(term: Term, assignment: Assignment, mark: Mark) -> dict[str, Ans
         return {}
     book = term.book(assignment)
     overrides = book.overrides_of(student, mark.attempt)
+    result = book.before_decisions(student, attempt)
+    of_answers = {picture for check in result.checks for picture in check.all_pictures}
+    drawn = tuple(figure for figure in result.figures if figure not in of_answers)
     return {
         check.id: Answer(
             student,
@@ -127,8 +132,9 @@ def own_answers(term: Term, assignment: Assignment, mark: Mark) -> dict[str, Ans
             book.rubric(check.id, check.max_score),
             book.hand_mark(student, attempt, check),
             check.id in overrides or WHOLE in overrides,
+            drawn,
         )
-        for check in book.before_decisions(student, attempt).checks
+        for check in result.checks
         if check.by_hand
     }
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from autograder.course.model import Assignment
@@ -55,6 +56,9 @@ def give_marks(
 ) -> Stored:
     """Store all of the marks or none."""
     changed, problems = [], []
+    # The marks of one save for a group share a reason and an exact moment, and so are undone together.
+    group = {"reason": f"One save for {len(entries)} students, and one undo.", "at": datetime.now(UTC).isoformat()}
+    step = group if len(entries) > 1 and not entries[0].place else {}
     students = {entry.student for entry in entries}
     with staff.gradebook.transaction():
         whole = Term(staff.folder, staff.gradebook) if len(students) > MOST_READ_ALONE else None
@@ -69,7 +73,7 @@ def give_marks(
                 if not answer:
                     raise Conflict("This answer no longer counts.")
                 try:
-                    if _give(staff, assignment, entry, answer):
+                    if _give(staff, assignment, entry, answer, step):
                         changed.append(answer)
                 except UserError as error:
                     what = f"{entry.student}, {answer.check.id}" if name_students else answer.check.title
@@ -114,7 +118,9 @@ def together(problems: list[UserError], is_sheet: bool) -> UserError:
     return (Conflict if has_conflict else UserError)(("\n" if is_sheet else " ").join([*lines, "Nothing was stored."]))
 
 
-def _give(staff: StaffDecisions, assignment: Assignment, entry: GivenMark, answer: Answer) -> bool:
+def _give(
+    staff: StaffDecisions, assignment: Assignment, entry: GivenMark, answer: Answer, step: dict[str, str]
+) -> bool:
     check, given, seen = answer.check, answer.given, entry.version
     if seen and seen.rubric not in ("", answer.rubric.version) and (entry.lines is not None or not entry.place):
         raise Conflict("the rubric has changed since you looked.")
@@ -129,7 +135,7 @@ def _give(staff: StaffDecisions, assignment: Assignment, entry: GivenMark, answe
     where = {"filed_under": answer.attempt.filed_under, "item": f"{check.id} {check.answer_hash}"}
     if given and not value:
         where = {"filed_under": given.filed_under, "item": given.item}
-    staff.gradebook.decisions.add(HAND_MARK, value, staff.who, assignment=assignment.id, **where)
+    staff.gradebook.decisions.add(HAND_MARK, value, staff.who, assignment=assignment.id, **where, **step)
     return True
 
 

@@ -30,6 +30,8 @@ def marking_sheet(staff: StaffDecisions, assignment: Assignment) -> list[list[Ce
         check = answer.check
         whole = f"{check.cause or ''}\n{as_one_text(term.listing(term.mark(assignment, answer.student)))}".lstrip("\n")
         text = legible(check.answer or whole)[:_LONGEST_CELL]
+        if check.all_pictures or check.has_unshown_pictures or answer.drawn:
+            text = f"(This work has pictures, which a sheet cannot show.)\n\n{text}"
         scheme = [briefs[check.id].mark_scheme] if check.id in briefs else []
         scheme += [f"[{n}] {line.text} ({format_points(line.points)})" for n, line in enumerate(answer.rubric.lines, 1)]
         lines = " ".join(map(str, numbers_of(answer.earned, answer.rubric))) or "none"
@@ -100,7 +102,9 @@ def _edited(staff: StaffDecisions, assignment: Assignment, entry: GivenMark, ans
             return None
     seen = staff.gradebook.decisions.by_id(entry.version.decision)
     if not (seen and seen.kind is HAND_MARK and seen.value):
-        return entry
+        # Points that the sheet came with, such as another grader's, give way to lines.
+        is_left = entry.lines is not None and not answer.given and entry.points == answer.check.score
+        return replace(entry, points=None) if is_left else entry
     points, marking = answer.rubric.applied_to(seen.value)
     lines = numbers_of([line.key for line in marking.lines if line.is_earned], answer.rubric)
     if entry.points not in (points, seen.value.points):

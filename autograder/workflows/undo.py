@@ -184,6 +184,8 @@ def _made_together(term: Term, history: History, decision: Decision[Any]) -> lis
             return False
         if decision.kind is kinds.DISMISSAL is other.kind:
             return other.value == decision.value and (is_lost or other.filed_under == decision.filed_under)
+        if decision.kind is kinds.HAND_MARK is other.kind:  # One save for a group.
+            return bool(decision.reason) and other.moment == decision.moment
         is_points = other.kind in (kinds.OVERRIDE, kinds.REPLY_POINTS, kinds.HAND_MARK)
         is_theirs = len(_owners(term, [decision, other])) == 1
         return decision.kind is kinds.REPLY and is_points and is_theirs and other.id < decision.id

@@ -1,11 +1,15 @@
 """What is found in uploads to an nbgrader course, also after its master has been edited."""
 
+import base64
+
 import pytest
 
 from autograder.grading import requests
 from autograder.grading.pool import Worker
+from autograder.integrations.nbgrader.cells.arrange import arrange
 from autograder.integrations.nbgrader.masters import read_master
 from autograder.isolation.confinement import why_unavailable
+from autograder.languages.python.notebook import read_cells
 from autograder.languages.unusable import HOLDS_NO_WORK
 from autograder.workflows.courses import open_course
 
@@ -92,3 +96,41 @@ def test_other_code_or_points_are_other_checks(master_of, master, index, changed
     assert (
         master_of([*MASTER[:index], changed, *MASTER[index + 1 :], OUTRO, TASK]).checks_hash() != master.checks_hash()
     )
+
+
+def test_a_task_shows_its_own_plots_and_none_of_another_question(master_of):
+    def plotted(made, width):
+        gif = base64.b64encode(b"GIF89a" + bytes([width, 0, 1, 0])).decode()
+        return made | {"outputs": [{"data": {"image/gif": gif}}]}
+
+    def question(text):
+        return cell(text, "plot", grade=True, solution=True, points=2)
+
+    master = master_of([answer(WRONG), question("draw()"), TASK])
+    cells = notebook(plotted(answer(WRONG), 1), plotted(question("draw(2)"), 2), TASK, plotted(cell("draw(3)"), 3))
+    arranged = arrange(master.notebooks[0], read_cells("p.ipynb", cells))
+    assert [picture[6] for picture in arranged.pictures] == [2, 3, 1]
+    assert [(len(c.plots), len(c.other_pictures), c.is_markdown) for c in arranged.by_hand] == [
+        (1, 0, False),
+        (1, 1, True),
+    ]
+
+
+def test_cells_are_titled_by_docstring_or_heading_and_keep_their_ids(master_of):
+    master = master_of(
+        [
+            graded("pass", "first"),
+            cell("# Week 1\n## Part A (2 points)\n```\n# a comment\n```", kind="markdown"),
+            graded('"""It doubles."""', "documented"),
+            graded("pass", "cell-0123456789abcdef"),
+            essay("# Because"),
+            cell("---\n## Part E (4 points)\nDo it.", "cell-938593c4a215c6cc", "markdown", task=True, points=4),
+        ]
+    )
+    assert {cell.check_id: cell.title for cell in master.scored} == {
+        "first": "first",
+        "documented": "It doubles.",
+        "cell-0123456789abcdef": "Part A (1)",
+        "why": "Part A: why",
+        "cell-938593c4a215c6cc": "Part E",
+    }

@@ -40,6 +40,24 @@ def test_an_answer_brings_no_markup_of_its_own(text):
     assert not parts(text) & {"script", "img", "a", "href", "src", "style", "onerror", "onclick", "h1", "id"}
 
 
+@pytest.mark.parametrize("end", ["\n", "\r"])
+def test_a_little_text_makes_no_huge_table(end):
+    def table(columns, rows):
+        return end.join(["|a" * columns, "|-" * columns, *["a"] * rows])
+
+    assert "td" in parts(table(8, 100)) and "td" not in parts(table(100, 200))
+
+
+def test_a_block_formula_is_looked_for_only_where_that_is_quick():
+    formula = "$$\na\n\n+ b\n$$\n\n"
+    assert "math" in parts(formula * 20) and "math" not in parts(formula + "$$a\n\n" * 500)
+
+
+def test_a_pasted_picture_leaves_no_text_and_a_linked_one_is_named():
+    assert answer_html("a ![p](attachment:p.png)![q](data:image/png;base64,AA==)").striptags() == "a"
+    assert "q.png" in answer_html("![q](q.png)")
+
+
 def test_a_macro_is_not_expanded():
     assert "math" not in parts("$\\newcommand{\\a}{\\a\\a}\\a$")
 

@@ -22,7 +22,7 @@ def main(page):
 
 def test_two_markers_use_the_keyboard_and_a_student_reads_the_lines(school, course):
     tess = school.staff("Tess")
-    texts = {ADA: f"**Growth** is $(1+r)^n$, says {ADA.last}.", ZOE: "Two.", BO: "Three."}
+    texts = {ADA: f"**Growth** is $(1+r)^n$, says {ADA.last}. ${'a+' * 60}b$", ZOE: "Two.", BO: "Three."}
     drop_download(tess, course, texts)
     wait_until_graded(tess)
     follow(tess, "with names hidden")
@@ -42,6 +42,7 @@ def test_two_markers_use_the_keyboard_and_a_student_reads_the_lines(school, cour
     press(tess, "p", "9", "Enter")
     school.expect_refusal(tess, 400, "above the maximum")
     tess.goto(tess.url)
+    third = tess.url
     tess.keyboard.type("2.5")
     expect(points).to_have_value("2.5")
     expect(tess.locator("[data-points]:checked")).to_have_count(0)
@@ -49,6 +50,15 @@ def test_two_markers_use_the_keyboard_and_a_student_reads_the_lines(school, cour
     expect(tess.get_by_role("textbox", name="Comment")).to_have_value("No example.")
     press(tess, "Control+Enter")
     expect(main(tess)).to_contain_text("Uma has this answer open too")
+    with tess.context.new_page() as bare:
+        bare.goto(third)
+        expect(bare.get_by_label("Points, of 3")).to_have_value("2.5")
+        bare.keyboard.press("1")
+        expect(bare.get_by_label("Points, of 3")).to_have_value("2")
+        expect(bare.get_by_label("Adjustment")).to_have_value("")
+        expect(bare.locator("#bare")).to_contain_text("2.5")
+        bare.keyboard.press("1")
+        expect(bare.get_by_label("Points, of 3")).to_have_value("2.5")
 
     press(uma, "0", "c", *"Off topic.", "Control+Enter")
     press(tess, "1", "2", "Enter")
@@ -82,8 +92,11 @@ def test_two_markers_use_the_keyboard_and_a_student_reads_the_lines(school, cour
     expect(tess.get_by_label("Comment on line")).to_have_value("A good name.")
     look_over(tess)
 
-    course.edit("course.yml", "Says compounding: 2", "Names compounding: 4")
     follow(tess, "Edit the rubric")
+    expect(tess.locator("#old-handout")).to_have_count(0)
+    course.edit("course.yml", "Says compounding: 2", "Names compounding: 4")
+    tess.reload()
+    expect(tess.locator("#old-handout")).to_be_visible()
     send(tess, "Apply to those marks")
     expect(main(tess)).not_to_contain_text("is no longer a line")
 
@@ -95,6 +108,7 @@ def test_two_markers_use_the_keyboard_and_a_student_reads_the_lines(school, cour
     ada.reload()
     expect(ada.locator(".lines li")).to_have_text([re.compile("Earned Names compounding 4"), re.compile("Missed")])
     expect(ada.locator(".line-comment")).to_have_text("A good name.")
+    expect(ada.locator(".answer msup")).to_have_count(1)
     look_over(ada)
 
     course.write({f"again/{ZOE.number}/interest.py": work(course, "Two, *reworded*.")})
@@ -126,13 +140,13 @@ def test_an_nbgrader_course_shows_questions_and_pictures_and_gets_a_rubric(brows
 
     ask = cell("## Decay\nSketch $e^{-x}$.", kind="markdown")
     (course / "course.yml").unlink()
-    course.write({"source/ps1/p.ipynb": notebook(ask, essay("A sketch."), plot("x = 1"))})
+    course.write({"source/ps1/p #1.ipynb": notebook(ask, essay("A sketch."), plot("x = 1"))})
     course.write({"source/ps1/q.ipynb": notebook(essay("Its id is taken in the other notebook too."))})
     for student, colour in {"ada1": "teal", "bo22": "teal", "cy33": "tan"}.items():
         sketch = essay("![image.png](attachment:image.png)") | {"attachments": {"image.png": picture(colour)}}
         drawn = plot(f"import math  # {student}", outputs=[{"data": picture("navy")}])
         course.write(
-            {f"submitted/{student}/ps1/p.ipynb": notebook(ask, sketch, drawn if colour == "tan" else plot(STUB))}
+            {f"submitted/{student}/ps1/p #1.ipynb": notebook(ask, sketch, drawn if colour == "tan" else plot(STUB))}
         )
     course.run("grade", "ps1", "submitted")
     with serving.Server(course) as server:
@@ -143,24 +157,35 @@ def test_an_nbgrader_course_shows_questions_and_pictures_and_gets_a_rubric(brows
         expect(tess.locator(".coloured .kn").first).to_have_text("import")
         assert "cy33" not in tess.content() and tess.locator("img").count() == 1
 
-        tess.goto(f"{here}/p/why?student=ada1")
+        tess.goto(f"{here}/p %231/why?student=ada1")
         expect(tess.locator(".question math")).to_have_count(1)
         assert tess.locator("img").evaluate("image => image.naturalWidth") == 240
+        expect(tess.locator("figure.pasted img")).to_have_count(1)
+        look_over(tess)
+        for address in ("inbox", "assignments/ps1", "assignments/ps1/student?id=ada1"):
+            tess.goto(f"{server.url}/staff/{address}")
+            links = tess.locator("a[href*='/mark/']").evaluate_all("links => links.map((link) => link.href)")
+            assert any("/why" in link for link in links) and all(tess.request.get(link).ok for link in links)
+        tess.goto(f"{here}/p %231/why?student=ada1")
+        follow(tess, "All answers")
         follow(tess, "Edit the rubric")
         tess.get_by_label("New line").fill("Falls towards zero")
         tess.get_by_label("Its points").fill("3")
         send(tess, "Add the line")
-        tess.goto(f"{here}/p/why?student=ada1")
+        tess.goto(f"{here}/p %231/why?student=ada1")
         follow(tess, "Mark all 2")
         press(tess, "1", "Enter")
         expect(main(tess)).to_contain_text("of 2 · 1 marked")
 
         plain = browser.new_context(java_script_enabled=False, storage_state=tess.context.storage_state()).new_page()
-        plain.goto(f"{here}/why?student=bo22")
+        plain.goto(f"{here}/p %231/why?student=bo22")
         plain.get_by_label("Adjustment").fill("-1")
         button(plain, "Save").click()
         expect(main(plain)).to_contain_text("Tess gave this 2")
         for context in (*school.contexts, plain.context):
             context.close()
+    course.run("sheet", "ps1", "--output", "marks.csv")
+    assert "bo22,p #1/why," in (course / "marks.csv").read_text()
+    course.run("mark", "ps1", "--sheet", "marks.csv")
     assert course.run("export").stdout.splitlines()[1:3] == ["ada1,,,3", "bo22,,,2"]
     assert school.faults == [] and "Traceback" not in server.log.read_text()

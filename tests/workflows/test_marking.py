@@ -3,6 +3,7 @@
 import base64
 import csv
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -15,6 +16,7 @@ from autograder.workflows.marking import GivenMark, give_marks, line_numbers
 from autograder.workflows.marking_sheet import marking_sheet, read_marking_sheet
 from autograder.workflows.rubrics import RubricEditor
 from autograder.workflows.turns import Turns
+from autograder.workflows.undo import undo
 from autograder.workflows.versions import Conflict
 
 from ..simulated_term import EARLY, ON_TIME, PDF, RIGHT
@@ -190,6 +192,76 @@ def test_the_same_words_with_different_pictures_are_different_answers(term):
     assert sorted([answer.student for answer in group] for group in groups) == [["s1", "s3"], ["s2"]]
     (picture,) = groups[0][0].check.pictures
     assert term.do(lambda staff, _: staff.gradebook.blob(picture)).startswith(b"GIF")
+
+
+def plotted(width, words="See the plot below."):
+    gif = base64.b64encode(b"GIF89a" + bytes([width, 0, 1, 0])).decode()
+    plot = {"cell_type": "code", "source": "print(1)", "outputs": [{"data": {"image/gif": gif}}] * bool(width)}
+    return {"interest.ipynb": json.dumps({"cells": [{"cell_type": "code", "source": work(words)}, plot]}).encode()}
+
+
+def test_answers_with_different_saved_plots_are_marked_apart_also_for_style(term):
+    change(term, WHY, f"{WHY}, {STYLE}")
+    term.grade({"s1": plotted(1), "s2": plotted(2), "s3": plotted(1)}, ON_TIME)
+    for question in ("why", "style"):
+        groups = term.do(lambda staff, a, question=question: groups_of(staff.term, a, question))
+        assert sorted([answer.student for answer in group] for group in groups) == [["s1", "s3"], ["s2"]]
+        (plot,) = by_student(term, question)["s2"].check.plots
+        assert term.do(lambda staff, _, plot=plot: staff.gradebook.blob(plot))[6] == 2
+
+
+def test_a_plot_beside_a_blank_answer_goes_to_the_marker(term):
+    term.grade({"s1": plotted(1, ""), "s2": plotted(0, "")}, ON_TIME)
+    assert [by_student(term)[student].check.score for student in ("s1", "s2")] == [None, 0]
+
+
+def test_a_mark_given_before_the_plots_were_read_keeps_its_points(term):
+    term.grade({"s1": plotted(1), "s2": plotted(0)}, ON_TIME)
+    attempts = {student: answer.attempt for student, answer in by_student(term).items()}
+    with term.staff() as (staff, _):
+        with_plot, without = (staff.gradebook.result(attempts[student].result_id) for student in ("s1", "s2"))
+        staff.gradebook.record(attempts["s1"].id, replace(with_plot, checks=without.checks, figures=()), {})
+    give(term, "s1", 2)
+    before = by_student(term)["s1"].check
+    term.do(lambda staff, _: staff.gradebook.record(attempts["s1"].id, with_plot, {}))
+    after = by_student(term)["s1"].check
+    assert after.answer_hash != before.answer_hash and (after.score, len(after.plots)) == (2, 1)
+
+
+def test_one_save_for_a_group_is_one_undo(term):
+    def save(*students, points):
+        term.do(lambda staff, a: give_marks(staff, a, [GivenMark(s, "why", points, None) for s in students]))
+        return term.do(lambda staff, _: staff.gradebook.decisions.log()[-1].id)
+
+    def scores():
+        return [answer.check.score for answer in by_student(term).values()]
+
+    save("s1", "s2", points=1)
+    second = save("s1", "s2", points=2)
+    alone = save("s3", points=2)
+    term.do(lambda staff, _: undo(staff, second - 1))
+    assert scores() == [1, 1, 2]
+    term.do(lambda staff, _: undo(staff, staff.gradebook.decisions.log()[-1].id))
+    term.do(lambda staff, _: undo(staff, alone))
+    assert scores() == [2, 2, None]
+
+
+def test_a_student_reads_their_answer_as_the_marker_does(term):
+    term.grade({"s1": work("**So** $x^2$ <img src=a>")}, ON_TIME)
+    page = term.do(lambda staff, a: feedback_path(staff.course, a, "s1")).read_text()
+    assert "<strong>So</strong>" in page and "<msup>" in page and "<img src=a" not in page
+
+
+@pytest.mark.parametrize("student", ["s1", "s2"])
+def test_lines_in_a_sheet_replace_the_bare_points_that_it_came_with(term, student):
+    term.grade({"s2": work("")}, ON_TIME)
+    give(term, "s1", 2)
+    header, *rows = term.do(marking_sheet)
+    with open(path := term.path / "sheet.csv", "w", newline="") as file:
+        csv.writer(file).writerows([header, *([*row[:-1], "2"] for row in rows if row[0] == student)])
+    term.do(lambda staff, a: give_marks(staff, a, read_marking_sheet(staff, a, path)))
+    answer = by_student(term)[student]
+    assert (answer.check.score, answer.marking.adjustment) == (1, 0)
 
 
 def test_a_sheet_carries_lines(marked):

@@ -23,6 +23,7 @@ from autograder.integrations.nbgrader.cells.master import (
     Role,
 )
 from autograder.integrations.nbgrader.config import Config
+from autograder.integrations.nbgrader.titles import with_titles
 from autograder.kit.errors import UserError
 from autograder.kit.files import read_tree
 from autograder.kit.programs.limits import Limits
@@ -200,4 +201,4 @@ def _with_unique_ids(notebooks: list[MasterNotebook]) -> tuple[MasterNotebook, .
         full = f"{notebook.name.removesuffix('.ipynb')}/{cell.grade_id}"
         return replace(cell, check_id=full) if uses[cell.grade_id] > 1 else cell
 
-    return tuple(replace(n, cells=tuple(renamed(n, cell) for cell in n.cells)) for n in notebooks)
+    return with_titles([replace(n, cells=tuple(renamed(n, cell) for cell in n.cells)) for n in notebooks])

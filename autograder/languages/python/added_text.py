@@ -56,7 +56,11 @@ def find_writing(files: dict[str, bytes], found: Found, wanted: Wanted) -> Writi
     # The handout's own figures are in cells that are as released.
     pasted = tuple(picture for cell in cells if not cell.is_as_released for picture in cell.pasted)
     unlisted = tuple(dict.fromkeys(filter(None, prose)))
-    return Writing(answers, tuple(remarks), unlisted, attachments, pasted, without_answers(found.own_code))
+    plots: dict[bool, list[bytes]] = {True: [], False: []}
+    for cell in cells:
+        plots[cell.is_students_code and not cell.is_as_released and cell.text != EXPLORE_CELL] += cell.plots
+    code = without_answers(found.own_code)
+    return Writing(answers, tuple(remarks), unlisted, attachments, pasted, code, (*plots[True],), (*plots[False],))
 
 
 def _sort(

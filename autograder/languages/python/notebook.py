@@ -36,10 +36,10 @@ class Cell:
         return attached + [from_base64(data) for data in _INLINE_PICTURE.findall(self.text) if self.kind != "code"]
 
     @property
-    def pictures(self) -> list[bytes]:
-        """What was pasted into it, and the plots that were saved with it."""
+    def plots(self) -> list[bytes]:
+        """The pictures among its saved outputs, unchecked."""
         outputs = self.outputs if isinstance(self.outputs, list) else []
-        return self.pasted + _pictures(output.get("data") for output in outputs if isinstance(output, dict))
+        return _pictures(output.get("data") for output in outputs if isinstance(output, dict))
 
     @property
     def is_students_code(self) -> bool:

@@ -5,13 +5,23 @@ function addUpPoints(form) {
   const lines = [...form.querySelectorAll("[data-points]")];
   const number = (text) => +text.replace(",", ".").replace("−", "-");
   const sum = () => lines.reduce((total, box) => total + box.checked * box.dataset.points, 0);
+  const hasTicks = () => lines.some((box) => box.checked);
   const addUp = () => {
     const total = Math.max(0, sum() + number(adjustment.value));
-    const isBlank = !adjustment.value && !lines.some((box) => box.checked);
-    points.value = isBlank || isNaN(total) ? "" : +total.toFixed(6);
+    if (!adjustment.value && !hasTicks()) points.value = form.elements["bare-points"]?.value ?? "";
+    else points.value = isNaN(total) ? "" : +total.toFixed(6);
   };
-  [adjustment, ...lines].forEach((field) => field.addEventListener("input", addUp));
+  // Points that were typed with nothing ticked are no adjustment, so the first tick replaces them.
+  let isBare = "unsaved" in form.dataset && !hasTicks();
+  [adjustment, ...lines].forEach((field) =>
+    field.addEventListener("input", () => {
+      if (isBare && field !== adjustment) adjustment.value = "";
+      isBare = false;
+      addUp();
+    }),
+  );
   points.addEventListener("input", () => {
+    isBare = !hasTicks();
     const rest = number(points.value) - sum();
     adjustment.value = !points.value || isNaN(rest) ? "" : +rest.toFixed(6);
   });

@@ -77,11 +77,15 @@ def arrange(
     # A task may be about anything in the notebook but the answers in words that have a mark of their own.
     in_words = {place for place, owner in owners.items() if owner.role == "written" and not owner.is_code}
     rest = [cell for place, cell in enumerate(cells) if place not in in_words]
-    by_hand = [
-        _unmarked(notebook, index, cells, places, outdated, rest, given)
-        for index, cell in enumerate(notebook.cells)
-        if cell.role in ("written", "task")
-    ]
+    questions = {index: cell for index, cell in enumerate(notebook.cells) if cell.role in ("written", "task")}
+    near = {index: _near(notebook, index, len(cells), places, outdated) for index in questions}
+    # One question's pictures are never shown with another.
+    claimed = {place for own in near.values() for place in own}
+    unclaimed = [cell for place, cell in enumerate(cells) if place not in claimed]
+    by_hand = []
+    for index, question in questions.items():
+        own = [cells[place] for place in near[index] if cells[place].text.strip()]
+        by_hand.append(_unmarked(question, index in places, own, cells, rest, unclaimed, given))
     return Arranged(steps, [check for check, _ in by_hand], [*listing, ""], [p for _, own in by_hand for p in own])
 
 
@@ -163,32 +167,47 @@ def _has_code(cell: Cell) -> bool:
     return cell.kind == "code" and bool(cell.text.strip())
 
 
-def _unmarked(
-    notebook: MasterNotebook,
-    index: int,
-    cells: list[Cell],
-    places: dict[int, list[int]],
-    outdated: set[int],
-    rest: list[Cell],
-    given: Given,
-) -> tuple[CheckResult, list[bytes]]:
-    """Only an untouched stub with nothing added below it scores 0 by itself. If in doubt, a person reads the file."""
-    wanted, own = notebook.cells[index], places.get(index, [])
+def _near(
+    notebook: MasterNotebook, index: int, size: int, places: dict[int, list[int]], outdated: set[int]
+) -> list[int]:
+    """Return the places of a question's answer cell and of the cells that were added below it."""
+    own = places.get(index, [])
     taken = {place for found in places.values() for place in found} | outdated
     before = [max(found) for other, found in places.items() if other < index]
     start = max(own or before, default=-1) + 1
-    end = min((place for place in taken if place >= start), default=len(cells))
-    near = [cells[n] for n in [*(own if wanted.role == "written" else []), *range(start, end)] if cells[n].text.strip()]
+    end = min((place for place in taken if place >= start), default=size)
+    return [*(own if notebook.cells[index].role == "written" else []), *range(start, end)]
+
+
+def _unmarked(
+    wanted: MasterCell,
+    is_there: bool,
+    near: list[Cell],
+    cells: list[Cell],
+    rest: list[Cell],
+    unclaimed: list[Cell],
+    given: Given,
+) -> tuple[CheckResult, list[bytes]]:
+    """Only an untouched stub with nothing added below it scores 0 by itself. If in doubt, a person reads the file."""
     answer = "\n\n".join(dict.fromkeys(cell.text.strip() for cell in near if not _is_stub(cell, wanted, given)))
-    check = CheckResult(wanted.check_id, wanted.check_id, True, "awaiting_mark", None, wanted.points, by_hand=True)
-    if wanted.role == "written" and own and not answer and near:
+    check = CheckResult(wanted.check_id, wanted.title, True, "awaiting_mark", None, wanted.points, by_hand=True)
+    if wanted.role == "written" and is_there and not answer and near:
         check = unanswered(check)
     about = near if answer and wanted.role == "written" else rest if wanted.role == "task" else cells
-    pictures = [picture for cell in about if not cell.is_as_released for picture in cell.pictures]
+    pictures = [picture for cell in about if not cell.is_as_released for picture in cell.pasted + cell.plots]
     basis = answer if about is near else "\0".join(tidy(cell.text) for cell in about if cell.text.strip())
     basis += digest_of_contents(pictures) if pictures else ""
-    check = replace(check, answer=answer or None, answer_hash=answer_hash(basis))
-    return (with_pictures(check, pictures), shown(pictures)) if check.score is None else (check, [])
+    is_markdown = not (wanted.is_code and wanted.role == "written")
+    check = replace(check, answer=answer or None, answer_hash=answer_hash(basis), is_markdown=is_markdown)
+    if check.score is not None:
+        return check, []
+    pasted, plots = [p for cell in near for p in _own_pasted(cell)], [p for cell in near for p in cell.plots]
+    others = [] if about is near else [p for cell in unclaimed for p in _own_pasted(cell) + cell.plots]
+    return with_pictures(check, pasted, plots, others), shown([*pasted, *plots, *others])
+
+
+def _own_pasted(cell: Cell) -> list[bytes]:
+    return [] if cell.is_as_released else cell.pasted
 
 
 def _is_stub(cell: Cell, owner: MasterCell, given: Given) -> bool:

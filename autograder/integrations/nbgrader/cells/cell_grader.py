@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -175,8 +174,7 @@ def _run_other(run: NotebookRun, step: Step, code: str, errors: list[Raised], *,
 
 
 def _run_test(run: NotebookRun, cell: MasterCell, code: str, errors: list[Raised], *, public: bool) -> _Outcome:
-    docstring = re.match(r'\s*"""\s*([^\n]+?)\s*("""|\n)', cell.released)
-    failed = CheckResult(cell.check_id, docstring[1] if docstring else cell.check_id, public, "failed", 0, cell.points)
+    failed = CheckResult(cell.check_id, cell.title, public, "failed", 0, cell.points)
     has_magics = _has_magics(code)
     before = run.skipped_commands() if has_magics else []
     try:

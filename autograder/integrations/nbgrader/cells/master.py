@@ -35,6 +35,8 @@ class MasterCell:
     # What students were given: with stubs, and without hidden tests and mark scheme.
     released: str
     mark_scheme: str = ""
+    # What people call it, if it is scored.
+    title: str = ""
 
     @property
     def is_scored(self) -> bool:

@@ -182,7 +182,7 @@ def _with_documents(check: CheckResult, documents: dict[str, bytes]) -> CheckRes
 def _not_handed_in(notebook: MasterNotebook) -> list[CheckResult]:
     cause = Cause("notebook_missing", {"name": notebook.name})
     return [
-        CheckResult(c.check_id, c.check_id, True, "not_attempted", 0, c.points, cause, by_hand=c.role != "test")
+        CheckResult(c.check_id, c.title, True, "not_attempted", 0, c.points, cause, by_hand=c.role != "test")
         for c in notebook.cells
         if c.is_scored
     ]
