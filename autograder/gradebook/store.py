@@ -94,7 +94,8 @@ class Gradebook:
 
     def names_since(self, assignment: str, since: Revision) -> list[str]:
         """Return all that a newer submission or decision is filed under."""
-        rows = f"SELECT DISTINCT student FROM {{}} WHERE {'+' * any(since)}assignment = ?1 AND id > ?{{}}"
+        how = "NOT INDEXED" if any(since) else ""  # Left to itself, SQLite reads a whole index for the DISTINCT.
+        rows = f"SELECT DISTINCT student FROM {{}} {how} WHERE assignment = ?1 AND id > ?{{}}"
         query = f"{rows.format('submissions', 2)} UNION ALL {rows.format('decisions', 3)}"
         return self._column(query, assignment, since.submission, since.decision)
 

@@ -13,6 +13,7 @@ from typing import Any, Protocol, TypeVar
 from msgspec.structs import replace
 
 from autograder.course.model import Assignment, Course
+from autograder.gradebook import incoming
 from autograder.gradebook.decisions import MATCH, WHOLE, Decision, StoredFile
 from autograder.gradebook.results import Hold, Result
 from autograder.gradebook.store import Gradebook
@@ -166,7 +167,10 @@ class Term:
 
     def notices(self, assignments: Iterable[Assignment]) -> Iterator[Hold]:
         """Yield what anyone who reads these assignments' marks must know."""
+        dropped = {download.assignment for download in incoming.waiting(self.course.grades)}
         for book in (self.book(assignment) for assignment in assignments if assignment.graded):
+            if book.assignment.id in dropped:
+                yield Hold("download_waits", {"assignment": book.assignment.id})
             if book.checks_have_changed:
                 yield Hold("checks_changed", {"assignment": book.assignment.id})
             if book.unclaimed:

@@ -38,6 +38,10 @@ def write_feedback(term: Term, assignment: Assignment, students: Iterable[str] |
             written += 1
         elif students is not None:
             path.unlink(missing_ok=True)  # Their upload turned out to be someone else's.
+    if students is None and term.only is None:  # A page may be under an id that its student no longer has.
+        own = {feedback_path(term.course, assignment, student) for student in marks}
+        for path in set(feedback_folder(term.course, assignment).glob("*.html")) - own:
+            path.unlink(missing_ok=True)
     return written
 
 

@@ -55,6 +55,7 @@ _HOLDS = {
     # Notices about a whole assignment or course.
     "checks_changed": "The checks of {assignment} have changed since it was graded, so its marks may change.",
     "unclaimed_work": "{assignment} has work that is nobody's yet: {labels}.",
+    "download_waits": "A download of {assignment} is not graded to its end yet, so its marks are not all there.",
     "lost_work": "The gradebook holds the work of {students:student} under `{old}`, which is no longer in the course.",
     "extra_row": "{file}, row {row}: `{who}` is nobody in this course, so the row was skipped.",
 }
@@ -72,6 +73,7 @@ _COMMANDS = {
     "unknown_last": "autograder choose {assignment} {student} NUMBER",
     **dict.fromkeys(("flagged_late", "unknown_time"), _GIVE_TIME),
     "rubric_changed": "autograder mark {assignment} {student} QUESTION --lines NUMBERS, or the site's rubric page",
+    "download_waits": "keep autograder serve running until it is done",
     "lost_work": _RENAME_OR_DISMISS,
     "no_cutoff": "set `cutoff` in course.yml, or c.Autograder.cutoff_days in an nbgrader course's nbgrader_config.py",
 }

@@ -7,6 +7,7 @@ import functools
 import re
 import unicodedata
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -33,6 +34,7 @@ FORMATS = {
 STATE_WORDS = {
     "graded": "graded",
     "missing": "missing",
+    "to_come": "not due yet",
     "excused": "excused",
     "awaiting_mark": "to mark",
     "undecided": "needs a person",
@@ -74,6 +76,8 @@ def _one_level_down(html: Markup) -> Markup:
 
 def shown_state(mark: Mark) -> str:
     """A mark with a score or without work can need a person too."""
+    if mark.state == "missing" and not mark.attempt and mark.due and mark.due > datetime.now(UTC):
+        return "to_come"
     return "undecided" if mark.needs_a_person and mark.state != "missing" else mark.state
 
 

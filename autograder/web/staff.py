@@ -86,8 +86,6 @@ def grade_download(visit: StaffVisit, name: str, fields: Posted) -> Response:
 
 @router.post("/assignments/{name}/publish", dependencies=refused_on(class_table, "publish"))
 def publish(visit: StaffVisit, name: str, fields: Posted) -> Response:
-    if not fields["remove"] and (under_way := visit.downloads_under_way(visit.assignment(name))):
-        raise UserError(f"{under_way[0]} Publish when it is done.")
     visit.staff.publish(visit.assignment(name), not fields["remove"])
     return go_to(f"/staff/assignments/{name}")
 

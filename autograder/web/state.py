@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import gc
+import sys
 import threading
 from pathlib import Path
+from typing import Any
 
 from autograder.assignments.folder import CourseFolder
 from autograder.gradebook.store import open_gradebook
@@ -17,6 +20,17 @@ from autograder.workflows.courses import open_course
 from autograder.workflows.jobs import Jobs
 from autograder.workflows.queue import Queue
 from autograder.workflows.screening import Screener
+
+
+def _parse_in_turn() -> None:
+    """Before Python 3.11.8, two threads in `ast.parse` can make it raise SystemError."""
+    lock, parse = threading.RLock(), ast.parse
+
+    def in_turn(*args: Any, **kwargs: Any) -> Any:
+        with lock:
+            return parse(*args, **kwargs)
+
+    ast.parse = in_turn
 
 
 class Site:
@@ -31,6 +45,8 @@ class Site:
         self.jobs = Jobs(self.current, jobs, confined)
 
     def start(self) -> None:
+        if sys.version_info < (3, 11, 8):
+            _parse_in_turn()
         self.queue.start()
         self.jobs.start()
         self._work_out_marks(self.current())

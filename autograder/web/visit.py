@@ -93,14 +93,8 @@ class Visit:
         """What the refused form had in this field."""
         return self.refusal.fields[name] if self.refusal and self.refusal.fields else ""
 
-    def notices(self, *assignments: Assignment, with_downloads: bool = True) -> list[str]:
-        under_way = self.downloads_under_way(*assignments) if with_downloads else []
-        return [*under_way, *map(hold_words, self.term.notices(assignments))]
-
-    def downloads_under_way(self, *assignments: Assignment) -> list[str]:
-        """Return a warning for each of these assignments, or of all, whose download is not graded yet."""
-        waiting = filter(self.site.jobs.unfinished_downloads, assignments or self.course.assignments)
-        return [f"A download of {a.title} is still being graded, so its marks are not all there." for a in waiting]
+    def notices(self, *assignments: Assignment) -> list[str]:
+        return [hold_words(notice) for notice in self.term.notices(assignments)]
 
     def page(self, template: str, status: int = 200, **values: Any) -> HTMLResponse:
         return page(template, self.refusal.status if self.refusal else status, visit=self, course=self.course, **values)

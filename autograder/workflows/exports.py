@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 
 from autograder.assignments.folder import CourseFolder
 from autograder.course.model import Assignment
 from autograder.course.scales import number_on_scale
+from autograder.gradebook.results import Hold
 from autograder.kit.errors import UserError, count
 from autograder.marks.final import Finals
 from autograder.marks.records import Mark
@@ -15,6 +17,8 @@ from autograder.reports.tables import Cell, finals_table, marks_table, results_j
 from autograder.reports.wording import hold_with_command, hold_words
 
 LMS_FORMATS = ("canvas", "moodle", "brightspace", "blackboard")
+# Words a hold for where it is read: a terminal names the command that settles it.
+Words = Callable[[Hold], str]
 
 
 def export(
@@ -24,9 +28,10 @@ def export(
     *,
     per_check: bool = False,
     template: tuple[str, bytes] | None = None,
+    words: Words = hold_with_command,
 ) -> tuple[bytes, list[str]]:
     """Return the file, and remarks for whoever asked for it. `template` is the LMS's own export, with its name."""
-    remarks = list(map(hold_with_command, term.notices(assignments)))
+    remarks = list(map(words, term.notices(assignments)))
     if template and kind not in LMS_FORMATS:
         raise UserError(f"A template goes with an LMS's format, not with {kind}. Choose that format, or leave it out.")
     if kind == "csv":
@@ -39,7 +44,7 @@ def export(
         from autograder.reports.workbook import workbook
 
         finals = Finals(term)
-        remarks = list(dict.fromkeys([*remarks, *map(hold_with_command, finals.notices())]))
+        remarks = list(dict.fromkeys([*remarks, *map(words, finals.notices())]))
         sheets = {"Marks": marks_table(term, assignments), "Final grades": finals_table(finals)}
         sheets |= {a.id: marks_table(term, [a], per_check=True) for a in graded if per_check}
         return workbook(sheets | ({"Remarks": [["Remark"], *([line] for line in remarks)]} if remarks else {})), remarks
@@ -59,7 +64,9 @@ def export(
     return file.content, remarks + file.remarks
 
 
-def export_finals(term: Term, lms: str, template: tuple[str, bytes] | None) -> tuple[bytes, list[str]]:
+def export_finals(
+    term: Term, lms: str, template: tuple[str, bytes] | None, words: Words = hold_with_command
+) -> tuple[bytes, list[str]]:
     """As one more column of the LMS's gradebook. A letter goes as the percentage that earned it."""
     from autograder.integrations.lms.grade_files import export_grades
 
@@ -77,14 +84,14 @@ def export_finals(term: Term, lms: str, template: tuple[str, bytes] | None) -> t
     roster = None if lms == "moodle" else term.course.roster
     course = term.course.model_copy(update={"assignments": [column], "roster": roster})
     file = export_grades(lms, course, term.roster, {column.id: marks}, template)
-    return file.content, [*map(hold_with_command, finals.notices()), *file.remarks]
+    return file.content, [*map(words, finals.notices()), *file.remarks]
 
 
-def finals_remarks(finals: Finals, rows: list[list[Cell]]) -> list[str]:
+def finals_remarks(finals: Finals, rows: list[list[Cell]], words: Words = hold_with_command) -> list[str]:
     """Return what to know about a table of final grades."""
     held = sum(bool(row[-1]) for row in rows[1:])
     without = [f"No final grade yet for {count(held, 'student')}. The last column says why."] if held else []
-    return [*map(hold_with_command, finals.notices()), *without]
+    return [*map(words, finals.notices()), *without]
 
 
 def class_report_of(term: Term, assignment: Assignment, site: str = "") -> bytes:

@@ -25,6 +25,7 @@ REMEDIES: dict[str, tuple[Remedy, ...]] = {
     **dict.fromkeys(("fault", "broken_checks", "recorded_fault"), ("regrade",)),
     **dict.fromkeys(("namesake", "unclaimed"), ("match", "dismiss")),
     **dict.fromkeys(("may_own", "may_be_lost", "slip_days", "unclaimed_work"), ("inbox",)),
+    "download_waits": ("inbox",),
     "lost_work": ("rename", "dismiss"),
     "unknown_last": ("choose",),
     **dict.fromkeys(("flagged_late", "unknown_time"), ("time",)),

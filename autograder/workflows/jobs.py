@@ -3,28 +3,23 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import logging
 import queue
-import shutil
+import re
 import threading
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import Literal
 
 from autograder.assignments.folder import CourseFolder
 from autograder.course.model import Assignment
+from autograder.gradebook import incoming
+from autograder.gradebook.incoming import Incoming, PostedFile
 from autograder.gradebook.store import Gradebook, open_gradebook
 from autograder.kit.errors import UserError
-from autograder.kit.files import safe_file_name, write_whole
 from autograder.workflows.grading import Change, GradingOptions, Preview, grade_uploads, preview_regrade, store_regrade
 from autograder.workflows.intake import Received
-
-PostedFile = tuple[str, BinaryIO]
-_INCOMING, _ORDER = "incoming", "order.json"
 
 
 @dataclass
@@ -57,7 +52,7 @@ Task = Callable[[Job, CourseFolder, Gradebook, Assignment, GradingOptions], None
 class Jobs:
     def __init__(self, current: Callable[[], CourseFolder], cores: int | None, confined: bool) -> None:
         self._current, self._cores, self._confined = current, cores, confined
-        self._waiting: queue.SimpleQueue[tuple[Job, Task, Path | None]] = queue.SimpleQueue()
+        self._waiting: queue.SimpleQueue[tuple[Job, Task, Incoming | None]] = queue.SimpleQueue()
         self._lock = threading.Lock()
         self._stopping = False
         # By assignment: the downloads since the last time that none waited, and the latest preview or regrade.
@@ -66,29 +61,16 @@ class Jobs:
 
     def start(self) -> None:
         """Take up the downloads that were not finished when the server last stopped."""
-        for place in sorted((self._current().course.grades / _INCOMING).glob("*")):
-            if (place / _ORDER).exists():
-                self._add_download(place)
-            else:
-                shutil.rmtree(place, ignore_errors=True)  # It never arrived whole, so it got no receipt.
+        incoming.remove_fragments(grades := self._current().course.grades)
+        for dropped in incoming.waiting(grades):
+            self._add_download(dropped)
         threading.Thread(target=self._work, daemon=True).start()
 
     def stop(self) -> None:
         self._stopping = True
 
-    def unfinished_downloads(self, assignment: Assignment) -> list[Job]:
-        return [job for job in self.downloads.get(assignment.id, ()) if not job.is_finished]
-
     def grade_download(self, assignment: Assignment, who: str, download: PostedFile, sheet: PostedFile | None) -> None:
-        """Keep the files on disk until they are graded."""
-        place = self._current().course.grades / _INCOMING / f"{time.time_ns()}-{threading.get_ident()}"
-        for folder, file in (("download", download), ("worksheet", sheet)):
-            if file:
-                (place / folder).mkdir(parents=True)
-                with (place / folder / safe_file_name(file[0][-60:])).open("wb") as copy:
-                    shutil.copyfileobj(file[1], copy)
-        write_whole(place / _ORDER, json.dumps([assignment.id, who]).encode())
-        self._add_download(place)
+        self._add_download(incoming.put(self._current().course.grades, assignment.id, who, download, sheet))
 
     def preview_regrade(self, assignment: Assignment) -> None:
         with self._lock:
@@ -106,44 +88,42 @@ class Jobs:
             self.regrades[assignment.id] = job = Job("regrade", assignment.id)
         self._waiting.put((job, partial(_regrade, last.preview, who), None))
 
-    def _add_download(self, place: Path) -> None:
-        name, who = json.loads((place / _ORDER).read_bytes())
-        (download,), sheet = place.glob("download/*"), next(place.glob("worksheet/*"), None)
-        job = Job("download", name, download.name)
+    def _add_download(self, dropped: Incoming) -> None:
+        job = Job("download", name := dropped.assignment, dropped.download.name)
         with self._lock:
             earlier = self.downloads.get(name, [])
             self.downloads[name] = [*(earlier if any(not other.is_finished for other in earlier) else ()), job]
-        self._waiting.put((job, partial(_grade, download, sheet, who), place))
+        self._waiting.put((job, partial(_grade, dropped), dropped))
 
     def _work(self) -> None:
         while not self._stopping:
-            job, task, place = self._waiting.get()
+            job, task, dropped = self._waiting.get()
             try:
                 folder = self._current()
                 with open_gradebook(folder.course.grades, create=True) as gradebook:
                     options = GradingOptions(self._cores, self._confined, job.progress)
                     task(job, folder, gradebook, folder.course.assignment(job.assignment), options)
             except (UserError, OSError) as error:
-                job.error = str(error).replace(f"{place}/download/", "").replace(f"{place}/worksheet/", "")
+                job.error = re.sub(rf"{re.escape(str(dropped.place))}/\w+/", "", str(error)) if dropped else str(error)
             except Exception:
                 logging.getLogger("autograder").exception("A %s of %s failed", job.kind, job.assignment)
                 job.error = "It stopped on a fault of ours; the server's log has the details."
-            if place and not self._stopping:
-                shutil.rmtree(place, ignore_errors=True)
+            if dropped and not self._stopping:
+                dropped.remove()
             job.is_finished = True
 
 
 def _grade(
-    download: Path,
-    sheet: Path | None,
-    who: str,
+    dropped: Incoming,
     job: Job,
     folder: CourseFolder,
     gradebook: Gradebook,
     assignment: Assignment,
     options: GradingOptions,
 ) -> None:
-    summary = grade_uploads(folder, gradebook, assignment, download, options, who, worksheet=sheet)
+    summary = grade_uploads(
+        folder, gradebook, assignment, dropped.download, options, dropped.who, worksheet=dropped.worksheet
+    )
     job.received, job.changes = summary.received, summary.changes
 
 

@@ -22,7 +22,7 @@ from autograder.marks.term import Term
 from autograder.people.directory import Directory
 from autograder.people.roster import Student
 from autograder.reports.feedback import update_feedback, write_feedback
-from autograder.reports.wording import hold_with_command
+from autograder.reports.wording import hold_with_command, hold_words
 from autograder.workflows.appeals import threads
 
 # For more students than this, reading the whole class is quicker.
@@ -186,6 +186,8 @@ class StaffDecisions:
             self._decide(kinds.REPLY, True, assignment, student, text, check)
 
     def publish(self, assignment: Assignment, published: bool) -> None:
+        if published and (waits := [n for n in self.term.notices([assignment]) if n.code == "download_waits"]):
+            raise UserError(f"{hold_words(waits[0])} Publish when the server has finished it.")
         is_so = self.term.book(assignment).timeline.is_published == published
         if not is_so:
             self.gradebook.decisions.add(kinds.PUBLICATION, published or None, self.who, assignment=assignment.id)

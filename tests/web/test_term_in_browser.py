@@ -102,6 +102,7 @@ def test_a_dropped_download_survives_a_restart_and_holds_up_publishing(course):
         assert staff.post(f"{here}/publish", data={"csrf": staff.csrf}).status_code == 400
         server.process.kill()
     assert count(course, "results") < 2
+    assert course.refusal("publish", "interest") and course.run("export").stderr
     with Server(course):
         until(lambda: not any((course / "grades/incoming").iterdir()))
     results = json.loads(course.run("export", "interest", "--format", "json").stdout)["assignments"][0]["results"]

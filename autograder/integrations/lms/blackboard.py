@@ -93,7 +93,7 @@ def make_table(table: Table | None, roster: Mapping[str, Student], marks: list[M
     if not table:
         raise UserError(
             "Blackboard finds a column by a number that only its own export has. "
-            "Download the Grade Center (Work Offline), and give it with --template or make it the course's `roster`."
+            "Download the Grade Center (Work Offline), and give it as the template or make it the course's `roster`."
         )
     columns = []
     for header in table.header:

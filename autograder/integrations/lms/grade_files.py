@@ -83,7 +83,7 @@ def export_grades(
     if not table and lms != "moodle":
         remarks.append(
             f"The roster is not {lms.title()}'s export, so its ids are taken for the student numbers there, and the "
-            "titles for its columns. Give an export with --template to have both checked."
+            "titles for its columns. Give an export as the template to have both checked."
         )
     at = len(sheet.header) if sheet.grades_at is None else sheet.grades_at
     lines = [(sheet.header, [column.header for column in columns.values()])]
