@@ -49,7 +49,12 @@ def look_over(page):
     # A scan takes half a second, so a page is scanned again only if it has a new kind of part.
     if (parts := page.evaluate(PARTS)) not in scanned:
         scanned.add(parts)
-        found = Axe().run(page).response["violations"]
+        if re.search(r"/(report|similarity)$", page.url):  # They allow no script, so axe would wait for ever.
+            with page.context.new_page() as copy:
+                copy.set_content(page.content())
+                found = Axe().run(copy).response["violations"]
+        else:
+            found = Axe().run(page).response["violations"]
         assert [(fault["id"], fault["nodes"][0]["html"]) for fault in found] == [], page.url
 
 
