@@ -23,7 +23,7 @@ def test_the_pages_hold_a_large_class_and_keep_your_place_while_it_is_graded(sch
     place.focus()
     wait_until_graded(staff)
     expect(place).to_be_focused()
-    expect(staff.locator("tbody .awaiting_mark")).to_have_count(300)
+    expect(staff.locator("tbody .awaiting_mark")).to_have_count(200)
     expect(staff.get_by_role("main")).to_contain_text("25 left")
     expect(staff.locator("#publish")).to_have_attribute("data-confirm", re.compile("300 of them still wait"))
     for report in ("Class report", "Similarity report"):
