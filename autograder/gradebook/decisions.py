@@ -60,9 +60,10 @@ class TurnedBack(StoredFile, frozen=True):
     """A student's upload that is no attempt unless they confirm it."""
 
     arrived: datetime
-    # What is wrong with the file. With none, its lateness would lower the mark.
+    # What is wrong with the file. With none, it lacks files, or its lateness would lower a mark.
     problem: Hold | None
     work_hash: str = ""
+    missing: tuple[str, ...] = ()
 
 
 class Regraded(msgspec.Struct, frozen=True):

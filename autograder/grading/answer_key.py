@@ -89,8 +89,11 @@ class AnswerKey(ABC):
         """Return what students would be given if the assignment were released now."""
 
     @abstractmethod
-    def screen(self, files: dict[str, bytes], releases: Sequence[Release]) -> str:
-        """Return an upload's `work_hash`, without running it. Raises Unusable, also if it seems to hold no work."""
+    def screen(self, files: dict[str, bytes], releases: Sequence[Release]) -> tuple[str, list[str]]:
+        """Return an upload's `work_hash`, and the files to hand in that it lacks, without running it.
+
+        Raises Unusable, also if it seems to hold no work.
+        """
 
     def briefs(self) -> dict[str, Brief]:
         """Return what a marker goes by, for each question that course.yml does not describe."""

@@ -116,14 +116,17 @@ class Solution(AnswerKey):
         found, has_prompts = self.runtime.find_work(files, wanted), any(q.prompt for q in self.assignment.questions)
         return found, self.runtime.find_writing(files, found, wanted) if has_prompts else Writing()
 
-    def screen(self, files: dict[str, bytes], releases: Sequence[Release]) -> str:
+    def screen(self, files: dict[str, bytes], releases: Sequence[Release]) -> tuple[str, list[str]]:
         found, writing = self.find(files, releases)
         is_ours = any(is_named_for(found.file, Path(name).stem) for name in self.written)
         if not is_ours and any(is_named_for(found.file, other) for other in self.others):
             raise Unusable("foreign", file=found.file)
         if is_blank(found, writing):
             raise Unusable("foreign" if found.is_foreign else "untouched", file=found.file)
-        return work_hash(found, writing)
+        to_write = (name for name in self.written if self.work.files.get(name) != found.release.starter.get(name))
+        missing = [name for name in to_write if name not in found.origins]
+        missing += [p for p in self.assignment.collect if not any(matches(name, [p]) for name in found.work.collected)]
+        return work_hash(found, writing), missing
 
     @cached_property
     def _wanted(self) -> Wanted:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from autograder.course.model import Assignment, Course
 from autograder.gradebook.results import Hold, Result
 from autograder.kit.errors import count
 from autograder.kit.results import format_points
 from autograder.marks.records import Mark
 from autograder.marks.standing import Cost, Standing
-from autograder.reports.wording import hold_words
+from autograder.reports.wording import hold_words, listed
 
 _REASONS = {
     "practice": "This is practice, so it counts towards no grade.",
@@ -78,6 +80,14 @@ def cost_words(cost: Cost) -> str:
 def problem_words(problem: Hold) -> str:
     """Say what is wrong with an upload, and what to do."""
     return f"{hold_words(problem)} {_ADVICE.get(problem.code, 'Put that right, and hand in again.')}"
+
+
+def missing_words(missing: Sequence[str]) -> str:
+    """Say which files an upload lacks, and what to do."""
+    return (
+        f"It lacks {listed(tuple(missing))}. An upload replaces the whole of an earlier one, so a file that it lacks "
+        "earns nothing, even if you handed that in before. Hand in all your files together."
+    )
 
 
 def result_words(result: Result | None, assignment: Assignment) -> str:

@@ -13,12 +13,12 @@ from autograder.gradebook.results import Result
 from autograder.marks.standing import Standings
 from autograder.reports.changes import changes, texts_of
 from autograder.reports.feedback import student_view
-from autograder.reports.student_words import no_mark_words, result_words, standing_words
+from autograder.reports.student_words import missing_words, no_mark_words, result_words, standing_words
 from autograder.web.pages import go_to
 from autograder.web.refusals import refused_on
 from autograder.web.visit import Posted, StudentVisit, Visit
 from autograder.workflows.appeals import LONGEST_MESSAGE, appeal, note_seen, threads
-from autograder.workflows.handing_in import visible_result
+from autograder.workflows.handing_in import missing_from, visible_result
 
 router = APIRouter()
 
@@ -114,6 +114,8 @@ def _own_attempt(visit: Visit, assignment: Assignment, number: int) -> tuple[Att
 def _receipt(visit: Visit, assignment: Assignment, attempt: Attempt, result: Result | None) -> dict[str, Any]:
     standings = Standings(visit.term, assignment, visit.person.id)
     standing, words = standings.of(attempt), [result_words(result, assignment)]
+    if missing := missing_from(visit.term, assignment, visit.person.id, attempt):
+        words.insert(0, missing_words(missing))
     if result and result.hold and result.hold.is_about_upload:  # It advises a new upload, which may be of no use.
         words += standing_words(standings.of_upload(visit.term.now), visit.course, assignment, "An upload now")
     moment, files = visit.term.book(assignment).timeline.time_of(attempt), visit.gradebook.file_hashes(attempt.id)

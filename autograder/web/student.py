@@ -17,7 +17,14 @@ from autograder.kit.files import read_tree, zip_bytes
 from autograder.marks.final import Finals
 from autograder.marks.standing import Standings, slip_days_spent
 from autograder.reports.markdown import handout_html
-from autograder.reports.student_words import cost_words, no_mark_words, problem_words, result_words, standing_words
+from autograder.reports.student_words import (
+    cost_words,
+    missing_words,
+    no_mark_words,
+    problem_words,
+    result_words,
+    standing_words,
+)
 from autograder.web.highlight import highlighted
 from autograder.web.pages import attachment, go_to
 from autograder.web.visit import AnyVisit, StudentVisit, Visit
@@ -102,8 +109,10 @@ def why_turned_back(visit: Visit, assignment: Assignment, upload: TurnedBack) ->
     """Return what is wrong with the upload, and then what confirming it would do."""
     standing = standing_if_confirmed(Standings(visit.term, assignment, visit.person.id), upload)
     outcome = standing_words(standing, visit.course, assignment, "This file")
+    if upload.missing:
+        return [missing_words(upload.missing), *outcome]
     if not upload.problem:
-        return ["It is late, so it could lower your mark.", *outcome]
+        return ["It is late, so it could lower a mark of yours.", *outcome]
     if standing.outcome == "counts":
         outcome.append("You would have no mark until staff have looked at it.")
     elif upload.problem.code == "no_work" and any(question.prompt for question in assignment.questions):

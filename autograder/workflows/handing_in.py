@@ -37,7 +37,7 @@ def hand_in(
     arrived: datetime,
     screen: Callable[[dict[str, bytes]], Screened],
 ) -> int | TurnedBack:
-    """Store an upload and return its id, unless it is a wrong file or its lateness would lower the mark.
+    """Store an upload and return its id, unless it is a wrong file, lacks a file, or its lateness would lower a mark.
 
     Such a file is kept too, where it changes no mark.
     """
@@ -45,14 +45,14 @@ def hand_in(
     if not content:
         raise UserError("That file is empty. Save your work, and choose it again.")
     _require_allowance(term, assignment, student, arrived)
-    problem, work_hash = screen({name: content})
+    problem, work_hash, missing = screen({name: content})
     standings = Standings(term, assignment, student)
-    if not (problem or standings.of_upload(arrived, digest_of({name: content}), work_hash).lowers):
+    if not (problem or missing or standings.of_upload(arrived, digest_of({name: content}), work_hash).lowers):
         return accept(term, assignment, student, name, content, arrived)
     times = [upload.arrived for upload in _turned_back(term, assignment, student)]
     _limit(times, term.course.uploads.per_hour, arrived, "This is not handed in, like {} others within an hour.")
     with term.gradebook.transaction():
-        upload = TurnedBack(name, term.gradebook.put_blob(content), arrived, problem, work_hash)
+        upload = TurnedBack(name, term.gradebook.put_blob(content), arrived, problem, work_hash, missing)
         where = {"assignment": assignment.id, "filed_under": term.key_of(student)}
         term.gradebook.decisions.add(TURNED_BACK, upload, student, **where)
     return upload
@@ -63,6 +63,12 @@ def last_turned_back(term: Term, assignment: Assignment, student: str) -> Turned
     book, uploads = term.book(assignment), _turned_back(term, assignment, student)
     times = (attempt.arrival.submitted_at or attempt.stored_at for attempt in book.attempts.get(student, ()))
     return uploads[-1] if uploads and all(time < uploads[-1].arrived for time in times) else None
+
+
+def missing_from(term: Term, assignment: Assignment, student: str, attempt: Attempt) -> tuple[str, ...]:
+    """Return the files that the student was told this attempt lacks, before they confirmed it."""
+    uploads = _turned_back(term, assignment, student)
+    return next((upload.missing for upload in uploads if upload.arrived == attempt.arrival.submitted_at), ())
 
 
 def can_confirm(term: Term, assignment: Assignment, student: str, upload: TurnedBack) -> bool:

@@ -24,17 +24,20 @@ _MEMORY_BYTES = 2**30
 
 
 class Screened(NamedTuple):
-    """What the look showed. Both are empty if it could not be finished, and grading then has the last word."""
+    """What the look showed. All is empty if it could not be finished, and grading then has the last word."""
 
     problem: Hold | None = None
     work_hash: str = ""
+    # The notebooks or other files to hand in that it lacks.
+    missing: tuple[str, ...] = ()
 
 
 def screen(key: AnswerKey, files: dict[str, bytes], releases: Sequence[Release]) -> Screened:
     try:
-        return Screened(work_hash=key.screen(files, releases)[:16])
+        work_hash, missing = key.screen(files, releases)
     except Unusable as problem:
         return Screened(Hold(problem.code, problem.facts))
+    return Screened(None, work_hash[:16], tuple(missing))
 
 
 class Screener:

@@ -105,7 +105,7 @@ class Master(AnswerKey):
         listed = json.dumps([(cell.role, cell.released) for cell in cells])
         return Release({"cells.py": code.encode(), _CELLS_FILE: listed.encode()}, "cells.py")
 
-    def screen(self, files: dict[str, bytes], releases: Sequence[Release]) -> str:
+    def screen(self, files: dict[str, bytes], releases: Sequence[Release]) -> tuple[str, list[str]]:
         from autograder.integrations.nbgrader.cells.upload import screen
 
         return screen(self, files, releases)

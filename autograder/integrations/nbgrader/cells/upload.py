@@ -79,7 +79,7 @@ class NotebookExaminer:
         )
 
 
-def screen(master: Master, files: dict[str, bytes], releases: Sequence[Release]) -> str:
+def screen(master: Master, files: dict[str, bytes], releases: Sequence[Release]) -> tuple[str, list[str]]:
     files, given = _unpacked(files), Given.of([*releases, master.release()])
     chosen = _choose(master, files, given)
     handed_in = {notebook: read_students_cells(name, files[name]) for notebook, name in chosen.items()}
@@ -87,7 +87,8 @@ def screen(master: Master, files: dict[str, bytes], releases: Sequence[Release])
     work_hash, is_blank, _ = _gist(master, given, handed_in, beside)
     if is_blank:
         raise Unusable("untouched", file=", ".join(chosen.values()))
-    return work_hash
+    needed = (notebook.name for notebook in master.notebooks if any(cell.is_scored for cell in notebook.cells))
+    return work_hash, [name for name in needed if name not in chosen]
 
 
 def _unpacked(files: dict[str, bytes]) -> dict[str, bytes]:
