@@ -85,10 +85,10 @@ def show(assignment_id: Id, student: Who) -> None:
         mark, book = term.mark(assignment, staff.student(student)), term.book(assignment)
         result, listing = term.result(mark), term.listing(mark)
         say_mark(staff.course, mark)
-        for number, attempt in enumerate(book.attempts.get(mark.student, []), 1):
+        for attempt in book.by_number(mark.student):
             moment = book.timeline.time_of(attempt)
             when = staff.course.format_time(moment) if moment else attempt.arrival.lateness or "no time"
-            say(f"Attempt {number}: {attempt.arrival.origin}, {when}, submission {attempt.hash[:12]}")
+            say(f"Attempt {attempt.number}: {attempt.arrival.origin}, {when}, submission {attempt.hash[:12]}")
             for at, old in staff.gradebook.history(attempt.id):
                 checks, score = (old.checks_hash or old.digest)[:12], format_points(old.score) or "no score"
                 say(f"  graded {staff.course.format_time(at)} with checks {checks}: {score}")

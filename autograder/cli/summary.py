@@ -86,9 +86,10 @@ def _lists(summary: Summary, book: Book) -> dict[str, list[str]]:
         "After the cut-off": [mark.student for mark in marks if mark.state == "missing"],
         "Undated, and so taken as on time, though the due date has passed": [mark.student for mark in undated],
         "The attempt that counts": [
-            f"{mark.student} ({book.attempts[mark.student].index(mark.attempt) + 1} of {mark.attempts})"
+            f"{mark.student} ({step.facts['number']} of {step.facts['of']})"
             for mark in marks
-            if mark.attempt and mark.attempts > 1
+            for step in mark.steps
+            if step.code == "counts"
         ],
         "Passed over, as it holds no work": [
             f"{mark.student} (attempt {step.facts['number']})"

@@ -46,6 +46,8 @@ class Attempt(msgspec.Struct, frozen=True, gc=False):
     work_hash: str | None = None
     is_blank: bool | None = None
     our_fault: bool | None = None
+    # Among its owner's attempts, from one. A Book gives it.
+    number: int = 0
 
     def is_same_work(self, other: Attempt) -> bool:
         return self.hash == other.hash or bool(self.work_hash and self.work_hash == other.work_hash)

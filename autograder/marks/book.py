@@ -50,6 +50,16 @@ class Stored:
     max_score: float = 0
     present_checks_hash: Callable[[], str] = lambda: ""
     imports: Imports = field(default_factory=Imports)
+    # When each label was first matched to its owner.
+    matched_at: Mapping[str, datetime] = field(default_factory=dict)
+
+
+def _as_acquired(stored: Stored) -> list[Attempt]:
+    """Return the attempts in the order in which they became their owners': when stored, or else when matched."""
+    attempts, matched_at = sorted(stored.attempts, key=lambda attempt: attempt.id), stored.matched_at
+    if matched_at:
+        attempts.sort(key=lambda a: max((a.stored_at, False), (matched_at.get(a.filed_under, NEVER), True)))
+    return attempts
 
 
 class Book:
@@ -84,9 +94,14 @@ class Book:
         # By owner: their attempts, oldest first, and for work that is nobody's yet, the students whom its label fits.
         self.attempts: dict[str, list[Attempt]] = {}
         self.unclaimed: dict[str, tuple[str, ...]] = {}
-        for attempt in (attempt for attempt in stored.attempts if attempt.id not in self.dismissed):
+        numbers: dict[str, int] = {}
+        for attempt in _as_acquired(stored):
             owner, named = self.owner_of(attempt.filed_under), attempt.arrival.candidates
-            self.attempts.setdefault(owner.id, []).append(maxima.applied_to(attempt))
+            numbers[owner.id] = number = attempt.number or numbers.get(owner.id, 0) + 1
+            if attempt.id in self.dismissed:  # It keeps its number, so that the others keep theirs.
+                continue
+            attempt = msgspec.structs.replace(maxima.applied_to(attempt), number=number)
+            self.attempts.setdefault(owner.id, []).append(attempt)
             if owner.kind == "nobody":
                 fits = (*self.unclaimed.get(owner.id, ()), *owner.candidates, *(self.owner_of(s).id for s in named))
                 self.unclaimed[owner.id] = tuple(dict.fromkeys(fits))
@@ -104,6 +119,9 @@ class Book:
         """Whether other attempts have been graded by newer checks than this one."""
         return bool(attempt.max_score) and attempt.checks_hash != self.stored.checks_hash
 
+    def by_number(self, student: str) -> list[Attempt]:
+        return sorted(self.attempts.get(student, ()), key=lambda attempt: attempt.number)
+
     def counted(self, student: str, slip_days_left: int = 0) -> Attempt | None:
         """Return the attempt that staff chose, or else the one that the course's rule chooses."""
         attempts = self.attempts.get(student, ())
@@ -113,7 +131,25 @@ class Book:
         if choice and choice[WHOLE].value in by_id:
             return by_id[choice[WHOLE].value]
         deadline = self.timeline.deadline(student)
-        return by_id[attempt_that_counts(self._contenders(student), self.rule, deadline, slip_days_left).id]
+        counted = by_id[attempt_that_counts(self._contenders(student), self.rule, deadline, slip_days_left).id]
+        if self.leaves_override(student, counted):
+            given_for = {override.value.submission for override in self.overrides[student].values()}
+            return next((attempt for attempt in attempts if attempt.hash in given_for), counted)
+        return counted
+
+    def suspended_by(self, student: str, attempt: Attempt) -> list[Decision[kinds.Override]]:
+        """Return the student's overrides that were given for other work than this attempt's, or for none."""
+        same = {attempt.hash, *(other.hash for other in self.attempts.get(student, ()) if other.is_same_work(attempt))}
+        return [given for given in self.overrides.get(student, {}).values() if given.value.submission not in same]
+
+    def leaves_override(self, student: str, attempt: Attempt | None) -> bool:
+        """Whether an override for other work stands all the same, as this attempt could count for nothing."""
+        if not (attempt and student in self.overrides and self.suspended_by(student, attempt)):
+            return False
+        if student in self.choices and self.choices[student][WHOLE].value == attempt.id:
+            return False
+        moment = self.timeline.time_of(self.first_of(student, attempt))
+        return bool(attempt.is_blank or (moment and self.timeline.deadline(student).is_past_cutoff(moment)))
 
     def first_of(self, student: str, attempt: Attempt) -> Attempt:
         """Return the attempt whose time holds for this one: work that is handed in again keeps its first time."""
@@ -195,7 +231,7 @@ class Book:
             )
             return replace(with_points(check, points, given.value.comment), marking=marking)
         # An upload without code, such as a PDF, may be the student's written answers.
-        without_code = [n for n, a in enumerate(self.attempts[student], 1) if a.is_blank and a.score is None]
+        without_code = [a.number for a in self.attempts[student] if a.is_blank and a.score is None]
         if check.status == "not_attempted" and without_code:
             cause = Cause("answer_elsewhere", {"number": without_code[-1]})
             return replace(check, status="awaiting_mark", score=None, cause=cause)

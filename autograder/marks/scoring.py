@@ -36,8 +36,13 @@ def mark_of(book: Book, student: str, slip_days_left: int = 0, instead: Attempt 
         return mark("missing", steps=(*steps, Step("nothing")))
     if not is_overridden and _order_is_unknown(book, student):
         state, hold = "undecided", Hold("unknown_last")
+        if not instead:  # No attempt counts yet, so no lateness does.
+            return mark(state, earned=earned, hold=hold, steps=tuple(step for step in steps if step.code != "counts"))
     first = book.first_of(student, attempt) if attempt else None
-    if first is not attempt:
+    if is_overridden and book.leaves_override(student, attempt):
+        first = None
+        steps = [*(step for step in steps if step.code != "counts"), Step("override_stands")]
+    elif first is not attempt:
         steps.append(Step("same_work"))
     lateness = _lateness(book, first, deadline, slip_days_left) if first else Lateness()
     if first and lateness is None and state != "undecided":
@@ -67,10 +72,9 @@ def _opening_steps(book: Book, student: str, attempt: Attempt | None, deadline: 
     if student in book.timeline.extensions and deadline.due:
         steps.append(Step("extended", {"time": deadline.due}))
     if attempt and len(attempts) > 1:
-        steps.append(Step("counts", {"number": attempts.index(attempt) + 1, "of": len(attempts)}))
+        steps.append(Step("counts", {"number": attempt.number, "of": max(other.number for other in attempts)}))
         if not attempt.is_blank:
-            blank = ((number, other) for number, other in enumerate(attempts, 1) if other.is_blank)
-            steps += [Step("blank", {"number": number, "origin": other.arrival.origin}) for number, other in blank]
+            steps += [Step("blank", {"number": a.number, "origin": a.arrival.origin}) for a in attempts if a.is_blank]
         if (with_hindsight := book.with_hindsight(student)) and attempt not in with_hindsight:
             steps.append(Step("hindsight", {"attempts": len(with_hindsight)}))
     return steps
@@ -94,7 +98,7 @@ def _earned(
         given = override.value
         if item == WHOLE:
             steps.append(Step("overridden", {"points": given.points, "reason": override.reason}))
-        if given.submission not in same_work:
+        if given.submission not in same_work and not (WHOLE in overrides and book.leaves_override(student, attempt)):
             return result.score, "undecided", Hold("override_lapsed")
         if given.points > limits[item] and not given.extra_credit:
             return result.score, "undecided", Hold("override_too_high")

@@ -5,16 +5,19 @@ The course's own rules are run on a book in which all work earns full marks.
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
+import msgspec
+
 from autograder.course.model import Assignment
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.decisions import OVERRIDE, REPLY_POINTS
-from autograder.gradebook.results import Result
+from autograder.gradebook.results import Hold, Result
 from autograder.marks.book import Book
 from autograder.marks.counting import Contender
 from autograder.marks.records import Mark
@@ -47,7 +50,6 @@ class Cost:
 
 @dataclass(frozen=True)
 class Standing:
-    # Attempts are numbered from one, oldest first.
     number: int
     outcome: Outcome
     cost: Cost
@@ -59,12 +61,13 @@ class Standing:
     same_as: int | None = None
     # Whether staff must say if it or an upload to the LMS came last.
     needs_choice: bool = False
-    # Whether it is an upload that would make a published override lapse, or leave a reply's points behind.
+    # Whether it makes an override lapse, and whether it is an upload that would leave a reply's points behind.
     ends_override: bool = False
     leaves_reply_points: bool = False
-    # Of those that earlier assignments left, and the later assignments that then have too few.
+    # Of those that earlier assignments left.
     slip_days_left: int = 0
-    short_of_slip_days: tuple[str, ...] = ()
+    # The later assignments whose slip days it takes, each with the most points that it loses.
+    losses_elsewhere: tuple[tuple[str, float], ...] = ()
 
 
 class _FullMarks(Book):
@@ -75,6 +78,7 @@ class _FullMarks(Book):
     @classmethod
     def of(cls, book: Book, attempts: list[Attempt]) -> _FullMarks:
         decisions = [decision for decision in book.stored.decisions if decision.kind not in (OVERRIDE, REPLY_POINTS)]
+        attempts = [a if a.score is None else msgspec.structs.replace(a, score=a.max_score) for a in attempts]
         stored = replace(book.stored, attempts=attempts, decisions=decisions)
         return cls(book.course, book.assignment, stored, lambda name, **_: book.owner_of(name))
 
@@ -95,11 +99,11 @@ class Standings:
         self._term, self._assignment, self._student = term, assignment, student
         self._book = term.book(assignment)
         self.attempts = self._book.attempts.get(student, [])
-        self._spent = dict(slip_days_spent(term, student))
-        order = list(self._spent)
+        spent = dict(slip_days_spent(term, student))
+        order = list(spent)
         place = order.index(assignment.id) if assignment.id in order else 0
-        self._left = term.course.slip_days - sum(self._spent[name] for name in order[:place])
-        self._later = order[place + 1 :] if assignment.id in order else []
+        self._left = term.course.slip_days - sum(spent[name] for name in order[:place])
+        self._later = [term.course.assignment(name) for name in order[place + 1 :] if assignment.id in order]
         self._present = self._with(self.attempts)
 
     def of(self, attempt: Attempt) -> Standing:
@@ -110,35 +114,42 @@ class Standings:
     def of_upload(self, arrived: datetime, digest: str = "", work_hash: str = "", is_blank: bool = False) -> Standing:
         """Return where an upload would stand. With no hash, it is new work."""
         arrival, key = Arrival(submitted_at=arrived, by_student=True), self._term.key_of(self._student)
-        upload = Attempt(_NO_ROW, key, digest, arrived, arrival, work_hash=work_hash, is_blank=is_blank)
+        upload = Attempt(_NO_ROW, key, digest or "new", arrived, arrival, work_hash=work_hash, is_blank=is_blank)
         standing = self._standing(self._with([*self.attempts, upload]), upload, None)
         if standing.same_as or not self._term.results_are_out(self._assignment):
             return standing
         replied = self._book.reply_points_of(self._student, self._term.mark(self._assignment, self._student).attempt)
-        return replace(standing, ends_override=self._student in self._book.overrides, leaves_reply_points=bool(replied))
+        return replace(standing, leaves_reply_points=bool(replied))
 
     def _with(self, attempts: list[Attempt]) -> _FullMarks:
         return _FullMarks.of(self._book, attempts)
 
     def _standing(self, book: _FullMarks, attempt: Attempt, published: Mark | None) -> Standing:
         student, attempts = self._student, book.attempts[self._student]
-        numbers = {other.id: number for number, other in enumerate(attempts, 1)}
-        attempt, book.favourite = attempts[numbers[attempt.id] - 1], attempt.id
+        place = next(place for place, other in enumerate(attempts) if other.id == attempt.id)
+        attempt, book.favourite = attempts[place], attempt.id
         supposed, cost = mark_of(book, student, self._left, attempt), self._cost(book, attempt)
         mark = published or mark_of(book, student, self._left)
         counted = mark.attempt if mark.attempt and mark.state != "missing" else None
-        first = book.first_of(student, attempt)
+        counted = None if published and self._book.leaves_override(student, counted) else counted
+        first, earlier = book.first_of(student, attempt), functools.cache(lambda: self._with(attempts[:place]))
         standing = Standing(
-            numbers[attempt.id],
+            attempt.number,
             "counts",
             cost,
-            same_as=None if first.id == attempt.id else numbers[first.id],
+            same_as=None if first.id == attempt.id else first.number,
             needs_choice=supposed.hold is not None and supposed.hold.code == "unknown_last",
             slip_days_left=self._left,
         )
         is_by_score = book.rule == "best" and not published and student not in book.choices
         if mark.state == "practice" or mark.state == "excused":
             return replace(standing, outcome=mark.state, cost=Cost())
+        # An upload without work spends slip days too, if it is all there is.
+        is_aside = attempt.is_blank and student in self._book.overrides
+        may_count = standing.needs_choice or (counted and counted.id == attempt.id)
+        if may_count and not is_aside and cost.slip_days and self._later:
+            losses = self._losses_elsewhere(earlier(), self._with(attempts[: place + 1]))
+            standing = replace(standing, losses_elsewhere=losses)
         if attempt.is_blank or not counted or counted.id != attempt.id:
             reasons: dict[Outcome, object] = {
                 "no_work": attempt.is_blank,
@@ -147,20 +158,23 @@ class Standings:
                 "chosen": student in book.choices,
                 "passed_over": True,
             }
-            other = numbers[counted.id] if counted and not (counted.is_blank or is_by_score) else None
+            is_open = is_by_score or standing.needs_choice
+            other = counted.number if counted and not (counted.is_blank or is_open) else None
             return replace(standing, outcome=next(code for code, holds in reasons.items() if holds), other=other)
-        standing = replace(standing, short_of_slip_days=self._short_of_slip_days(cost.slip_days))
+        if not (is_by_score and standing.same_as):  # That would tell which attempt scored most.
+            given = (override.moment for override in self._book.suspended_by(student, attempt))
+            is_new = attempt.id == _NO_ROW
+            standing = replace(standing, ends_override=any(is_new or moment <= attempt.stored_at for moment in given))
         if is_by_score:
             rivals = [other for other in attempts if other.id != attempt.id and not other.is_blank]
             return replace(standing, outcome="if_best") if rivals else standing
         if book.rule == "best":
             return standing
-        earlier = self._with(attempts[: standing.number - 1])
-        before = mark_of(earlier, student, self._left)
+        before = mark_of(earlier(), student, self._left)
         if not before.attempt or before.attempt.is_blank or before.state == "missing":
             return standing
-        lowers = cost.exceeds(self._cost(earlier, before.attempt))
-        return replace(standing, other=numbers[before.attempt.id], lowers=lowers)
+        lowers = cost.exceeds(self._cost(earlier(), before.attempt))
+        return replace(standing, other=before.attempt.number, lowers=lowers)
 
     def _cost(self, book: _FullMarks, attempt: Attempt) -> Cost:
         mark = mark_of(book, self._student, self._left, attempt)
@@ -169,23 +183,47 @@ class Standings:
         is_unknown = mark.hold is not None and mark.hold.code in ("flagged_late", "unknown_time", "imported_penalty")
         return Cost(is_late, percent, mark.penalty, mark.slip_days, is_unknown)
 
-    def _short_of_slip_days(self, spent_here: int) -> tuple[str, ...]:
-        left, short = self._left - spent_here, []
-        for name in self._later:
-            short += [name] * (self._spent[name] > max(left, 0))
-            left -= self._spent[name]
-        return tuple(short)
+    def _losses_elsewhere(self, earlier: _FullMarks, with_it: _FullMarks) -> tuple[tuple[str, float], ...]:
+        """Return the points that each later assignment loses through the slip days that one more attempt takes."""
+        student, losses, is_best = self._student, [], self._book.rule == "best"
+        before, after = (self._left - _dearest(book, student, self._left, is_best)[0] for book in (earlier, with_it))
+        for assignment in self._later if after < before else ():
+            (spent, penalty), (now_spent, now_penalty) = (
+                _lateness_of(self._term, assignment, student, left) for left in (before, after)
+            )
+            losses += [(assignment.id, round(now_penalty - penalty, 6))] * (now_penalty > penalty)
+            before, after = before - spent, after - now_spent
+        return tuple(losses)
 
 
 def slip_days_spent(term: Term, student: str) -> Iterator[tuple[str, int]]:
-    """Yield the slip days of each assignment as they fall due. Where hidden scores choose, it is the most possible."""
+    """Yield the slip days of each assignment as they fall due. Where that is not settled, it is the most possible."""
     course, left = term.course, term.course.slip_days
     dated = [(course.instant(a.due), place, a) for place, a in enumerate(course.assignments) if a.due and left]
     for _, _, assignment in sorted(dated):
-        book = term.book(assignment)
-        is_hidden = book.rule == "best" and student not in book.choices and not term.results_are_out(assignment)
-        candidates = book.attempts.get(student, []) if is_hidden else [book.counted(student, left)]
-        late = [a for a in candidates if a and (a.arrival.lateness or book.timeline.is_late(student, a))]
-        spent = max((mark_of(book, student, left, attempt).slip_days for attempt in late), default=0)
+        spent = _lateness_of(term, assignment, student, left)[0]
         left -= spent
         yield assignment.id, spent
+
+
+def _lateness_of(term: Term, assignment: Assignment, student: str, left: int) -> tuple[int, float]:
+    """Return the most slip days and points that lateness can cost a student who has so many slip days left."""
+    book = term.book(assignment)
+    attempts = book.attempts.get(student, [])
+    if not any(attempt.arrival.lateness or book.timeline.is_late(student, attempt) for attempt in attempts):
+        return 0, 0
+    full, counted = _FullMarks.of(book, attempts), book.counted(student, left)
+    if book.leaves_override(student, counted):
+        return 0, 0
+    is_hidden = book.rule == "best" and student not in book.choices and not term.results_are_out(assignment)
+    if is_hidden or mark_of(book, student, left).hold == Hold("unknown_last"):
+        return _dearest(full, student, left, True)
+    mark = mark_of(full, student, left, next(a for a in full.attempts[student] if counted and a.id == counted.id))
+    return mark.slip_days, mark.penalty
+
+
+def _dearest(book: _FullMarks, student: str, left: int, any_may_count: bool) -> tuple[int, float]:
+    marks = [mark_of(book, student, left)]
+    if any_may_count or marks[0].hold == Hold("unknown_last"):
+        marks += [mark_of(book, student, left, attempt) for attempt in book.attempts.get(student, ())]
+    return max((mark.slip_days, mark.penalty) for mark in marks)

@@ -49,7 +49,9 @@ class Term:
         self.memory = source.memory
         self.now = datetime.now(UTC)
         matches: dict[str, dict[str, str]] = {}
+        self._first_matched: dict[tuple[str, str], datetime] = {}
         for match in gradebook.decisions.of_kind(MATCH):
+            self._first_matched.setdefault((match.item, match.value), match.moment)
             matches.setdefault(match.assignment, {})[match.item] = match.value
         matches = {scope: {label: key for label, key in own.items() if key} for scope, own in matches.items()}
         identities = source.identities(gradebook, {label for own in matches.values() for label in own})
@@ -67,12 +69,13 @@ class Term:
                 self.memory.index(gradebook, name, identities),
                 partial(source.checks_hash, assignment),
             )
-            empty = Stored([], [], gradebook, *index.checks, present_hash, source.imports(assignment))
+            matches = self._matches.get("", {}) | self._matches.get(name, {})
+            matched_at = {label: self._first_matched[label, key] for label, key in matches.items()}
+            empty = Stored([], [], gradebook, *index.checks, present_hash, source.imports(assignment), matched_at)
             make_book = partial(Book, self.course, assignment, owner_of=partial(self.people.owner, name))
             if self.only is None:
                 checks = index.checks, index.checks[0] and present_hash()
                 basis = (assignment, self._settings, identities, checks, empty.imports)
-                matches = self._matches.get("", {}) | self._matches.get(name, {})
                 self._sheets[name] = self.memory.sheet(gradebook, name, empty, basis, matches, make_book)
                 self._books[name] = self._sheets[name].book
                 self._saw_a_transaction |= gradebook.db.in_transaction

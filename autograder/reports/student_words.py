@@ -37,7 +37,7 @@ _ADVICE = {
 _NO_MARK = {
     "ungraded": "It waits to be checked.",
     "outdated": "The checks have changed, and it waits to be checked again.",
-    "override_lapsed": "Staff had set points by hand for an earlier attempt, so they must look at this one.",
+    "override_lapsed": "Staff had set points by hand before this attempt came, so they must look at it.",
     "slip_days": "Its slip days depend on an earlier assignment, which staff have yet to settle.",
     "unknown_last": "You handed in both here and elsewhere, so staff must say which counts.",
     **dict.fromkeys(("flagged_late", "unknown_time", "imported_penalty"), "Staff must work out how late it was."),
@@ -46,6 +46,15 @@ _NO_MARK = {
 
 def standing_words(standing: Standing, course: Course, assignment: Assignment, subject: str = "") -> list[str]:
     """Word an attempt's standing or, with a subject such as "An upload now", what it would be."""
+    takes = "It would take" if subject else "It takes"
+    return _own_standing(standing, course, assignment, subject) + [
+        f"{takes} slip days from your late work on {course.assignment(name).title}, "
+        f"which then loses up to {format_points(points)} point{'s' * (points != 1)}."
+        for name, points in standing.losses_elsewhere
+    ]
+
+
+def _own_standing(standing: Standing, course: Course, assignment: Assignment, subject: str) -> list[str]:
     it, cost, other = subject or "This attempt", standing.cost, standing.other
     does, counts, comes = ("would", "would count", "comes") if subject else ("does", "counts", "came")
     if standing.needs_choice and standing.outcome in ("counts", "passed_over"):
@@ -63,11 +72,9 @@ def standing_words(standing: Standing, course: Course, assignment: Assignment, s
         lines.append(f"It is the same work as attempt {standing.same_as}, so it keeps that attempt's time.")
     lines.append(_lateness(cost, standing.slip_days_left))
     if standing.ends_override:
-        lines.append("Staff have set points by hand, so with new work you have no mark until they have looked again.")
+        lines.append("Staff have set points by hand. Once new work counts, you have no mark until they look again.")
     if standing.leaves_reply_points:
         lines.append("The points from your appeal stay with the work that they were given for. New work starts afresh.")
-    if short := [course.assignment(name).title for name in standing.short_of_slip_days]:
-        lines.append(f"That leaves too few slip days for your late work on {' and '.join(short)}, which loses points.")
     return lines
 
 

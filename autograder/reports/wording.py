@@ -57,6 +57,7 @@ _HOLDS = {
     "unclaimed_work": "{assignment} has work that is nobody's yet: {labels}.",
     "download_waits": "A download of {assignment} is not graded to its end yet, so its marks are not all there.",
     "lost_work": "The gradebook holds the work of {students:student} under `{old}`, which is no longer in the course.",
+    "bad_exam_file": "No final grade can be worked out. {detail}",
     "extra_row": "{file}, row {row}: `{who}` is nobody in this course, so the row was skipped.",
 }
 _MATCH_OR_DISMISS = "autograder match {0} STUDENT, or autograder dismiss {{assignment}} {0}"
@@ -89,6 +90,7 @@ _STEPS = {
     "unchecked": "The work could not be checked in full. {hold}",
     "nothing": "Nothing was handed in.",
     "overridden": "Staff set the score to {points}: {reason}",
+    "override_stands": "The upload holds no work or came after the cut-off, so it does not change that score.",
     "past_cutoff": "It came after the cut-off of {time}, so it does not count.",
     "slip_days": "It was late, and used {days:slip day}.",
     "penalty": "Late by {units:{unit}}: {percent}% of {max} points, so {points} off.",
@@ -240,7 +242,7 @@ def _value(decision: Decision[Any], term: Term) -> str:
 def _attempt(decision: Decision[Any], term: Term, submission: int) -> str:
     """Return an attempt's number among its owner's, or the name of its file if it is dismissed."""
     for book in (term.book(a) for a in term.course.assignments if a.id == decision.assignment):
-        own = [attempt.id for attempt in book.attempts.get(book.owner_of(decision.filed_under).id, ())]
-        if submission in own:
-            return f"attempt {own.index(submission) + 1}"
+        for attempt in book.attempts.get(book.owner_of(decision.filed_under).id, ()):
+            if attempt.id == submission:
+                return f"attempt {attempt.number}"
     return "" if decision.kind is kinds.UPLOAD else term.gradebook.attempt(submission).arrival.origin

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hmac
 from typing import Any
 
 from fastapi import APIRouter, HTTPException
@@ -53,7 +54,7 @@ def receipt(visit: StudentVisit, name: str, number: int) -> dict[str, Any]:
 @router.get("/assignments/{name}/attempts/{number}/changes")
 def changes_page(visit: StudentVisit, name: str, number: int, since: int | None = None) -> Response:
     assignment = visit.assignment(name)
-    attempts = visit.term.book(assignment).attempts.get(visit.person.id, [])
+    attempts = visit.term.book(assignment).by_number(visit.person.id)
     new = _own_attempt(visit, assignment, number)[0]
     old = attempts[max(0, attempts.index(new) - 1)] if since is None else _own_attempt(visit, assignment, since)[0]
     gradebook, ids = visit.gradebook, [attempt.result_id for attempt in (old, new)]
@@ -65,7 +66,7 @@ def changes_page(visit: StudentVisit, name: str, number: int, since: int | None 
         attempts=attempts,
         old=old,
         new=new,
-        unread=[attempts.index(attempt) + 1 for attempt, text in zip((old, new), texts) if not text],
+        unread=[attempt.number for attempt, text in zip((old, new), texts) if not text],
         files=files,
         left_out=left_out,
     )
@@ -77,13 +78,12 @@ def appeals_page(visit: StudentVisit, name: str) -> Response:
     mark, is_out = term.mark(assignment, student), term.results_are_out(assignment)
     checks = term.result(mark).checks if is_out and assignment.graded else ()
     own = threads(term, assignment, student) if is_out else []
-    places = {check.id: place for place, check in enumerate(checks)}
     response = visit.page(
         "appeals.html",
         assignment=assignment,
         mark=mark,
-        checks=checks,
-        threads=[(thread, places.get(thread.check)) for thread in own],
+        checks={_alias(visit, check.id): check for check in checks},
+        threads=[(thread, _alias(visit, thread.check)) for thread in own],
         longest=LONGEST_MESSAGE,
     )
     for thread in () if visit.viewer else own:
@@ -93,9 +93,15 @@ def appeals_page(visit: StudentVisit, name: str) -> Response:
 
 @router.post("/assignments/{name}/appeals", dependencies=refused_on(appeals_page, "appeal"))
 def send_appeal(visit: StudentVisit, name: str, fields: Posted) -> Response:
-    position = int(fields["check"]) if fields["check"].isdecimal() and len(fields["check"]) < 6 else -1
-    appeal(visit.term, visit.assignment(name), visit.person.id, position, fields["text"])
-    return go_to(f"/assignments/{name}/appeals#check-{position}")
+    term, assignment, student = visit.term, visit.assignment(name), visit.person.id
+    ids = {_alias(visit, check.id): check.id for check in term.result(term.mark(assignment, student)).checks}
+    appeal(term, assignment, student, ids.get(fields["check"], ""), fields["text"])
+    return go_to(f"/assignments/{name}/appeals#check-{fields['check']}")
+
+
+def _alias(visit: Visit, check: str) -> str:
+    """Return what a form calls a check: a hidden check's id can spell out its inputs, and its position can change."""
+    return hmac.new(visit.site.secret, check.encode(errors="replace"), "sha256").hexdigest()[:16]
 
 
 def _own_attempt(visit: Visit, assignment: Assignment, number: int) -> tuple[Attempt, Result | None, dict[str, str]]:

@@ -23,7 +23,8 @@ def inbox(
     visit: StaffVisit, start: int = 0, saved: bool = False, assignment: str = "", id: str = "", upload: int = 0
 ) -> Response:
     """`assignment` and `id` say whose mark has just been decided on."""
-    waiting = tasks(visit.term)
+    queued = visit.site.queue.under_way  # Taken first: a submission leaves it once its result is stored.
+    waiting = tasks(visit.term, queued)
     start = max(0, min(start, (len(waiting) - 1) // PAGE_ROWS * PAGE_ROWS))
     return visit.page(
         "inbox.html",

@@ -34,7 +34,9 @@ def overview(visit: StaffVisit) -> Response:
         (a, Counter(map(shown_state, term.marks(a).values())), a.id in released and term.results_are_out(a))
         for a in visit.course.assignments
     ]
-    return visit.page("overview.html", rows=rows, released=released, tasks=inbox.count(term))
+    return visit.page(
+        "overview.html", rows=rows, released=released, tasks=inbox.count(term, visit.site.queue.under_way)
+    )
 
 
 @router.get("/assignments/{name}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import contextlib
 import gc
+import secrets
 import sys
 import threading
 from pathlib import Path
@@ -42,6 +43,8 @@ class Site:
         self.problem = ""
         self.queue = Queue(self.current, jobs, confined)
         self.screener = Screener()
+        # Signs the names that pages give to checks, from which nobody can then guess a hidden check's id.
+        self.secret = secrets.token_bytes()
         self.jobs = Jobs(self.current, jobs, confined)
 
     def start(self) -> None:

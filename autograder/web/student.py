@@ -47,12 +47,14 @@ def home(visit: AnyVisit) -> Response:
         return go_to("/staff")
     term, student, assignments = visit.term, visit.person.id, visit.folder.open_assignments()
     out = {assignment.id for assignment in assignments if term.results_are_out(assignment)}
-    finals = Finals(term, out)
+    finals, slip_days = Finals(term, out), dict(slip_days_spent(term, student))
+    late = (term.mark(assignment, student) for assignment in assignments if slip_days.get(assignment.id))
     return visit.page(
         "home.html",
         rows=[(a, term.mark(a, student), a.id in out, last_turned_back(term, a, student)) for a in assignments],
         replies=[(a, t) for a in assignments if a.id in out for t in threads(term, a, student) if t.unseen_replies],
-        slip_days=dict(slip_days_spent(term, student)),
+        slip_days=slip_days,
+        unsettled={m.assignment for m in late if m.state == "undecided" and m.attempt and m.attempt.result_id},
         categories=finals.categories,
         running=finals.of(student),
         as_percent=as_percent,
@@ -67,7 +69,7 @@ def assignment_page(visit: StudentVisit, name: str, everything: bool = False) ->
     folder, deadline = visit.folder.released_folder(assignment), book.timeline.deadline(student)
     readme = {path.name: path.read_bytes() for path in folder.glob("README.md")}
     readme = with_deadline(readme, visit.course, assignment, deadline)
-    listed = standings.attempts[::-1][: None if everything else _MOST_LISTED]
+    listed = book.by_number(student)[::-1][: None if everything else _MOST_LISTED]
     upload, forecast = last_turned_back(term, assignment, student), standings.of_upload(term.now)
     return visit.page(
         "assignment.html",

@@ -68,16 +68,17 @@ def threads(term: Term, assignment: Assignment, student: str | None = None) -> l
     return [thread for thread in found.values() if thread.messages]
 
 
-def appeal(term: Term, assignment: Assignment, student: str, position: int, text: str) -> None:
-    """Start or add to the appeal about the check at that position: students never see a hidden check's id."""
+def appeal(term: Term, assignment: Assignment, student: str, check_id: str, text: str) -> None:
+    """Start or add to the appeal about a check."""
     if not assignment.graded:
         raise UserError("This is practice, so there is no mark to appeal against.")
     checks = term.result(term.mark(assignment, student)).checks if term.results_are_out(assignment) else ()
-    if not 0 <= position < len(checks):
+    if not checks:
         raise UserError("You can appeal about a check once your results are out.")
     if not 0 < len(text.strip()) <= LONGEST_MESSAGE:
         raise UserError(f"Say why you think the mark is wrong, in at most {LONGEST_MESSAGE} characters.")
-    check = checks[position]
+    if not (check := next((check for check in checks if check.id == check_id), None)):
+        raise UserError("The checks may have changed since you opened this page. Choose the check again.")
     last = [m for t in threads(term, assignment, student) if t.check == check.id for m in t.messages[-MOST_UNANSWERED:]]
     if sum(not message.is_reply for message in last) == MOST_UNANSWERED:
         raise UserError(f"You have sent {MOST_UNANSWERED} messages about this check. Wait for the reply.")

@@ -47,7 +47,8 @@ def hand_in(
     _require_allowance(term, assignment, student, arrived)
     problem, work_hash, missing = screen({name: content})
     standings = Standings(term, assignment, student)
-    if not (problem or missing or standings.of_upload(arrived, digest_of({name: content}), work_hash).lowers):
+    standing = standings.of_upload(arrived, digest_of({name: content}), work_hash)
+    if not (problem or missing or standing.lowers or standing.losses_elsewhere):
         return accept(term, assignment, student, name, content, arrived)
     times = [upload.arrived for upload in _turned_back(term, assignment, student)]
     _limit(times, term.course.uploads.per_hour, arrived, "This is not handed in, like {} others within an hour.")
@@ -144,8 +145,10 @@ def visible_result(term: Term, assignment: Assignment, student: str, attempt: At
     if attempt.result_id is None:
         return None
     if term.results_are_out(assignment):
-        result = term.book(assignment).result(student, attempt)
-        return result if attempt == term.mark(assignment, student).attempt else replace(result, overridden_score=None)
+        book = term.book(assignment)
+        counts = attempt == term.mark(assignment, student).attempt and not book.leaves_override(student, attempt)
+        result = book.result(student, attempt)
+        return result if counts else replace(result, overridden_score=None)
     result = term.gradebook.result(attempt.result_id)
     public = (check.unaided or check for check in result.checks if check.public and not check.by_hand)
     return replace(result, checks=tuple(public))

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from autograder.course.model import Assignment
 from autograder.gradebook.results import Hold
+from autograder.kit.errors import UserError
 from autograder.languages.unusable import UNUSABLE_WORDS
+from autograder.marks.final import Finals
 from autograder.marks.term import Term
 from autograder.workflows.appeals import Thread, threads
 
@@ -36,13 +38,13 @@ REMEDIES: dict[str, tuple[Remedy, ...]] = {
     "rubric_changed": ("rubric",),
     **dict.fromkeys(("nobody_graded", "still_open", "no_due_date"), ("assignment",)),
     **dict.fromkeys(("no_cutoff", "not_due", "late_window", "extended"), ("assignment",)),
-    **dict.fromkeys(("no_exam_mark", "nothing_counts", "extra_row"), ("gradebook",)),
+    **dict.fromkeys(("no_exam_mark", "nothing_counts", "extra_row", "bad_exam_file"), ("gradebook",)),
 }
 
 
 @dataclass(frozen=True)
 class Task:
-    """One thing to settle. It has no assignment if it is about work under an id that the course has lost."""
+    """One thing to settle. It has no assignment if it is about an exam's file, or work under an id that is gone."""
 
     assignment: Assignment | None
     hold: Hold
@@ -57,7 +59,7 @@ class Task:
     @property
     def is_shared(self) -> bool:
         """Whether it is settled once for all whom it holds up."""
-        return self.remedies[0] in ("rename", "regrade", "marking", "rubric")
+        return self.remedies[0] in ("rename", "regrade", "marking", "rubric", "gradebook")
 
     def title(self, term: Term) -> str:
         """Return the title of the question that it is about."""
@@ -66,29 +68,40 @@ class Task:
         return next(check.title for check in checks if check.id in self.hold.facts["questions"])
 
 
-def tasks(term: Term) -> list[Task]:
-    """Return all that waits: what concerns many students first, and then each student's own."""
-    found = [Task(None, hold) for hold in term.notices([])]
-    found += [task for assignment in term.course.graded_assignments for task in _tasks_of(term, assignment)]
+def tasks(term: Term, queued: Container[int | None] = ()) -> list[Task]:
+    """Return all that waits: what concerns many students first, and then each student's own.
+
+    `queued` has the ids of the submissions that are about to be graded, and so need nobody.
+    """
+    found = [Task(None, hold) for hold in (*term.notices([]), *_exam_notices(term))]
+    found += [task for assignment in term.course.graded_assignments for task in _tasks_of(term, assignment, queued)]
     return sorted(found, key=lambda task: not task.is_shared)
 
 
-def count(term: Term) -> int:
+def count(term: Term, queued: Container[int | None] = ()) -> int:
     """Return how many tasks wait. It decodes no result."""
-    return len(tasks(term))
+    return len(tasks(term, queued))
 
 
-def _tasks_of(term: Term, assignment: Assignment) -> Iterator[Task]:
+def _exam_notices(term: Term) -> list[Hold]:
+    try:
+        return [hold for hold in Finals(term).notices() if hold.code == "extra_row"]
+    except UserError as error:
+        return [Hold("bad_exam_file", {"detail": str(error)})]
+
+
+def _tasks_of(term: Term, assignment: Assignment, queued: Container[int | None]) -> Iterator[Task]:
     """A mark that only waits for another task, such as a match, is no task of its own."""
     book = term.book(assignment)
     if book.checks_have_changed:
         yield Task(assignment, Hold("checks_changed", {"assignment": assignment.id}))
     by_question, by_code, examples = defaultdict(list), defaultdict(list), dict[str, Hold]()
     for student, mark in term.marks(assignment).items():
+        is_queued = mark.attempt and not mark.attempt.result_id and mark.attempt.id in queued
         if student in book.unclaimed:
             fits = book.unclaimed[student]
             yield Task(assignment, Hold("namesake", {"candidates": fits}) if fits else Hold("unclaimed"), (student,))
-        elif not (hold := mark.hold) or REMEDIES[hold.code] == ("inbox",):
+        elif is_queued or not (hold := mark.hold) or REMEDIES[hold.code] == ("inbox",):
             continue
         elif "questions" in hold.facts:
             for question in hold.facts["questions"]:

@@ -55,6 +55,8 @@ class Queue:
         self._stopping = False
         # The public checks of work that is still being graded.
         self.previews: dict[int, Graded] = {}
+        # The submissions that wait for their first try, or are having it.
+        self.under_way: frozenset[int | None] = frozenset()
 
     def start(self) -> None:
         folder = self._current()
@@ -82,6 +84,7 @@ class Queue:
     def add(self, submission: int | None, assignment: str, key: str) -> None:
         with self._changed:
             self._waiting.add(_Job(submission, assignment, key))
+            self.under_way |= {submission}
             self._changed.notify_all()
 
     def _add_regrade(self, assignment: Assignment) -> None:
@@ -151,6 +154,7 @@ class Queue:
         finally:
             self.previews.pop(job.submission or 0, None)
             with self._changed:
+                self.under_way -= {job.submission}
                 took = time.monotonic() - self._running.pop(job.key)
                 (self._slow_students.add if took > 5 * _SLOW_SECONDS else self._slow_students.discard)(job.key)
                 self._changed.notify_all()

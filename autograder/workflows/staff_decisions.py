@@ -155,12 +155,13 @@ class StaffDecisions:
         return moment
 
     def choose_attempt(self, assignment: Assignment, student: str, number: int | None, reason: str) -> Mark:
-        """Make an attempt count. They are numbered from one, oldest first. None goes back to the course's rule."""
+        """Make the attempt with this number count. None goes back to the course's rule."""
         book = self.term.book(assignment)
-        attempts, choice = book.attempts.get(student, []), book.choices.get(student, {}).get(WHOLE)
-        if number is not None and not 1 <= number <= len(attempts):
-            raise UserError(f"{student} has {count(len(attempts), 'attempt')} for {assignment.id}.")
-        if (chosen := attempts[number - 1].id if number else None) == (choice and choice.value):
+        attempts, choice = {a.number: a.id for a in book.by_number(student)}, book.choices.get(student, {}).get(WHOLE)
+        if number is not None and number not in attempts:
+            has = f"{student} has {count(len(attempts), 'attempt')} for {assignment.id}"
+            raise UserError(f"{has}. None has the number {number}.")
+        if (chosen := attempts[number] if number else None) == (choice and choice.value):
             raise Unchanged(f"Attempt {number} is chosen already." if number else "No attempt has been chosen.")
         if chosen:
             self._require_effect(assignment, student)

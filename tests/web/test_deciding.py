@@ -89,7 +89,7 @@ def test_every_hold_has_a_form_or_a_link(term, monkeypatch):
         shown = inbox.Task(
             None if remedy == "rename" else task.assignment, inbox.Hold("appeal", facts), ("s1",), task.thread
         )
-        monkeypatch.setattr("autograder.web.inbox.tasks", lambda _, shown=shown: [shown])
+        monkeypatch.setattr("autograder.web.inbox.tasks", lambda *_, shown=shown: [shown])
         offered = browser.open(INBOX).text.partition("<section")[2].partition("</div>\n<div>")[2]
         if address := re.search(r'<a [^>]*href="([^"]+)"', offered) if "<form" not in offered else None:
             assert any(route.path_regex.match(address[1]) for router in routers() for route in router.routes), remedy

@@ -34,7 +34,9 @@ def test_a_ta_empties_the_inbox_and_undoes_a_mistake(school, course):
     course.run("grade", "interest", "in.zip")
     course.run("publish", "interest")
     with open_staff(root=course.path, write=True) as staff:
-        appeal(staff.term, staff.course.assignments[0], ADA.number, 5, "The handout says nothing of a rate of zero.")
+        assignment = staff.course.assignments[0]
+        check = staff.term.result(staff.term.mark(assignment, ADA.number)).checks[5]
+        appeal(staff.term, assignment, ADA.number, check.id, "The handout says nothing of a rate of zero.")
     page = school.staff("Tess")
     follow(page, "Inbox")
 

@@ -325,7 +325,8 @@ def test_published_results_cannot_be_used_to_improve_late_work(course):
 
         assert scores() == [5, 10]
         ada = server.client(links["ada"])
-        request = {"csrf": ada.csrf, "check": "0", "text": "Look <again>"}
+        check = re.search(r'<option value="(\w+)', ada.get("/assignments/interest/appeals").text)[1]
+        request = {"csrf": ada.csrf, "check": check, "text": "Look <again>"}
         sent = [ada.post("/assignments/interest/appeals", data=request) for _ in range(4)]
         assert [s.status_code for s in sent] == [303, 303, 303, 400] and "&lt;again&gt;</textarea>" in sent[-1].text
         with open_staff(write=True, root=course.path) as staff:

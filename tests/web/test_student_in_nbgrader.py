@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from ..integrations.test_nbgrader_course import MASTER, STUB, WRONG, notebook, work
 from ..serving import Server
-from .browsing import School, drop, fetch, follow, send, wait_until_graded
+from .browsing import School, drop, fetch, follow, look_over, send, wait_until_graded
 
 pytestmark = pytest.mark.slow
 
@@ -41,5 +41,14 @@ def test_a_student_gets_the_notebooks_hands_in_and_sees_results(browser, course)
         course.run("publish", "ps1")
         follow(ada, "Attempt 2")
         expect(ada.locator(".score")).to_have_text("3 / 6 so far")
+        course.write({"source/ps2/p.ipynb": notebook(*MASTER), "source/ps2/q.ipynb": notebook(*MASTER)})
+        course.write({"release/ps2/p.ipynb": released, "release/ps2/q.ipynb": released})
+        ada.goto(f"{ada.url.partition('/assignments')[0]}/assignments/ps2/")
+        drop(ada, "q.ipynb", notebook(*work()))
+        send(ada, "Hand in")
+        expect(ada.get_by_role("alert")).to_contain_text("It lacks p.ipynb")
+        look_over(ada)
+        send(ada, "Hand it in anyway")
+        expect(ada.locator("#live .note").first).to_contain_text("It lacks p.ipynb")
         ada.context.close()
     assert school.faults == [] and "Traceback" not in server.log.read_text()

@@ -2,12 +2,14 @@
 
 import json
 import random
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
 import pytest
 
-from autograder.gradebook.decisions import REPLY, TurnedBack
+from autograder.gradebook.attempts import Submission
+from autograder.gradebook.decisions import DISMISSAL, REPLY, TurnedBack
 from autograder.kit.errors import UserError
 from autograder.kit.files import zip_bytes
 from autograder.marks.final import Finals
@@ -15,11 +17,13 @@ from autograder.marks.standing import Cost, Standings, slip_days_spent
 from autograder.marks.term import Term
 from autograder.reports.changes import changes
 from autograder.reports.class_report import as_counted
-from autograder.workflows import handing_in
+from autograder.submissions.arrival import Arrival
+from autograder.workflows import handing_in, ownership
 from autograder.workflows.appeals import appeal, note_seen, threads
 from autograder.workflows.screening import Screened, Screener, screen
 
-from ..simulated_term import EARLY, HALF, LATE, ON_TIME, PENALTY, RIGHT, TOO_LATE
+from ..simulated_term import EARLY, HALF, LATE, ON_TIME, PDF, PENALTY, RIGHT, TOO_LATE
+from .test_undo import CHECK
 
 
 def ask(term, question, now=None):
@@ -148,7 +152,106 @@ def test_a_slip_day_that_a_later_assignment_has_used_is_pointed_out(new_term):
     term.grade({"s1": RIGHT}, LATE)
     settings = term.path / "course.yml"
     settings.write_text(settings.read_text().replace("[{id", "[{id: before, title: B, due: 2020-03-01 23:59}, {id"))
-    assert [forecast(term, at).short_of_slip_days for at in (EARLY, ON_TIME)] == [(), ("interest",)]
+    assert [forecast(term, at).losses_elsewhere for at in (EARLY, ON_TIME, LATE)] == [
+        (), (("interest", 1),), (("interest", 2),)
+    ]  # fmt: skip
+
+
+def with_loans(term):
+    """Add an assignment that is due a day later, for which the first student has spent both slip days."""
+    term.grade({"s2": RIGHT}, EARLY)
+    settings = term.path / "course.yml"
+    settings.write_text(settings.read_text().replace("}]", "}, {id: loans, title: Loans, due: 2020-03-03 23:59}]"))
+    with term.staff() as (staff, assignment):
+        result, loans = staff.term.result(staff.term.mark(assignment, "s2")), staff.course.assignments[1]
+        number = handing_in.accept(staff.term, loans, "s1", "loans.py", b"1", LATE + timedelta(days=1))
+        staff.gradebook.record(number, replace(result, checks_hash=""), {})
+    return lambda: ask(term, lambda own, _, student: own.mark(loans, student))
+
+
+def test_an_upload_that_takes_another_assignments_slip_days_asks_first(new_term):
+    term = new_term(f"{PENALTY}slip_days: 2\n")
+    loans = with_loans(term)
+    upload = send(term, HALF, LATE)
+    assert isinstance(upload, TurnedBack) and loans().score == 10
+    assert confirm(term, upload) and loans().score == 8
+    assert standings(term)[0].losses_elsewhere == (("loans", 2),)
+    assert isinstance(send(term, RIGHT, LATE + timedelta(hours=1)), int) and not standings(term)[1].losses_elsewhere
+
+
+def test_an_unusable_upload_spends_no_slip_day_twice(new_term):
+    term = new_term(f"{PENALTY}slip_days: 2\n")
+    with_loans(term)
+    confirm(term, send(term, b"PK\x03\x04", LATE, "work.zip"))
+    assert ask(term, lambda own, _, student: dict(slip_days_spent(own, student))) == {"interest": 2, "loans": 0}
+    assert standings(term)[0].cost.slip_days == 2
+
+
+def test_what_lateness_costs_tells_no_hidden_score(new_term):
+    term = new_term("late: {penalty: 40}\n")
+    send(term, HALF, LATE)
+    assert term.marks()["s1"].penalty == 5 and standings(term)[0].cost.points == 8
+
+
+@pytest.mark.parametrize("first", [None, (PDF, ON_TIME), (HALF, TOO_LATE)])
+def test_an_upload_that_does_not_count_leaves_an_override(term, first):
+    term.grade({"s2": RIGHT}, ON_TIME)
+    if first:
+        term.grade({"s1": first[0]}, first[1])
+    term.do(lambda staff, a: (staff.override(a, "s1", 7, "Oral exam"), staff.publish(a, True)))
+    assert not forecast(term, TOO_LATE).ends_override
+    send(term, RIGHT, TOO_LATE + timedelta(hours=1))
+    assert term.scores()["s1"] == 7 and standings(term)[-1].outcome in ("past_cutoff", "hindsight")
+    term.grade({"s1": {"other.pdf": b"%PDF-1.5"}}, LATE)
+    assert term.scores()["s1"] == 7 and term.holds() == {}
+    assert not any(standing.ends_override for standing in standings(term))
+    term.do(lambda staff, a: staff.publish(a, False))
+    assert forecast(term, LATE).ends_override
+    term.grade({"s1": f"{RIGHT}x = 1"}, LATE + timedelta(hours=1))
+    assert term.scores()["s1"] is None and [s.outcome for s in standings(term) if s.ends_override] == ["counts"]
+
+
+def test_an_attempt_keeps_its_number(term):
+    def numbers():
+        return [(a.number, a.arrival.submitted_at) for a in ask(term, lambda own, a, s: own.book(a).attempts[s])]
+
+    term.grade({"stranger": f"{HALF}x = 1"}, ON_TIME)
+    send(term, RIGHT, LATE)
+    term.grade({"s1": HALF}, EARLY)
+    term.do(lambda staff, _: ownership.match(staff, "stranger", "s1"))
+    assert numbers() == [(2, EARLY), (3, ON_TIME), (1, LATE)] and [s.number for s in standings(term)] == [2, 3, 1]
+    assert term.do(lambda staff, a: staff.choose_attempt(a, "s1", 2, "")).attempt.arrival.submitted_at == EARLY
+    with term.staff() as (staff, a):
+        item = str(staff.term.book(a).by_number("s1")[0].id)
+        staff.gradebook.decisions.add(
+            DISMISSAL, True, "a TA", assignment=a.id, filed_under=staff.term.key_of("s1"), item=item
+        )
+    assert numbers() == [(2, EARLY), (3, ON_TIME)]
+
+
+def test_nothing_is_settled_while_staff_must_say_which_attempt_counts(new_term):
+    term = new_term(f"{PENALTY}slip_days: 1\n")
+    send(term, RIGHT, LATE)
+    with term.staff() as (staff, _):
+        files, arrival = {"interest.py": HALF.encode()}, Arrival(lms="canvas")
+        staff.gradebook.add(Submission("interest", staff.term.key_of("s1"), files, arrival))
+    term.regrade()
+    mark = term.marks()["s1"]
+    assert (mark.hold.code, mark.penalty, mark.slip_days, mark.steps) == ("unknown_last", 0, 0, ())
+    assert [(s.number, s.needs_choice) for s in standings(term)] == [(2, True), (1, True)]
+    assert forecast(term, TOO_LATE).other is None
+
+
+def test_an_upload_that_lacks_a_file_asks_first(term):
+    settings = term.path / "course.yml"
+    settings.write_text(settings.read_text().replace("}]", ", collect: [rates.csv]}]"))
+    (term.path / "solutions/interest/rates.csv").write_text("1")
+    whole = zip_bytes({"interest.py": RIGHT.encode(), "rates.csv": b"1"})
+    assert isinstance(send(term, whole, EARLY, "work.zip"), int)
+    assert send(term, b"1", ON_TIME, "rates.csv").missing == ("interest.py",)
+    assert confirm(term, send(term, HALF, ON_TIME + timedelta(minutes=1)))
+    attempts = ask(term, Standings).attempts
+    assert [ask(term, partial(handing_in.missing_from, attempt=a)) for a in attempts] == [(), ("rates.csv",)]
 
 
 def test_a_running_grade_drops_marks_only_in_step_with_the_term(new_term):
@@ -178,13 +281,13 @@ def test_an_appeal_keeps_every_message_and_a_reply_is_new_until_it_is_seen(term)
 
     term.grade({"s1": HALF})
     with pytest.raises(UserError):
-        ask(term, partial(appeal, position=3, text="Too soon"))
+        ask(term, partial(appeal, check_id=CHECK, text="Too soon"))
     term.do(lambda staff, assignment: staff.publish(assignment, True))
-    ask(term, partial(appeal, position=3, text="Why?"))
+    ask(term, partial(appeal, check_id=CHECK, text="Why?"))
     reply("Because.")
     assert state() == (["Why?", "Because."], False, ["Because."])
     ask(term, lambda own, *about: note_seen(own, threads(own, *about)[0]))
-    ask(term, partial(appeal, position=3, text="Still?"))
+    ask(term, partial(appeal, check_id=CHECK, text="Still?"))
     assert state() == (["Why?", "Because.", "Still?"], True, [])
     reply("Yes.")
     assert state()[1:] == (False, ["Yes."])
@@ -202,7 +305,7 @@ def test_a_student_is_told_what_new_work_does_to_points_from_staff(term):
 
     term.grade({"s1": HALF}, EARLY)
     term.do(lambda staff, assignment: staff.publish(assignment, True))
-    ask(term, partial(appeal, position=1, text="Half of it?"))
+    ask(term, partial(appeal, check_id=CHECK, text="Half of it?"))
     assert told() == (False, False)
     term.do(lambda staff, assignment: staff.reply(assignment, "s1", ask(term, threads)[0].check, "Yes.", 0.5))
     assert told() == (True, False)
@@ -211,7 +314,7 @@ def test_a_student_is_told_what_new_work_does_to_points_from_staff(term):
     term.do(lambda staff, assignment: staff.override(assignment, "s1", 9, "Copied in part"))
     assert told() == (False, True)
     term.do(lambda staff, assignment: staff.publish(assignment, False))
-    assert told() == (False, False)
+    assert told() == (False, True)
 
 
 def test_changes_hold_every_line_that_differs():

@@ -58,7 +58,7 @@ def test_earlier_decisions_lapse_and_new_ones_are_refused(term):
         lambda staff, a: staff.override(a, "s1", 1, "why"),
         lambda staff, a: staff.excuse(a, "s1", True, ""),
         lambda staff, a: staff.extend(a, "s1", "3", ""),
-        lambda staff, a: appeal(staff.term, a, "s1", 0, "Why?"),
+        lambda staff, a: appeal(staff.term, a, "s1", "test_two_years", "Why?"),
         *(lambda staff, a, lms=lms: export(staff.term, [a], lms) for lms in LMS_FORMATS),
     ):
         with pytest.raises(UserError, match="practice|no due date"):

@@ -43,9 +43,8 @@ STEPS = {
 
 def ask(term, student, *checks):
     with term.staff() as (staff, a):
-        ids = [check.id for check in staff.term.result(staff.term.mark(a, student)).checks]
         for check in checks:
-            appeal(staff.term, a, student, ids.index(check), "Look again.")
+            appeal(staff.term, a, student, check, "Look again.")
 
 
 @pytest.fixture

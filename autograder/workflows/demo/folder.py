@@ -128,7 +128,7 @@ def add_appeals(staff: StaffDecisions) -> None:
     for student in (_LATE, VISITOR):
         checks = staff.term.result(staff.term.mark(first, student)).checks
         lost = max(checks, key=lambda check: check.max_score - (check.score or 0))
-        appeal(staff.term, first, student, checks.index(lost), "(Simulated.) It works on my laptop. Could you look?")
+        appeal(staff.term, first, student, lost.id, "(Simulated.) It works on my laptop. Could you look?")
     staff.refresh()
     staff.reply(first, VISITOR, lost.id, "(Simulated.) This check tries other inputs than the public ones.", None)
 
