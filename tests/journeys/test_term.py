@@ -79,10 +79,10 @@ def test_the_latest_attempt_before_the_cutoff_counts(term):
     hand_in(term, {"007": term.right, "b": term.right}, "2020-03-09 10:00")
     hand_in(term, {"007": HALF}, "2020-03-01 10:00")
     assert marks(term) == {"007": "5", "b": "", "c": ""}
-    assert "Attempt 1 of 2 counts" in term.run("show", "interest", "007").stdout
+    assert "Attempt 2 of 2 counts" in term.run("show", "interest", "007").stdout
     term.run("extend", "interest", "007", "7")
     assert marks(term)["007"] == "10"
-    term.run("choose", "interest", "007", "1")
+    term.run("choose", "interest", "007", "2")
     assert marks(term)["007"] == "5"
 
 
