@@ -122,7 +122,7 @@ def test_a_student_knows_where_each_upload_stands(school, course):
     cutoff = re.search("Nothing counts after (.*)\\.", ada.get_by_role("main").inner_text())[1]
     expect(ada.get_by_role("article")).to_contain_text(cutoff)
     hand_in("better.py", work(course, "Interest earns interest."))
-    expect(ada.get_by_role("alert")).to_contain_text("could lower your mark")
+    expect(ada.get_by_role("alert")).to_contain_text("could lower a mark")
     follow(ada, "Money and growth")
     expect(ada.get_by_role("main")).to_contain_text("better.py, was not handed in")
     follow(ada, "Compound interest")
