@@ -49,6 +49,7 @@ def test_a_laptop_gives_only_the_hint_that_explains_most(course):
     assert "LOOKALIKE" in public_run(course, "def balance(*args):\n    return 120.0\n")
 
 
+@pytest.mark.slow
 def test_a_notebook_gets_results_as_data_and_no_line_of_the_unseen_file(course):
     source = "def balance(*args):\n    return 121.0\ndef years_to_double(rate):\n    return 1 / 0\n"
     output = public_run(course, source, AUTOGRADER_NOTEBOOK="1", AUTOGRADER_RESULTS=str(course / "results.json"))
@@ -172,6 +173,7 @@ def test_mutation_finds_a_loose_tolerance(course):
     assert "line 4:  1 + rate  ->  1 - rate" in course.run("verify", "--mutate").stdout
 
 
+@pytest.mark.slow
 def test_verify_skips_only_what_has_not_changed(course):
     assert "unchanged" not in course.run("verify").stdout
     assert "unchanged" in course.run("verify").stdout
@@ -191,6 +193,7 @@ def test_the_site_has_the_handout_the_due_date_and_the_bundle(course):
     assert (course / "site/interest/interest.zip").read_bytes() == (course / "assignments/interest.zip").read_bytes()
 
 
+@pytest.mark.slow
 def test_a_whole_library_can_be_forbidden_and_still_be_imported(course):
     course.edit("course.yml", "    limits:", "    forbid: [torch]\n    limits:")
     right = course.read("solutions/interest/interest.py")

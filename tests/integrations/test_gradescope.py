@@ -109,11 +109,13 @@ def test_the_checks_and_the_results_are_out_of_reach(container, attention_source
     assert container.grade({"attention.py": source})["score"] == 20
 
 
+@pytest.mark.slow
 def test_memory_is_clamped_to_what_the_container_has_left(container, attention_source):
     results = container.grade({"attention.py": attention_source(scores="np.ones(700 * 2**17)")})
     assert results["score"] == 15 and "MB of memory" in json.dumps(results)
 
 
+@pytest.mark.slow
 def test_an_answer_that_would_crowd_the_grader_is_too_large(container, attention_source):
     results = container.grade({"attention.py": attention_source(scores="return np.ones(30 * 2**17)")})
     assert results["score"] == 15 and "too large" in json.dumps(results)
@@ -133,6 +135,7 @@ def test_an_unusable_upload_gets_the_reason_and_no_score(container):
         ("course/solutions/attention/attention.py", "import numpy as np", "np = None", "the reference fails"),
     ],
 )
+@pytest.mark.slow
 def test_a_fault_of_ours_gets_no_score_and_only_staff_see_why(container, changed, name, old, new, cause):
     changed(name, old, new)
     results = container.grade({"attention.py": b"def attention(*a): return 0"})

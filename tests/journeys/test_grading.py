@@ -148,6 +148,7 @@ def test_wrong_arguments_are_explained(course, args, message):
     assert message in course.refusal("grade", *args)
 
 
+@pytest.mark.slow
 def test_the_demo_leaves_real_grades_alone(course, right):
     question = "    questions: [{id: why, title: Why, prompt: Say why., rubric: {Says: 2}}]\n"
     course.write({"course.yml": course.read("course.yml") + question})

@@ -185,6 +185,7 @@ def test_nothing_shows_before_it_opens_and_a_broken_course_file_loses_no_upload(
         server.course.write({"course.yml": settings})
 
 
+@pytest.mark.slow
 def test_several_files_in_one_form_are_one_attempt(course):
     with Server(prepare(course, ["ada"])) as server:
         ada = server.client(server.links()["ada"])
@@ -222,6 +223,7 @@ def test_the_bundle_submits_from_the_terminal(server, tmp_path):
     assert refused.returncode == 1 and "NOT handed in. This link does not work" in refused.stdout
 
 
+@pytest.mark.slow
 def test_the_terminal_has_a_worker_started_before_it_uploads(course):
     with Server(prepare(course, ["ada"])) as server:
         assert not children_of(server.process.pid)
@@ -268,6 +270,7 @@ def test_endless_loops_do_not_hold_up_others(course):
     assert query(course, "SELECT submission FROM results") == [(number,)]
 
 
+@pytest.mark.slow
 def test_an_export_takes_the_lmss_own_file_as_its_template(course):
     course.edit("course.yml", "title: Compound interest", "title: Week 1")
     course.write({"course.yml": course.read("course.yml") + "roster: roster.csv\n"})
@@ -306,6 +309,7 @@ def test_a_refused_form_comes_back_with_what_was_typed(server):
     assert page.status_code == 400 and re.search('Grade Center.*"blackboard" selected', page.text, re.DOTALL)
 
 
+@pytest.mark.slow
 def test_published_results_cannot_be_used_to_improve_late_work(course):
     course.edit("course.yml", "# due: 2027", "due: 2020")
     prepare(course, ["ada", "bo"])
@@ -340,6 +344,7 @@ def test_published_results_cannot_be_used_to_improve_late_work(course):
         assert scores() == [10, 10]
 
 
+@pytest.mark.slow
 def test_an_upload_that_meets_new_checks_has_the_class_regraded(course):
     with Server(prepare(course, ["ada", "bo"])) as server:
         link, staff_link = server.links(), server.links("--staff", "TA")["TA"]

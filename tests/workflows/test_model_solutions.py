@@ -114,6 +114,7 @@ def test_a_reference_notebook_comes_as_a_notebook(course):
     assert [cell.source for cell in solved.cells] == ["Words.", "def f():\n    return 1"]
 
 
+@pytest.mark.slow
 def test_an_nbgrader_master_comes_without_hidden_tests_mark_schemes_or_outputs(course, monkeypatch):
     from nbgrader.api import Gradebook
 
