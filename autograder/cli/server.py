@@ -48,6 +48,8 @@ def serve(
         )
     except OSError as error:
         raise UserError(f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port.") from None
+    # asyncio does this only for sockets of its own making. Without it, a short page waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     say(f"Serving {course.title} at {address}")
     option = "" if address == ADDRESS else f" --url {address if is_plain_loopback(address) else 'https://YOUR_PROXY'}"
