@@ -89,4 +89,4 @@ def test_a_student_hands_in_from_the_browser_and_the_terminal(proxied, course, b
 
     shutil.copy(course / "solutions/interest/interest.py", course / "assignments/interest")
     assert "NOT handed in" in submit()
-    assert "2 of 2 public checks passed" in submit(SSL_CERT_FILE=str(tmp_path / "proxy.pem")).partition("Receipt")[2]
+    assert "2 of 2 public checks passed" in submit(SSL_CERT_FILE=str(tmp_path / "proxy.pem")).partition("SHA-256")[2]

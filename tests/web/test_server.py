@@ -348,8 +348,9 @@ def test_published_results_cannot_be_used_to_improve_late_work(course):
 def test_an_upload_that_meets_new_checks_has_the_class_regraded(course):
     with Server(prepare(course, ["ada", "bo"])) as server:
         link, staff_link = server.links(), server.links("--staff", "TA")["TA"]
-        first = send(server, link["ada"], HALF).json()["id"]
-        until(lambda: is_graded(course, first))
+        send(server, link["ada"], HALF)
+        # The feedback is written last. An edit before that would start the regrade from this upload.
+        until((course / "grades/feedback/interest/ada.html").exists)
         course.edit("solutions/interest/test_interest.py", "points(4)", "points(14)")
         assert "have changed" in server.client(staff_link).get("/staff/assignments/interest").text
         send(server, link["bo"], HALF)
