@@ -84,9 +84,10 @@ def test_a_student_hands_in_from_the_browser_and_the_terminal(proxied, course, b
 
     def submit(**trust):
         environment = os.environ | {"AUTOGRADER_LINK": proxied.replace(HOST, "127.0.0.1"), "no_proxy": "*", **trust}
-        command, bundle = [sys.executable, "handin.py", "--submit"], course / "assignments/interest"
+        command = [sys.executable, "handin.py", "--submit"]
         return subprocess.run(command, cwd=bundle, env=environment, capture_output=True, text=True).stdout
 
-    shutil.copy(course / "solutions/interest/interest.py", course / "assignments/interest")
+    bundle = shutil.copytree(course / "assignments/interest", tmp_path / "laptop")
+    shutil.copy(course / "solutions/interest/interest.py", bundle)
     assert "NOT handed in" in submit()
     assert "2 of 2 public checks passed" in submit(SSL_CERT_FILE=str(tmp_path / "proxy.pem")).partition("SHA-256")[2]
