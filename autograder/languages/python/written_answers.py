@@ -14,7 +14,7 @@ _PREFIX = "ANSWER_"
 _PLACE = re.compile(rf"""^{_PREFIX}\w+ *= *r?("{{3}}|'{{3}}|"|')(?:\\.|(?!\1).)*+\1?""", re.DOTALL | re.MULTILINE)
 
 
-def answer_spaces(questions: Sequence[Question]) -> str:
+def answer_spaces(questions: Sequence[Question], place: str = '{} = r"""\n{}\n"""') -> str:
     """Return each question's prompt and the place for its answer, to put at the end of the stub."""
     spaces = []
     for question in questions:
@@ -22,7 +22,7 @@ def answer_spaces(questions: Sequence[Question]) -> str:
             prompt = textwrap.fill(
                 f"{question.title}. {question.prompt}", 110, initial_indent="# ", subsequent_indent="# "
             )
-            spaces.append(f'\n\n{prompt}\n{_PREFIX}{question.id.upper()} = r"""\n{PLACEHOLDER}\n"""\n')
+            spaces.append(f"\n\n{prompt}\n{place.format(_PREFIX + question.id.upper(), PLACEHOLDER)}\n")
     return "".join(spaces)
 
 
@@ -39,7 +39,14 @@ def without_answers(code: str) -> str:
 def answer_in(statement: ast.stmt) -> tuple[str, str] | None:
     """Return the question's id in capitals and the student's text, if this statement is the place for an answer."""
     match statement:
-        case ast.Assign([ast.Name(name), *_], ast.Constant(str(text))) if is_answer_variable(name.upper()):
-            text = textwrap.dedent(text.replace(PLACEHOLDER, "")).strip()
-            return name.upper().removeprefix(_PREFIX), text.encode(errors="replace").decode()
+        case ast.Assign([ast.Name(name), *_], ast.Constant(str(text))):
+            return answer_of(name, text)
     return None
+
+
+def answer_of(variable: str, text: str) -> tuple[str, str] | None:
+    """Return the question's id in capitals and the student's text, if this variable is the place for an answer."""
+    if not is_answer_variable(variable.upper()):
+        return None
+    text = textwrap.dedent(text.replace(PLACEHOLDER, "")).strip()
+    return variable.upper().removeprefix(_PREFIX), text.encode(errors="replace").decode()
