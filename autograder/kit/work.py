@@ -14,9 +14,9 @@ from autograder.kit.files import decode_source
 from autograder.kit.programs.limits import Limits
 from autograder.kit.rules import Rules
 
-_BUNDLE_FILE = re.compile(
-    r"(test_.*|conftest|handin|explore)\.py|checker\.\w+|(data|figures)(/.*)?|.*\.(zip|md|ipynb|html|png|pdf)"
-)
+_TOOL_FILE = r"(test_.*|conftest|handin|explore)\.py|(check|handin)\.r|checker\.\w+|.*\.rproj"
+_BUNDLE_FILE = re.compile(rf"{_TOOL_FILE}|(data|figures)(/.*)?|.*\.(zip|[rq]?md|ipynb|html|png|pdf)")
+_CODE = (".py", ".R", ".r")
 # A copy such as `attention (1).py` cannot be imported.
 _NOT_IMPORTABLE = re.compile(r".*[^\w/].*\.py")
 
@@ -58,7 +58,7 @@ class Work:
     def listing(self) -> dict[str, str]:
         """The text of each file that the student wrote, the entry first."""
         suffix = posixpath.splitext(self.entry)[1]
-        own = (name for name in self.files if name.endswith(suffix) or name in self.written)
+        own = (name for name in self.files if name.endswith((suffix, suffix.lower())) or name in self.written)
         names = [self.entry, *sorted(name for name in own if name not in self.given)]
         return {name: self.files[name].decode(errors="replace") for name in names}
 
@@ -78,6 +78,11 @@ class RunConfig:
 def is_bundle_file(name: str) -> bool:
     """Whether this is one of the files around a student's work, rather than a part of it."""
     return bool(_BUNDLE_FILE.fullmatch(name.casefold()))
+
+
+def is_tool_file(name: str) -> bool:
+    """Return whether this is one of the bundle's files that check or hand in the work."""
+    return bool(re.fullmatch(_TOOL_FILE, name.casefold()))
 
 
 def module_name(file: str) -> str:
@@ -113,7 +118,7 @@ def gather(
                 for word in re.findall(r"\w+", inside)[:1]:
                     by_word.setdefault(word, []).append(name)
     files = dict(written)
-    texts = [content.decode(errors="replace") for name, content in written.items() if name.endswith(".py")]
+    texts = [content.decode(errors="replace") for name, content in written.items() if name.endswith(_CODE)]
     while pending or (texts and by_word):
         if not pending:
             words = sorted(by_word.keys() & set(re.findall(r"\w+", texts.pop())))
@@ -121,7 +126,7 @@ def gather(
             continue
         name = pending.pop()
         files[name] = read(name)
-        if name.endswith(".py") and (text := decode_source(files[name])) is not None:
+        if name.endswith(_CODE) and (text := decode_source(files[name])) is not None:
             files[name] = text.encode()
             texts.append(text)
     return files

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from autograder.kit.files import decode_source, decode_text, digest_of
-from autograder.kit.work import Work, is_bundle_file
+from autograder.kit.work import Work, is_tool_file
 from autograder.languages.pictures import is_picture
 from autograder.languages.release import Release
 from autograder.languages.unusable import Unusable
@@ -145,7 +145,7 @@ def without_work(files: dict[str, bytes], entry: str, names: Iterable[str]) -> U
     words = set(names)
 
     def may_be_work(name: str, content: bytes) -> bool:
-        if is_document(name, content) or (is_bundle_file(name.rpartition("/")[2]) and name.endswith((".py", ".pyz"))):
+        if is_document(name, content) or is_tool_file(name.rpartition("/")[2]):
             return False
         text = text_of(name, content)
         return text is None or not words.isdisjoint(re.findall(r"\w+", text))

@@ -13,12 +13,30 @@ from autograder.languages.unusable import Unusable
 # What browsers, file managers and LMSs add to a second file of one name.
 # Each mark is atomic: " copy 2" can be read in several ways, and trying them all takes exponential time.
 COPY_MARK = r"(?>\s*\(\d+\)|[- ]\d+|\s*(?:-\s*)?copy(?:\s*\d+)?)*"
-_OF_THE_BUNDLE = re.compile(r"(^|/)((data|figures)/|(README\.md|requirements\.txt|checker\.\w+|pytest\.ini)$)")
+# The endings of the files that can be a student's work.
+WORK_SUFFIXES = (".py", ".ipynb", ".r", ".rmd", ".qmd")
+_WORK = re.compile(
+    rf"(?:Copy of )?(.*?)({'|'.join(map(re.escape, WORK_SUFFIXES))}){{1,5}}(\.txt|\.json)?", re.IGNORECASE
+)
+_OF_THE_BUNDLE = re.compile(
+    r"(^|/)((data|figures)/|(README\.md|requirements\.txt|checker\.\w+|(check|handin)\.R|pytest\.ini)$)"
+)
 
 
 def is_copy_of(stem: str, original: str) -> bool:
     """Return whether a name without its suffix is the original's, or that of a copy of it."""
     return bool(re.fullmatch(re.escape(original) + COPY_MARK, stem, re.IGNORECASE))
+
+
+def is_named_for(file: str, module: str) -> bool:
+    """Return whether a file of code or a notebook bears this name, or that of a copy of it."""
+    found = _WORK.fullmatch(posixpath.basename(file))
+    return bool(found and is_copy_of(found[1].strip(), module))
+
+
+def folder_of(name: str) -> str:
+    """Return the folder of a file, with its slash."""
+    return name[: name.rfind("/") + 1]
 
 
 def bears_name(file: str, name: str) -> bool:

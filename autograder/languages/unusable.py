@@ -10,7 +10,7 @@ HOLDS_NO_WORK = frozenset({"no_work", "empty", "empty_file", "no_notebook", "not
 UNUSABLE_WORDS = {
     # A reason that was stored as a sentence, before reasons had codes.
     "recorded": "{text}",
-    "no_work": "There is no {entry}, nor another Python file or notebook with its functions. It holds: {files}.",
+    "no_work": "There is no {entry}, nor another file or notebook with its functions. It holds: {files}.",
     "untouched": "{file} is as it was given out, with none of the work done.",
     "foreign": "{file} seems to be for another assignment.",
     "empty": "The upload is empty (links are not followed).",
@@ -20,6 +20,7 @@ UNUSABLE_WORDS = {
     "If it is a group's, ask staff to look.",
     "other_format": "There is no {entry}. The work may be in {files}, which cannot be graded in that form.",
     "not_code": "{file} is not Python code.",
+    "not_r": "{file} is not R code, or has its code outside R chunks.",
     "several_works": "More than one file could be the answer: {files}. Keep one.",
     "several_notebooks": "More than one file could be {notebook}: {files}. Keep one.",
     "unknown_notebook": "There is no {notebook}. If {file} is it, rename it, and if not, remove it.",

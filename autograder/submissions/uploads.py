@@ -9,11 +9,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.kit.errors import UserError
-from autograder.languages.python.sources import is_named_for
+from autograder.languages.other_files import WORK_SUFFIXES, is_named_for
 from autograder.languages.unusable import Unusable
 from autograder.people.identities import Identities
 from autograder.submissions.arrival import Arrival
 from autograder.submissions.entries import ZIP_ERRORS, Entry, folder_entries, zip_entries
+
+UPLOAD_SUFFIXES = (*WORK_SUFFIXES, ".zip")
 
 
 @dataclass
@@ -54,7 +56,7 @@ def split_by_folder(
         top = entry.parts[0]
         is_loose = len(entry.parts) == 1 and entry.read is not None
         name, _, suffix = top.rpartition(".") if is_loose else (top, "", "")
-        if Entry((top,)).climbs or (is_loose and suffix.lower() not in ("zip", "py", "ipynb")):
+        if Entry((top,)).climbs or (is_loose and f".{suffix.lower()}" not in UPLOAD_SUFFIXES):
             strays.append(entry.name)
             continue
         found = people.directory.by_identifier(name) or ([] if name in matched else people.find(name))
@@ -74,8 +76,6 @@ def _is_wrapped(entries: list[Entry], zip_name: str, assignment: str, people: Id
         return False
     if any(len(entry.parts) == 2 and entry.read and is_named_for(entry.parts[1], assignment) for entry in entries):
         return False
-    work = [
-        entry for entry in entries if len(entry.parts) > 1 and entry.name.lower().endswith((".py", ".zip", ".ipynb"))
-    ]
+    work = [entry for entry in entries if len(entry.parts) > 1 and entry.name.lower().endswith(UPLOAD_SUFFIXES)]
     inner = {entry.parts[1] for entry in work if not entry.parts[1].casefold().startswith(assignment.casefold())}
     return len(inner) > 1 or (len(inner) == 1 and (top in (zip_name, assignment) or bool(people.find(inner.pop()))))

@@ -30,7 +30,7 @@ from autograder.people.names import is_personal
 from autograder.people.owners import Owner
 from autograder.submissions.arrival import Arrival
 from autograder.submissions.entries import Entry, Reader
-from autograder.submissions.uploads import Upload, open_batch, split_by_folder
+from autograder.submissions.uploads import UPLOAD_SUFFIXES, Upload, open_batch, split_by_folder
 from autograder.workflows.staff_decisions import StaffDecisions, Unchanged
 
 _ENOUGH_TO_TELL = 3
@@ -296,8 +296,9 @@ def _refuse_another_assignments(uploads: list[Upload], course: Course, assignmen
     """Stored by mistake, each of its uploads would become one of somebody's attempts."""
 
     def holding(name: str) -> int:
-        named = re.compile(rf"{re.escape(name)}(?!\w).*(\.py|\.ipynb|\.zip)$", re.IGNORECASE)
-        return sum(any(named.match(entry.parts[-1]) for entry in upload.entries) for upload in uploads)
+        named = re.compile(rf"{re.escape(name)}(?!\w)", re.IGNORECASE)
+        files = ([e.parts[-1] for e in u.entries if e.name.lower().endswith(UPLOAD_SUFFIXES)] for u in uploads)
+        return sum(any(map(named.match, names)) for names in files)
 
     if len(uploads) < _ENOUGH_TO_TELL or 4 * holding(assignment.id) > len(uploads):
         return

@@ -16,8 +16,9 @@ from autograder.languages.found import Wanted
 from autograder.languages.python.notebook import Cell
 from autograder.languages.python.notebook_work import notebook_source
 from autograder.languages.python.percent import read_percent, with_notebook_as_file
-from autograder.languages.python.starters import Starters
+from autograder.languages.python.reading import PYTHON
 from autograder.languages.release import Release
+from autograder.languages.starters import Starters
 
 from ..conftest import Folder
 
@@ -129,7 +130,7 @@ def test_only_code_changes_the_hash_of_the_checks(course):
 def test_given_code_that_needs_an_answer_stays_below_it():
     given = ["RATE = 2", "first = double(RATE)", "print(first, best)"]
     stub = "\n".join(["def double(x):\n    raise NotImplementedError", "best = ...", *given])
-    starters = Starters(Wanted("lab.py", [Release({"lab.py": stub.encode()}, "lab.py")], ("double", "best")))
+    starters = Starters(Wanted("lab.py", [Release({"lab.py": stub.encode()}, "lab.py")], ("double", "best")), PYTHON)
     cells = [Cell("code", text, {}) for text in ("def double(x):\n    return x * RATE", "best = 1", *given[1:])]
     namespace = {}
     exec(notebook_source(cells, starters).text, namespace)

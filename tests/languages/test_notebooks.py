@@ -14,8 +14,9 @@ from autograder.kit.student.history import History
 from autograder.languages.found import Wanted
 from autograder.languages.python.notebook import Cell
 from autograder.languages.python.notebook_work import notebook_source
-from autograder.languages.python.starters import Starters
+from autograder.languages.python.reading import PYTHON
 from autograder.languages.release import Release
+from autograder.languages.starters import Starters
 
 ANSWERS = {
     "attention_scores": "return queries @ keys.T / np.sqrt(keys.shape[1])",
@@ -159,7 +160,7 @@ def test_magics_go_and_python_that_resembles_them_stays(parts):
 def test_given_code_is_there_before_a_function_that_names_it_in_its_header():
     stub = "def post():\n    return 1\n\ndef ask(send=post):\n    raise NotImplementedError\n"
     cells = [Cell("code", "def ask(send=post):\n    return send()", {}), Cell("code", "def post():\n    return 1", {})]
-    values, starters = {}, Starters(Wanted("a.py", [Release({"a.py": stub.encode()}, "a.py")]))
+    values, starters = {}, Starters(Wanted("a.py", [Release({"a.py": stub.encode()}, "a.py")]), PYTHON)
     exec(notebook_source(cells, starters).text, values)
     assert values["ask"]() == 1
 

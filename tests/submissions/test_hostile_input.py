@@ -13,9 +13,10 @@ from autograder.kit.cells import as_python
 from autograder.kit.errors import UserError
 from autograder.kit.files import zip_bytes
 from autograder.kit.statements import Broken, split
+from autograder.languages.finding import find_module
 from autograder.languages.found import Wanted
-from autograder.languages.python.finding import find_module
-from autograder.languages.python.sources import is_named_for
+from autograder.languages.other_files import is_named_for
+from autograder.languages.python.reading import PYTHON
 from autograder.languages.python.starter import make_stub
 from autograder.languages.release import Release
 from autograder.languages.unusable import Unusable
@@ -67,7 +68,7 @@ def test_a_huge_cell_is_not_read_again_for_each_magic(parse_at_most):
 def test_many_cells_of_magics_share_one_allowance(parse_at_most):
     cells = [{"cell_type": "code", "source": source} for source in [GOOD, *[f"!{'a' * 100}\n" * 100] * 50]]
     parse_at_most(6_000_000)
-    assert GOOD in find_module({"work.ipynb": json.dumps({"cells": cells}).encode()}, WANTED).work.source
+    assert GOOD in find_module({"work.ipynb": json.dumps({"cells": cells}).encode()}, WANTED, PYTHON).work.source
 
 
 def test_an_f_string_with_endless_fields_is_never_given_to_python(parse_at_most):
@@ -90,7 +91,7 @@ def test_a_notebook_is_not_read_again_for_each_step(parse_at_most):
     cell = GOOD * 1000
     notebook = json.dumps({"cells": [{"cell_type": "code", "source": cell}]}).encode()
     parse_at_most(3 * len(cell))
-    assert cell in find_module({"work.ipynb": notebook}, WANTED).work.source
+    assert cell in find_module({"work.ipynb": notebook}, WANTED, PYTHON).work.source
 
 
 @pytest.mark.parametrize("marks", [" copy" * 60, " copy 1" * 60, " " * 900])

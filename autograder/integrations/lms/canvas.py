@@ -58,7 +58,7 @@ def read_contents(entries: list[Entry]) -> Contents:
         is_late = any(name.is_late for name, _ in own)
         upload = Upload("", Arrival(origin.name, sequence=newest.file_id, lateness="late" if is_late else ""))
         # Canvas numbers a name that it has seen before, and helpers-1.py cannot be imported.
-        plain = [re.sub(r"-\d+(?=\.py$)", "", name.own_name) for name, _ in own]
+        plain = [re.sub(r"-\d+(?=\.(py|R|r)$)", "", name.own_name) for name, _ in own]
         for (name, entry), plain_name in zip(own, plain):
             add_file(upload, entry, plain_name if plain.count(plain_name) == 1 else name.own_name)
         contents.attempts.append((person, upload))

@@ -19,7 +19,7 @@ from autograder.marks.timeline import NEVER
 from autograder.people.directory import Directory
 from autograder.people.roster import Student, roster_table
 from autograder.submissions.entries import Entry
-from autograder.submissions.uploads import Upload
+from autograder.submissions.uploads import UPLOAD_SUFFIXES, Upload
 
 # Canvas's names are the least distinctive, so it comes last.
 _PARSERS: dict[str, Callable[[str], object]] = {
@@ -95,9 +95,7 @@ def _recognise(entries: list[Entry], directory: Directory) -> str | None:
             if (is_file or lms not in _FLAT) and parse(top)
             if not directory.by_identifier(top.rpartition(".")[0] if is_file else top)
         }
-        others = [
-            top for top in tops.keys() - named if not tops[top] or top.lower().endswith((".py", ".zip", ".ipynb"))
-        ]
+        others = [top for top in tops.keys() - named if not tops[top] or top.lower().endswith(UPLOAD_SUFFIXES)]
         if named and len(named) >= len(others):
             return lms
     return None

@@ -10,13 +10,13 @@ from autograder.kit.files import decode_source
 from autograder.kit.statements import parse
 from autograder.kit.work import Work, gather, is_bundle_file
 from autograder.languages.found import Found, Wanted, is_document, normalised, tidy, without_work
-from autograder.languages.other_files import COPY_MARK, bears_name, shared_folders
-from autograder.languages.python.finding import folder_of
-from autograder.languages.python.notebook_work import Source
+from autograder.languages.other_files import COPY_MARK, bears_name, folder_of, is_named_for, shared_folders
 from autograder.languages.python.pieces import bare_code, read_pieces
-from autograder.languages.python.sources import is_named_for, is_python, read_source
-from autograder.languages.python.starters import Starters
+from autograder.languages.python.reading import PYTHON
+from autograder.languages.python.sources import is_python, read_source
+from autograder.languages.reading import Source
 from autograder.languages.release import Release
+from autograder.languages.starters import Starters
 from autograder.languages.unusable import Unusable
 
 _IMPORT = re.compile(r"^[ \t]*+(?:from|import) ([^#\n]*)", re.MULTILINE)
@@ -64,7 +64,7 @@ class _Upload:
 
     def __init__(self, files: dict[str, bytes], wanted: Wanted) -> None:
         self._files, self._wanted = files, wanted
-        self.starters = Starters(wanted)
+        self.starters = Starters(wanted, PYTHON)
         self.sources: dict[str, Source] = {}
         self._given = {name: [r.starter[name] for r in wanted.releases if name in r.starter] for name in wanted.written}
         self._defines = {name: self._names_in(name) for name in wanted.written}
@@ -175,7 +175,7 @@ class _Upload:
 
 
 def _is_called(file: str, name: str) -> bool:
-    return is_named_for(file, _stem(name)) if name.endswith(".py") else bears_name(file, name)
+    return is_python(file) and is_named_for(file, _stem(name)) if name.endswith(".py") else bears_name(file, name)
 
 
 def _is_init(name: str) -> bool:

@@ -17,6 +17,8 @@ MAX_CELLS = 5000
 MAX_SOURCE_MB = 1
 _KINDS = ("code", "markdown", "raw", "heading")
 _INLINE_PICTURE = re.compile(r"data:image/[\w+]{1,20};base64,([\w+/=]+)")
+_R_KERNEL = re.compile(rb'"(kernelspec|language_info)"\s*+:\s*+\{[^{}]{0,500}"(language|name)"\s*+:\s*+"(R|r|ir)"')
+_R_FUNCTION, _PYTHON_FUNCTION = re.compile(rb"<- *+function *+\("), re.compile(rb'("|\\\\n)def \w')
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,11 @@ def checksum(kind: str, text: str, metadata: dict[str, Any]) -> str:
     locked = not solution and (grade or bool(metadata.get("locked")))
     parts = [text, kind, grade, solution, locked, metadata["grade_id"], *([float(metadata["points"])] if grade else [])]
     return hashlib.md5("".join(map(str, parts)).encode(), usedforsecurity=False).hexdigest()
+
+
+def is_in_r(content: bytes) -> bool:
+    """Return whether a notebook has an R kernel, or else defines functions in R alone. It may be cut off."""
+    return bool(_R_KERNEL.search(content) or (_R_FUNCTION.search(content) and not _PYTHON_FUNCTION.search(content)))
 
 
 def read_students_cells(name: str, content: bytes) -> list[Cell]:

@@ -6,35 +6,17 @@ import functools
 import itertools
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
-from autograder.kit.cells import as_file, as_parts, numbered
+from autograder.kit.cells import as_file, as_parts
 from autograder.kit.student.history import bound_and_needed
 from autograder.languages.python.notebook import Cell
-from autograder.languages.python.pieces import Piece, read_pieces
-from autograder.languages.python.starters import Starters
+from autograder.languages.python.pieces import read_pieces
+from autograder.languages.reading import Piece, Source
+from autograder.languages.starters import Starters, pieces_of
 
 _MAY_BE_CODE = re.compile(r"^(def |class |\w+ = r?['\"])", re.MULTILINE)
+_HOLE = re.compile(r"raise NotImplementedError|\A\w+ = \.\.\.\Z")
 _names = functools.lru_cache(maxsize=1024)(bound_and_needed)
-
-
-@dataclass(frozen=True)
-class Source:
-    """A Python file, or the one that a notebook amounts to."""
-
-    text: str
-    # The student's own code, by the number of its cell. A Python file is one cell, numbered 0.
-    parts: dict[int, str]
-    pieces: list[Piece]
-    cells: tuple[Cell, ...] = ()
-
-    @property
-    def own_text(self) -> str:
-        return numbered(self.parts) if self.cells else self.text
-
-    @property
-    def own_code(self) -> str:
-        return "\n".join(self.parts.values())
 
 
 def notebook_source(cells: list[Cell], starters: Starters) -> Source:
@@ -75,9 +57,11 @@ def notebook_source(cells: list[Cell], starters: Starters) -> Source:
     leading = itertools.takewhile(lambda text: not written([text]), code.values())
     present = {piece.code for text in leading for piece in pieces(text)}
     release = starters.most_like("\n".join(code.values()))
-    given = [piece.code for piece in starters.given(release) if piece.name not in done and piece.code not in present]
-    whole = as_file(text_by_cell, typed, _able_to_lead(given, release.starter[release.entry].decode()))
-    return Source(whole, code, [piece for text in code.values() for piece in pieces(text)], tuple(cells))
+    starter = release.starter[release.entry].decode()
+    whole = (piece for piece in pieces_of(starter, starters.reading) if piece.code and not _HOLE.search(piece.code))
+    given = [piece.code for piece in whole if piece.name not in done and piece.code not in present]
+    text = as_file(text_by_cell, typed, _able_to_lead(given, starter))
+    return Source(text, code, [piece for part in code.values() for piece in pieces(part)], tuple(cells))
 
 
 def _able_to_lead(given: list[str], starter: str) -> list[str]:

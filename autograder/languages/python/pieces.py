@@ -4,41 +4,29 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 
 from autograder.kit.statements import DEFINITIONS, Broken, parse, split
 from autograder.languages.python.starter import HOLE
 from autograder.languages.python.written_answers import answer_in
+from autograder.languages.reading import Piece
 
 _UNFILLED_HOLE = re.compile(rf"{HOLE}\s+raise NotImplementedError")
 _LONGEST_BAD_LINE = 2000
-
-
-@dataclass(frozen=True)
-class Piece:
-    """One top-level statement."""
-
-    # Without comments, docstrings or a layout of its own. It is empty for a statement that does nothing.
-    code: str
-    # The function or class that it defines.
-    name: str = ""
-    # Every name that it sets or changes.
-    binds: frozenset[str] = frozenset()
-    # Whether a starter's hole, or what is left of one, is in it.
-    has_hole: bool = False
-    # Whether its shape alone shows that the student has not begun it.
-    is_unstarted: bool = False
-    # Text that may be meant for a reader: docstrings, strings outside functions, and lines that are not Python.
-    words: tuple[str, ...] = ()
-    # A question's id and the answer to it.
-    answer: tuple[str, str] | None = None
 
 
 def read_pieces(source: str) -> list[Piece]:
     """Return the statements of a file, also where some are not valid Python."""
     lines = source.split("\n")
     return [_broken(part, lines) if isinstance(part, Broken) else _piece(part, lines) for part in split(source)]
+
+
+def defines_any(text: str, names: Iterable[str]) -> bool:
+    """Return whether some line of this text looks like a definition of one of these names."""
+    any_name = "|".join(map(re.escape, names))
+    variable = rf"(\w++, *+){{0,20}}({any_name})(, *+\w++){{0,20}} *+(:[^=\n]{{1,80}})?="
+    pattern = rf"^[ \t]*+((async +)?(def|class) +({any_name})\b|{variable})"
+    return bool(any_name and re.search(pattern, text, re.MULTILINE))
 
 
 def _without_docstrings(tree: ast.AST) -> list[str]:

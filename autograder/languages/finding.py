@@ -9,18 +9,15 @@ from collections.abc import Iterable
 
 from autograder.kit.work import Work, gather, is_bundle_file
 from autograder.languages.found import Found, Wanted, is_document, text_of, tidy, without_work
-from autograder.languages.python.notebook_work import Source
-from autograder.languages.python.pieces import Piece
-from autograder.languages.python.sources import is_named_for, is_notebook, is_python, read_source
-from autograder.languages.python.starters import Starters, defines_any
+from autograder.languages.other_files import folder_of, is_named_for
+from autograder.languages.reading import Piece, Reading, Source
+from autograder.languages.starters import Starters
 from autograder.languages.unusable import HOLDS_NO_WORK, Unusable
 
-_IMPORT = re.compile(r"^[ \t]*+(?:from +(\w+)|import +([^#\n]*))", re.MULTILINE)
 
-
-def find_module(files: dict[str, bytes], wanted: Wanted) -> Found:
+def find_module(files: dict[str, bytes], wanted: Wanted, reading: Reading) -> Found:
     """Return the work among an upload's files, where students write one module. Raises Unusable rather than guess."""
-    upload = _Upload(files, Starters(wanted), wanted.others)
+    upload = _Upload(files, Starters(wanted, reading), wanted.others)
     name = upload.entry(wanted.entry)
     source, folder = upload.sources[name], folder_of(name)
     helpers = upload.imported_by(name)
@@ -33,7 +30,7 @@ def find_module(files: dict[str, bytes], wanted: Wanted) -> Found:
     origins = {other: folder + other for other in gathered} | {wanted.entry: name}
     starters, own = upload.starters, upload.own_pieces([name, *helpers])
     is_started = any(piece.binds & starters.names or starters.is_open for piece in own)
-    is_foreign = bool(own) and not is_started and not defines_any(source.own_code, starters.names)
+    is_foreign = bool(own) and not is_started and not reading.defines_any(source.own_code, starters.names)
     release = starters.most_like(source.own_code)
     work = Work(gathered, wanted.entry)
     return Found(name, work, release, source.own_text, source.own_code, is_started, is_foreign, origins)
@@ -44,30 +41,33 @@ class _Upload:
 
     def __init__(self, files: dict[str, bytes], starters: Starters, others: Iterable[str]) -> None:
         self._files, self.starters, self._others = files, starters, others
-        self._named = {name for name in files if any(is_named_for(name, module) for module in starters.modules)}
+        self._reading = reading = starters.reading
+        code = [name for name in files if reading.is_code(name)]
+        self._named = {name for name in code if any(is_named_for(name, module) for module in starters.modules)}
         self.sources: dict[str, Source] = {}
         self._unreadable: dict[str, Unusable] = {}
         self._modules: dict[str, list[str]] = {}
         self._texts: dict[str, str] = {}
-        self._imports = functools.cache(imported_words)
-        for name, content in files.items():
-            if is_python(name) and not is_document(name, content):
-                self._read(name, content)
+        self._imports = functools.cache(reading.imports)
+        for name in code:
+            if not is_document(name, files[name]):
+                self._read(name, files[name])
 
     def _read(self, name: str, content: bytes) -> None:
-        is_named, as_notebook = name in self._named, is_notebook(name, content)
+        is_named, as_notebook = name in self._named, self._reading.has_cells(name, content)
+        defines_any = self._reading.defines_any
         if not (is_named or as_notebook):
             if is_bundle_file(posixpath.basename(name)):
                 return
             self._texts[name] = tidy(text_of(name, content) or content.decode(errors="replace"))
             # It can be imported under its own name, or under that of any folder that it is in.
-            parts = name.removesuffix(".py").split("/")
+            parts = posixpath.splitext(name)[0].split("/")
             for depth in range(1, len(parts) + 1):
                 self._modules.setdefault("/".join(parts[:depth]), []).append(name)
             if not (defines_any(self._texts[name], self.starters.names) or self._may_be_script(name)):
                 return
         try:
-            source = read_source(name, content, self.starters)
+            source = self._reading.source(name, content, self.starters)
         except Unusable as problem:
             self._unreadable[name] = problem
             return
@@ -130,7 +130,7 @@ class _Upload:
     def _holds_work(self, name: str) -> bool:
         if name not in self._named:
             # Another assignment's file may have written answers too, or import these functions.
-            tasks = self.starters.tasks
+            tasks, defines_any = self.starters.tasks, self._reading.defines_any
             return any(p.name in tasks or (not p.name and defines_any(p.code, tasks)) for p in self.own_pieces([name]))
         own = self.own_pieces([name, *self.imported_by(name)])
         return bool(self._answers(name)) or any(piece.binds & self.starters.tasks for piece in own)
@@ -155,16 +155,6 @@ class _Upload:
         while needed:
             for index in set(setters.pop(needed.pop(), ())) - kept:
                 kept.add(index)
-                needed += re.findall(r"\w+", own[index].code)
+                needed += re.findall(r"\w+", own[index].code) + re.findall(r"%\S*%|[\w.]+", own[index].code)
         code = tuple(piece.code for index, piece in enumerate(own) if index in kept or not kept)
         return code, self._answers(name), frozenset(self._texts[other] for other in self.imported_by(name))
-
-
-def imported_words(code: str) -> set[str]:
-    """Return the words of a file's import statements that may name a module."""
-    return set(re.findall(r"\w+", " ".join(map(" ".join, _IMPORT.findall(code)))))
-
-
-def folder_of(name: str) -> str:
-    """Return the folder of a file, with its slash."""
-    return name[: name.rfind("/") + 1]

@@ -7,27 +7,27 @@ import re
 from collections.abc import Iterable
 
 from autograder.kit.cells import EXPLORE_CELL
-from autograder.kit.work import is_bundle_file
+from autograder.kit.work import is_tool_file
 from autograder.languages.found import Found, Wanted, Writing, is_document, text_of
-from autograder.languages.python.notebook_work import Source
-from autograder.languages.python.sources import is_python, read_source
+from autograder.languages.other_files import folder_of, without_given
 from autograder.languages.python.starter import BEGIN, END
-from autograder.languages.python.starters import Starters
-from autograder.languages.python.written_answers import without_answers
+from autograder.languages.reading import Reading, Source
+from autograder.languages.starters import Starters
 from autograder.languages.unusable import Unusable
 
-# Strings are matched only to pass over them. None needs its closing quote, so no text is read twice.
-_STRING_OR_COMMENT = re.compile(
-    r"""('{3}|"{3})(?:\\.|(?!\1).)*+\1?|(['"])(?:\\.|(?!\2)[^\n])*+\2?|(#[^\n]*)""", re.DOTALL
-)
+_MAY_HOLD_WORDS = (".py", ".R", ".ipynb", ".Rmd", ".qmd", ".md", ".txt", ".pdf", ".doc", ".docx", ".odt")
 # What Jupyter adds to a notebook that is saved as a Python file, and what a magic is turned into.
 _NOT_WORDS = re.compile(r"In\[[\d ]*\]:|!/usr/bin/env .*|(-\*- )?coding[:=].*|[%!][\w%].*")
+_STEP = re.compile(r"handin\.py|(check|handin)\.R")
 _LINK_TARGET = re.compile(r"\]\((figures/|data:)[^)\s]*+\)?")
 
 
-def find_writing(files: dict[str, bytes], found: Found, wanted: Wanted) -> Writing:
+def find_writing(files: dict[str, bytes], found: Found, wanted: Wanted, reading: Reading) -> Writing:
     """Return the answers in their places, and the text that is in no release and no file of the bundle."""
-    starters = Starters(wanted)
+    # A collected table or model holds no answer in words.
+    data = {found.origins[name] for name in found.work.collected if not name.endswith(_MAY_HOLD_WORDS)}
+    files = {name: content for name, content in without_given(files, wanted).items() if name not in data}
+    starters = Starters(wanted, reading)
     sources, texts, attachments = _sort(files, found.file, starters)
     entry = sources.pop(found.origins.get(found.work.entry, ""), Source("", {}, []))
     cells = [cell for source in (entry, *sources.values()) for cell in source.cells]
@@ -35,23 +35,25 @@ def find_writing(files: dict[str, bytes], found: Found, wanted: Wanted) -> Writi
         cell.text for cell in cells if cell.is_as_released or (cell.kind == "code" and not cell.is_students_code)
     ]
     stubs = [*starters.texts, EXPLORE_CELL, BEGIN, END]
-    given = _Seen([*stubs, *released, *starters.words, *(c for text in [*stubs, *released] for c in _comments(text))])
+    given = _Seen(
+        [*stubs, *released, *starters.words, *(c for text in [*stubs, *released] for c in reading.comments(text))]
+    )
     answers: dict[str, str] = {}
     for question, text in filter(None, (piece.answer for piece in entry.pieces)):
         answers[question] = text or answers.get(question, "")
     prose = [text for source in (entry, *sources.values()) for text in _text_cells(source)]
-    remarks = given.new(_remarks(entry))
+    remarks = given.new(_remarks(entry, reading))
     for name, text in list(found.work.listing.items())[1:]:
         origin = found.origins.get(name, "")
         texts.pop(origin, None)
-        remarks += given.new(_remarks(sources.pop(origin, Source(text, {0: text}, []))))
+        remarks += given.new(_remarks(sources.pop(origin, Source(text, {0: text}, [])), reading))
     # An export repeats its notebook's text cells as comments.
     given.new([*prose, *answers.values()])
     for source in sources.values():
-        prose += given.new([*_remarks(source), *(piece.answer[1] for piece in source.pieces if piece.answer)])
+        prose += given.new([*_remarks(source, reading), *(piece.answer[1] for piece in source.pieces if piece.answer)])
     handout = [cell.text for cell in cells if cell.is_as_released and cell.kind == "markdown"]
     for name, text in texts.items():
-        is_handout = posixpath.basename(name) == "README.md" and "handin.py" in text
+        is_handout = posixpath.basename(name) == "README.md" and bool(_STEP.search(text))
         prose += _added_to_handout(text, handout) if is_handout else [text.strip()]
     # The handout's own figures are in cells that are as released.
     pasted = tuple(picture for cell in cells if not cell.is_as_released for picture in cell.pasted)
@@ -59,7 +61,7 @@ def find_writing(files: dict[str, bytes], found: Found, wanted: Wanted) -> Writi
     plots: dict[bool, list[bytes]] = {True: [], False: []}
     for cell in cells:
         plots[cell.is_students_code and not cell.is_as_released and cell.text != EXPLORE_CELL] += cell.plots
-    code = without_answers(found.own_code)
+    code = reading.without_answers(found.own_code)
     return Writing(answers, tuple(remarks), unlisted, attachments, pasted, code, (*plots[True],), (*plots[False],))
 
 
@@ -68,13 +70,13 @@ def _sort(
 ) -> tuple[dict[str, Source], dict[str, str], dict[str, bytes]]:
     """Return the upload's code, its other text and its remaining files, without those of the bundle."""
     sources, texts, attachments = {}, {}, {}
-    bundles = tuple(name.removesuffix("checker.json") for name in files if posixpath.basename(name) == "checker.json")
+    bundles = tuple(folder_of(name) for name in files if posixpath.basename(name) in ("checker.json", "checker.rds"))
     for name, content in files.items():
         if name != entry and _is_ours(name, bundles):
             continue
-        if is_python(name) and not is_document(name, content):
+        if starters.reading.is_code(name) and not is_document(name, content):
             try:
-                sources[name] = read_source(name, content, starters)
+                sources[name] = starters.reading.source(name, content, starters)
                 continue
             except Unusable:
                 pass
@@ -87,7 +89,7 @@ def _sort(
 
 def _is_ours(name: str, bundles: tuple[str, ...]) -> bool:
     base = posixpath.basename(name)
-    if base in ("pytest.ini", "requirements.txt") or (is_bundle_file(base) and base.endswith((".py", ".pyz", ".json"))):
+    if base in ("pytest.ini", "requirements.txt") or is_tool_file(base):
         return True
     return name.startswith(tuple(bundle + folder for bundle in bundles for folder in ("data/", "figures/")))
 
@@ -97,19 +99,15 @@ def _text_cells(source: Source) -> list[str]:
     return [_LINK_TARGET.sub("]", c.text).strip() for c in cells if c.kind != "code" and not c.is_as_released]
 
 
-def _remarks(source: Source) -> list[str]:
+def _remarks(source: Source, reading: Reading) -> list[str]:
     pieces = (piece for piece in source.pieces if not piece.is_unstarted)
     words = [text.encode(errors="replace").decode() for piece in pieces for text in piece.words]
-    return ["\n".join(comment for text in source.parts.values() for comment in _comments(text)), *words]
-
-
-def _comments(code: str) -> list[str]:
-    return [found[3] for found in _STRING_OR_COMMENT.finditer(code) if found[3]]
+    return ["\n".join(comment for text in source.parts.values() for comment in reading.comments(text)), *words]
 
 
 def _added_to_handout(text: str, handout: list[str]) -> list[str]:
     """The bundle's notebook repeats all of the handout but the steps for a terminal, and so shows what was added."""
-    paragraphs = [part for part in text.split("\n\n") if "handin.py" not in part and not re.fullmatch("## .*", part)]
+    paragraphs = [part for part in text.split("\n\n") if not _STEP.search(part) and not re.fullmatch("## .*", part)]
     return _Seen(handout).new(paragraphs) if handout else []
 
 

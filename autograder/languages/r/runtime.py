@@ -1,0 +1,52 @@
+"""R as a Runtime."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from autograder.course.settings import Question
+from autograder.kit.slips.slip import Slip, Symptom
+from autograder.kit.work import Work
+from autograder.languages.added_text import find_writing
+from autograder.languages.finding import find_module
+from autograder.languages.found import Found, Wanted, Writing
+from autograder.languages.r.outline import ROutline
+from autograder.languages.r.reading import R, claims, without_by_products
+from autograder.languages.r.starter import starter
+from autograder.languages.release import Release
+from autograder.languages.whole_upload import find_work
+
+
+class RRuntime:
+    def starter(
+        self,
+        reference: Work,
+        prepared: Mapping[str, bytes],
+        checks: Sequence[str],
+        questions: Sequence[Question],
+        folder: str,
+    ) -> Release:
+        return starter(reference, prepared, checks, questions, folder)
+
+    def claims(self, name: str, content: bytes) -> bool:
+        return claims(name, content)
+
+    def find_work(self, files: dict[str, bytes], wanted: Wanted) -> Found:
+        return find_work(without_by_products(files), wanted, _find_code, _unstarted)
+
+    def outline(self, work: Work) -> ROutline:
+        return ROutline(work)
+
+    def slips(self, work: Work, symptom: Symptom, reference: Work) -> Iterable[Slip]:
+        return ()
+
+    def find_writing(self, files: dict[str, bytes], found: Found, wanted: Wanted) -> Writing:
+        return find_writing(without_by_products(files), found, wanted, R)
+
+
+def _find_code(files: dict[str, bytes], wanted: Wanted) -> Found:
+    return find_module(files, wanted, R)
+
+
+def _unstarted(release: Release, name: str) -> bytes:
+    return release.starter.get(name, b"")
