@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from autograder.kit.r.installation import INSTALL, installation
+
 from .warm_cli import WarmCli
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -29,6 +31,11 @@ def pytest_collection():
     finally:
         gc.freeze()
         gc.enable()
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("needs_r") and not installation():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"R is not installed: {INSTALL}")
 
 
 @functools.cache

@@ -13,6 +13,7 @@ import pytest
 from autograder.course.loading import load_course
 from autograder.grading.interface import interface_of, reference_of, run_reference
 from autograder.grading.reference import Reference
+from autograder.grading.running_reference import RunningReference
 from autograder.grading.solution import Solution
 from autograder.kit.checks.check import Check, describe
 from autograder.kit.checks.fixtures import CheckPlugin
@@ -33,7 +34,7 @@ class AuthorPlugin(CheckPlugin):
             pytest.exit(str(error), returncode=pytest.ExitCode.USAGE_ERROR)
         self._program: Program | None = None
         self._solutions = root / "solutions"
-        self._known: dict[Path, tuple[Solution, Imports, Reference]] = {}
+        self._known: dict[Path, tuple[Solution, Imports, Reference | RunningReference]] = {}
         self._folder: Path | None = None
 
     @pytest.hookimpl(wrapper=True)

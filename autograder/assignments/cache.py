@@ -11,13 +11,14 @@ from autograder.course.model import Course
 from autograder.grading.environment import environment_hash
 from autograder.grading.solution import Solution
 from autograder.kit.files import digest_of, write_whole
+from autograder.kit.r.installation import stamp
 
 
 class ProofCache:
     def __init__(self, course: Course, solution: Solution) -> None:
         self._path = course.root / ".autograder" / f"{solution.id}.proof"
         settings = course.model_dump_json(exclude={"assignments"}) + solution.assignment.model_dump_json()
-        self._key = digest_of({**solution.files, "": (settings + environment_hash()).encode()})
+        self._key = digest_of({**solution.files, "": (settings + environment_hash() + stamp()).encode()})
 
     def load(self) -> Proven | None:
         with contextlib.suppress(OSError, msgspec.DecodeError):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from autograder.course.model import Assignment, Course
 from autograder.gradebook.store import Gradebook
-from autograder.grading.layout import written_among
+from autograder.grading.layout import entries_among, written_among
 from autograder.kit.errors import UserError
 from autograder.kit.files import is_junk
 from autograder.languages.release import Release
@@ -92,10 +92,11 @@ class CourseFolder:
     def handed_out(self, assignment: Assignment) -> Release | None:
         """Return the release that lies in `assignments/`, if there is one."""
         folder = self.released_folder(assignment)
-        names = [path.relative_to(folder).as_posix() for path in folder.glob("**/*" if assignment.files else "*.py")]
+        names = [path.relative_to(folder).as_posix() for path in folder.glob("**/*" if assignment.files else "*")]
         names = [name for name in names if (folder / name).is_file() and not any(map(is_junk, name.split("/")))]
         written = written_among(assignment, names)
-        return Release({name: (folder / name).read_bytes() for name in written}, written[0]) if written else None
+        starter = {name: (folder / name).read_bytes() for name in (*written, *entries_among(assignment, names))}
+        return Release(starter, written[0]) if written else None
 
     def releases(self, assignment: Assignment, gradebook: Gradebook) -> list[Release]:
         """Return every release, oldest first. One that was made on another machine is stored now.

@@ -74,18 +74,28 @@ class Proven:
 
 def prove(grader: Grader, course: Course) -> Proven:
     """Raises UserError with the problems of the first step that has any."""
-    for file, text in grader.solution.work.listing.items():
-        find_regions(text, f"solutions/{grader.solution.id}/{file}")
-    points = grader.max_score()
+    for solution in grader.solution.versions:
+        for file, text in solution.work.listing.items():
+            find_regions(text, f"solutions/{solution.id}/{file}")
+    points, runtime = grader.max_score(), grader.solution.runtime
+    if command := runtime.lacks():
+        raise UserError(f"solutions/{grader.solution.id} needs {runtime.name}. Install it with `{command}`.")
     _require(grader, _checks_are_well_formed(grader), _markers_take_effect(grader), idle_rules(grader.solution))
-    _require(grader, _reference_earns_all(grader, has_seed="seed" in course.model_fields_set))
     costs: list[Cost] = []
-    _require(grader, _mistakes_lose_points(grader, costs))
-    _require(grader, _stub_earns_nothing(grader))
+    remarks: list[str] = []
+    for version in grader.versions:
+        runtime = version.solution.runtime
+        if command := runtime.lacks():
+            remarks.append(f"Its {runtime.name} version is not proven, as that needs {runtime.name}: `{command}`.")
+            continue
+        _require(grader, _reference_earns_all(version, has_seed="seed" in course.model_fields_set))
+        _require(grader, _mistakes_lose_points(version, costs))
+        _require(grader, _stub_earns_nothing(version))
     bundle = build_bundle(grader, course)
     _require(grader, _bundle_keeps_secrets(grader, bundle), _bundle_works(grader, bundle))
     counts = len(grader.suite.checks), tuple(costs), SEEDS
-    return Proven(grader.solution.id, points, *counts, bundle, tuple(cheats.remarks(grader)))
+    remarks += cheats.remarks(grader) if grader.solution.runtime.is_importable else ()
+    return Proven(grader.solution.id, points, *counts, bundle, tuple(remarks))
 
 
 def _require(grader: Grader, *findings: Iterator[str]) -> None:
@@ -148,6 +158,9 @@ def _has_points(function: ast.FunctionDef) -> bool:
 
 def _reference_earns_all(grader: Grader, has_seed: bool) -> Iterator[str]:
     solution, runs = grader.solution, []
+    if not solution.runtime.is_importable and (scripts := [c for c in grader.suite.checks if c.runs_only_scripts]):
+        yield f"`{scripts[0].function}` runs the work as a script, which work in {solution.runtime.name} cannot be."
+        return
     for seed in [solution.seed, *(f"{solution.seed}/{other}" for other in range(1, SEEDS)), solution.seed]:
         # The public checks run each time, since a hidden one may rely on what they left in the process.
         runs.append(run := grader.runner.run(solution.work, seed=seed))
@@ -155,11 +168,11 @@ def _reference_earns_all(grader: Grader, has_seed: bool) -> Iterator[str]:
             yield f"{note.where.file}, line {note.where.line}: {note.cause}" if note.where else str(note.cause)
         for check in run.lost:
             again = " on another seed (it depends on luck, or on an earlier run)" if len(runs) > 1 else ""
-            yield f"the reference does not pass `{check.id}`{again}. {_why(run.outcomes[check])}"
+            reference = _in_its_language(grader, "reference")
+            yield f"the {reference} does not pass `{check.id}`{again}. {_why(run.outcomes[check])}"
         if run.lost:
-            if grader.suite.imports.are_used or any(
-                grader.suite.permits.by_check.values() if grader.suite.permits else ()
-            ):
+            has_objects = any(grader.suite.permits.by_check.values() if grader.suite.permits else ())
+            if solution.runtime.is_importable and (grader.suite.imports.are_used or has_objects):
                 yield _TWO_PROCESSES
             return
     first, other, *_, repeated = ({c: o.fingerprints for c, o in run.outcomes.items()} for run in runs)
@@ -176,20 +189,24 @@ def _stub_earns_nothing(grader: Grader) -> Iterator[str]:
     run = grader.runner.run(replace(solution.work.with_files(solution.starter().starter), collected={}))
     for check, outcome in run.outcomes.items():
         if outcome.result.score:
-            yield f"the untouched stub passes `{check.id}`. Make the check need the student's work."
+            stub = _in_its_language(grader, "stub")
+            yield f"the untouched {stub} passes `{check.id}`. Make the check need the student's work."
 
 
 def _mistakes_lose_points(grader: Grader, costs: list[Cost]) -> Iterator[str]:
-    for index, mistake in enumerate(grader.suite.mistakes):
-        if why := why_no_target(grader.solution.work, mistake.target):
+    solution = grader.solution
+    file = f"mistakes{solution.runtime.suffix}"
+    source = solution.text(file) if file in solution.files else None
+    for mistake in solution.runtime.mistakes(source, solution.work, f"solutions/{solution.id}") if source else ():
+        if why := solution.runtime.is_importable and why_no_target(solution.work, mistake.target):
             yield f"the mistake `{mistake.name}` is for `{mistake.target}`, which {why}"
             continue
-        run = grader.score(grader.runner.mistaken(index))
+        run = grader.score(mistake.work())
         lost = [run.outcomes[check] for check in run.lost]
         points = total(outcome.result.max_score - (outcome.result.score or 0) for outcome in lost)
         costs.append(Cost(mistake.target, mistake.name, points))
         if run.notes:
-            yield f"mistakes.py does not load beside the reference. {run.notes[0].cause}"
+            yield f"{file} does not load beside the reference. {run.notes[0].cause}"
         elif not lost:
             yield f"the mistake `{mistake.name}` keeps full marks. Add a check that catches it, or tighten a tolerance."
         elif all(_lacks_a_name(outcome.result) for outcome in lost):
@@ -239,6 +256,10 @@ def _bundle_works(grader: Grader, bundle: dict[str, bytes]) -> Iterator[str]:
     elif statuses != ["passed"] * public:
         fix = "Build their cases in plain statements, not by calling a function that adds to a table."
         yield f"the bundle does not run the same {count(public, 'public check')} as grading. {fix}\n{output}"
+
+
+def _in_its_language(grader: Grader, noun: str) -> str:
+    return noun if grader.solution is grader.suite.solution else f"{grader.solution.runtime.name} {noun}"
 
 
 def _squeezed(code: str) -> str:

@@ -17,7 +17,8 @@ from autograder.languages.found import Found, Writing, is_blank, work_hash
 from autograder.languages.pictures import shown
 from autograder.languages.python.sources import is_named_for
 from autograder.languages.release import Release
-from autograder.submissions.entries import Reader
+from autograder.languages.runtime import runtime_for
+from autograder.languages.unusable import Unusable
 
 
 def open_examiner(solution: Solution, launcher: Launcher, serve: Callable[[Examiner], None]) -> None:
@@ -34,6 +35,7 @@ class ChecksExaminer:
 
     def examine(self, files: dict[str, bytes], releases: Sequence[Release]) -> Findings:
         questions, (found, writing) = self._solution.assignment.questions, self._solution.find(files, releases)
+        _require_language(found)
         checks, notes = self.grader.grade(found.work)
         return Findings(
             found.file,
@@ -47,7 +49,8 @@ class ChecksExaminer:
         )
 
     def preview(self, files: dict[str, bytes], releases: Sequence[Release]) -> Findings:
-        found = self._solution.runtime.find_work(Reader().unzip(files), self._solution.wanted(releases))
+        found = self._solution.find(files, releases)[0]
+        _require_language(found)
         return Findings(found.file, found.work.listing, *self.grader.grade(found.work, self._public))
 
     def _is_blank(self, found: Found, writing: Writing, checks: tuple[CheckResult, ...]) -> bool:
@@ -60,5 +63,13 @@ class ChecksExaminer:
         return (is_blank(found, writing) and not earns) or (lacks_parts and (is_anothers or not earns))
 
     def warm(self) -> None:
-        self.grader.grade(self._solution.work, self._public)
-        self.grader.hints.learn(self._public)
+        for grader in self.grader.versions:
+            if not grader.solution.runtime.lacks():
+                grader.grade(grader.solution.work, self._public)
+                grader.hints.learn(self._public)
+
+
+def _require_language(found: Found) -> None:
+    runtime = runtime_for(found.work.entry)
+    if command := runtime.lacks():
+        raise Unusable("not_installed", file=found.file, language=runtime.name, command=command)

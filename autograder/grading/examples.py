@@ -9,7 +9,7 @@ from autograder.grading.runner import Runner
 from autograder.grading.suite import Outcome
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.check_run import summarise_reply
-from autograder.kit.checks.display import is_shown_whole, show
+from autograder.kit.checks.display import is_shown_whole
 from autograder.kit.checks.steps import Shown, Step, shown_value
 from autograder.kit.checks.summaries import same_summary
 from autograder.kit.objects.permits import Unlearnt
@@ -83,7 +83,7 @@ class Examples:
         if key not in self._right_answers:
             if len(self._right_answers) > 200:  # Arguments that depend on a student's answers never repeat.
                 self._right_answers.clear()
-            with self._runner.program(self._runner.suite.solution.work) as program:
+            with self._runner.program(self._runner.solution.work) as program:
                 answer = _ask(program, call) if is_plain else self._same_step(program, call, code, check, seed)
             self._right_answers[key] = answer
         theirs, right = call.reply, self._right_answers[key]
@@ -98,7 +98,8 @@ class Examples:
             got, expected = (_as_text(run.get(part)) for run in (got, expected))
         args, kwargs = shown_value(call.arguments) if call.arguments else ((), {})
         is_whole = all(map(is_shown_whole, [*args, *kwargs.values(), expected]))
-        return _Example(Evidence(call=code, got=show(got), expected=show(expected)), is_whole)
+        show = self._runner.config_for(self._runner.solution.work).dialect.show
+        return _Example(Evidence(call=code, got=show(got, call.name), expected=show(expected, call.name)), is_whole)
 
     def _same_step(self, program: Program, call: Step, code: str, check: Check, seed: str) -> Reply | None:
         """Return the reference's answer to the step, if the check leads it there by the same steps."""

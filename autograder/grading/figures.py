@@ -25,7 +25,7 @@ def figures_of(work: Work, runner: Runner) -> tuple[bytes, ...]:
     if not any(_DRAWS.search(text) for text in work.listing.values()):
         return ()
     suite, pictures = runner.suite, None
-    config = replace(suite.solution.config, keeps_figures=True)
+    config = replace(runner.config_for(work), keeps_figures=True)
     with Program(runner.launcher, work, config, runner.budget) as program, contextlib.suppress(Stopped, Unlearnt):
         list(suite.run(program, [check for check in suite.checks if check.public], suite.solution.seed))
         program.begin_check(0, seconds=_SECONDS)

@@ -21,7 +21,7 @@ class FollowThrough:
 
     def __init__(self, runner: Runner, subjects: Subjects, work: Work) -> None:
         self._runner, self._subjects, self._work = runner, subjects, work
-        self._outline = outline = functools.cache(lambda: runner.suite.solution.runtime.outline(work))
+        self._outline = outline = functools.cache(lambda: runner.solution.runtime.outline(work))
         self._mentions = functools.cache(lambda asked: outline().mentions(asked))
         self.patience = Patience(runner, subjects, work, outline)
         self._faulty: set[str] = set()

@@ -9,6 +9,8 @@ from autograder.grading.examples import Examples
 from autograder.grading.follow_through import FollowThrough
 from autograder.grading.hints import Hints
 from autograder.grading.runner import Run, Runner
+from autograder.grading.running_reference import RunningReference
+from autograder.grading.solution import Solution
 from autograder.grading.subjects import Subjects
 from autograder.grading.suite import Suite
 from autograder.kit.checks.check import Check
@@ -22,9 +24,15 @@ Results = dict[Check, CheckResult]
 
 
 class Grader:
-    def __init__(self, suite: Suite, launcher: Launcher) -> None:
-        self.suite, self.solution = suite, suite.solution
-        self.runner = Runner(suite, launcher)
+    """Grades work in the language of its `solution`. The first of an assignment's passes other work on."""
+
+    def __init__(self, suite: Suite, launcher: Launcher, solution: Solution | None = None) -> None:
+        self.suite, self.solution = suite, solution or suite.solution
+        self.runner = Runner(suite, launcher, self.solution)
+        # One for each language that the assignment takes.
+        self.versions: list[Grader] = [self, *(Grader(suite, launcher, other) for other in self.solution.versions[1:])]
+        if not solution and not self.solution.runtime.is_importable:
+            suite.import_reference = RunningReference(lambda: self.runner.program(self.solution.work)).module
         # A host that is short of time or memory replaces this.
         self.budget_for: Callable[[Work], Budget] = lambda work: AMPLE
         # Worked out when first needed, then kept for the rest of the class.
@@ -42,7 +50,14 @@ class Grader:
 
     def grade(self, work: Work, checks: list[Check] | None = None) -> tuple[tuple[CheckResult, ...], tuple[Note, ...]]:
         """Return the result of these checks, or of all, and the notes on the work's files."""
-        self.runner = replace(self.runner, budget=self.budget_for(work))
+        solution = self.solution.version_for(work)
+        grader = next(grader for grader in self.versions if grader.solution is solution)
+        return grader._grade(work, checks, self.budget_for(work))
+
+    def _grade(
+        self, work: Work, checks: list[Check] | None, budget: Budget
+    ) -> tuple[tuple[CheckResult, ...], tuple[Note, ...]]:
+        self.runner = replace(self.runner, budget=budget)
         run = self.score(work, checks)
         results = {check: outcome.result for check, outcome in run.outcomes.items()}
         results |= self.hints.add(work, run.outcomes, self.runner)

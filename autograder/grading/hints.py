@@ -51,24 +51,28 @@ class Hints:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
         self._learnt: set[Check] = set()
+        self._language = runner.solution.config.dialect.name
+        # Those that work in this language can make, whatever language they are written in.
+        self.known = [mistake for mistake in runner.suite.mistakes if mistake.hint_in(self._language)]
+        self._mistaken = functools.cache(lambda index: self.known[index].work())
         self._mistakes = self.run_mistakes([])
         self._mended: dict[str, str] = {}
         self._calls_of = functools.cache(self._reference_calls)
-        self._further = functools.cache(lambda index, check: self._answers_to(runner.mistaken(index), check))
+        self._further = functools.cache(lambda index, check: self._answers_to(self._mistaken(index), check))
 
     def run_mistakes(self, checks: list[Check]) -> list[Known]:
         return [
-            Known(mistake.hint, mistake.target, self._answers(index, checks), self._second_answers(index))
-            for index, mistake in enumerate(self._runner.suite.mistakes)
+            Known(one.hint_in(self._language), one.target, self._answers(index, checks), self._second_answers(index))
+            for index, one in enumerate(self.known)
         ]
 
     def _answers(self, index: int, checks: list[Check]) -> dict[Check, list[Any]]:
-        outcomes = self._runner.run_mistake(index, checks).outcomes if checks else {}
+        outcomes = self._runner.without_deadline().run(self._mistaken(index), checks).outcomes if checks else {}
         return {check: outcome.answers for check, outcome in outcomes.items() if outcome.answers}
 
     def _second_answers(self, index: int) -> Callable[[Check], Any]:
         bench = _Bench(self._runner.without_deadline())
-        return functools.cache(lambda check: second_of(bench, self._runner.mistaken(index), check))
+        return functools.cache(lambda check: second_of(bench, self._mistaken(index), check))
 
     def learn(self, checks: list[Check]) -> None:
         new = [check for check in checks if check not in self._learnt]
@@ -80,7 +84,7 @@ class Hints:
         """Return the failed checks, each with its hint if one is found. `runner` has the work's budget."""
         self.learn([check for check, outcome in outcomes.items() if outcome.result.status == "failed"])
         seen = {check: Seen(o.result, o.answers, o.asked, o.stand_ins) for check, o in outcomes.items()}
-        bench, solution = _Bench(runner), runner.suite.solution
+        bench, solution = _Bench(runner), runner.solution
         propose = functools.partial(solution.runtime.slips, reference=solution.work)
         trials, is_mended_by = Trials(bench, _SECONDS, self._mended), functools.partial(_is_mended_by, runner, work)
         results = Hinter(work, seen, bench, trials, propose, is_mended_by, self._parts_from).results(self._mistakes)
@@ -95,7 +99,7 @@ class Hints:
 
     def _reference_calls(self, check: Check) -> list[Step]:
         bench = _Bench(self._runner.without_deadline())
-        with bench.start(self._runner.suite.solution.work) as program:
+        with bench.start(self._runner.solution.work) as program:
             steps = bench.run(program, check)[1].calls
         # A Generator's draws can be used in more than one right way.
         return [step for step in steps if step.operation == "function" and _is_plain(step)]
@@ -117,6 +121,6 @@ def _is_plain(step: Step) -> bool:
 
 
 def _is_mended_by(runner: Runner, work: Work, target: str, check: Check) -> bool:
-    outline = runner.suite.solution.runtime.outline(runner.suite.solution.work)
+    outline = runner.solution.runtime.outline(runner.solution.work)
     names = outline.meant([target]).intersection(outline.functions)
     return bool(names) and not runner.run(replace(work, stand_ins=tuple(names)), [check]).lost

@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from autograder.grading.reference import Reference
+from autograder.grading.running_reference import RunningReference
 from autograder.grading.solution import Solution
 from autograder.kit.objects.imports import names_in
 from autograder.kit.programs.program import Program
+from autograder.kit.programs.spawner import Spawner
 from autograder.kit.programs.watch import Stopped
 from autograder.kit.protocol import messages, wire
 from autograder.kit.work import Work
@@ -15,10 +17,15 @@ from autograder.kit.work import Work
 
 def interface_of(solution: Solution) -> dict[str, Any]:
     """Return what the checks need to know of the work before there is any, as JSON's types."""
-    return {"entry": solution.work.module, "names": names_in(_modules(solution)), "given": list(solution.work.given)}
+    work = solution.work
+    names = names_in(_modules(solution)) or {work.module: solution.runtime.names(work)}
+    return {"entry": work.module, "names": names, "given": list(solution.work.given)}
 
 
-def reference_of(solution: Solution) -> Reference:
+def reference_of(solution: Solution) -> Reference | RunningReference:
+    """Return what gives the reference's modules. One that cannot be imported runs unconfined, as an import would."""
+    if not solution.runtime.is_importable:
+        return RunningReference(lambda: Program(Spawner(), solution.work, solution.config))
     mistakes = {"mistakes.py": solution.files["mistakes.py"]} if "mistakes.py" in solution.files else {}
     return Reference(solution.folder, _modules(solution) | mistakes)
 

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from autograder.course.model import Assignment
 from autograder.kit.errors import UserError, did_you_mean
 from autograder.kit.work import matches
+from autograder.languages.runtime import RUNTIMES
 
 STARTER = "starter/"
 _CHECKS = re.compile(r"(.*/)?(test_[^/]*|[^/]*_test)\.py")
 # Our own folders, and those that pytest does not enter.
 _NO_CHECKS = re.compile(r"(data|starter|figures)/|(.*/)?(build|dist|CVS|_darcs|[^/]*\.egg)/")
 _RESERVED = re.compile(
-    r"(data|starter|figures)/.*|(.*/)?conftest\.py|(mistakes|explore|handin)\.py|"
+    r"(data|starter|figures)/.*|(.*/)?conftest\.py|(mistakes|explore|handin)\.(py|R)|check\.R|"
     r"README\.md|pytest\.ini|requirements\.txt|checker\.\w+"
 )
 
@@ -42,7 +43,7 @@ class Layout:
         if not assignment.files and not written:
             fix = "Put the reference there, or name its files under `files` in course.yml."
             raise UserError(f"{folder}/{assignment.id}.py is missing. {fix}")
-        if not any(name.endswith(".py") for name in written):
+        if assignment.files and not any(name.endswith(".py") for name in written):
             raise UserError(f"course.yml: `files` of {assignment.id} names no Python file for students to write.")
         given = [name for name in names if _is_free(assignment, name) and matches(name, assignment.given)]
         for name in given:
@@ -62,7 +63,7 @@ def written_among(assignment: Assignment, names: Collection[str]) -> list[str]:
     """Return the files that students write, the entry first. A full name under `given` beats a wildcard."""
     module, package = f"{assignment.id}.py", f"{assignment.id}/__init__.py"
     if not assignment.files:
-        return [module] if module in names else []
+        return entries_among(assignment, names)[:1]
     found = [name for name in names if _is_free(assignment, name) and matches(name, assignment.files)]
     found = [name for name in found if name in assignment.files or name not in assignment.given]
 
@@ -71,6 +72,12 @@ def written_among(assignment: Assignment, names: Collection[str]) -> list[str]:
         return name != module, name != package, not name.endswith(".py"), place, name.count("/"), name
 
     return sorted(found, key=rank)
+
+
+def entries_among(assignment: Assignment, names: Collection[str]) -> list[str]:
+    """Return the assignment's one file in each language that has it. Work of several files is in Python alone."""
+    entries = (assignment.id + runtime.suffix for runtime in RUNTIMES)
+    return [name for name in entries if name in names and assignment.has_notebook and name not in assignment.given]
 
 
 def _is_free(assignment: Assignment, name: str) -> bool:

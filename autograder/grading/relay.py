@@ -50,10 +50,20 @@ class Relay:
             error = TypeError("the value cannot cross") if isinstance(error, (wire.Unsendable, Gone)) else error
             return messages.Raised(None, b"", "", "", wire.encode(error, objects=student.link))
 
+    def call(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
+        """Return the reference's answer to a check."""
+        self._reference.begin_check(0)
+        return self._ask(self._reference, functools.partial(messages.Call, name), (args, kwargs))
+
+    def get(self, name: str) -> Any:
+        """Return one of the reference's variables."""
+        self._reference.begin_check(0)
+        return self._ask(self._reference, lambda _: messages.Get(name), None)
+
     def _ask(self, program: Program, question: Callable[[bytes], messages.Question], arguments: Any) -> Any:
-        before = program.link.expect("argument", False)
+        before, generators = program.link.expect("argument", False), list[Any]()
         try:
-            reply = program.ask(question(wire.encode(arguments, objects=program.link)))
+            reply = program.ask(question(wire.encode(arguments, generators, objects=program.link)), generators)
         finally:
             program.link.expect(*before)
         if isinstance(reply, messages.Returned):

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 
 from autograder.grading.relay import Relay
+from autograder.grading.signatures import Learner
+from autograder.grading.solution import Solution
 from autograder.grading.suite import Outcome, Suite
 from autograder.kit.causes import Cause
 from autograder.kit.checks.check import Check
-from autograder.kit.checks.mistakes import with_mistake
 from autograder.kit.checks.steps import Step
+from autograder.kit.forms import Signature
 from autograder.kit.objects.permits import Permits, Unlearnt
 from autograder.kit.programs.launcher import Launcher, SandboxFault
 from autograder.kit.programs.limits import AMPLE, Budget
 from autograder.kit.programs.program import Program
+from autograder.kit.protocol.messages import Question, Reply
 from autograder.kit.results import Note
-from autograder.kit.work import Work
+from autograder.kit.work import RunConfig, Work
 
 
 @dataclass(frozen=True)
@@ -35,14 +38,38 @@ class Run:
 class Runner:
     suite: Suite
     launcher: Launcher
+    # The version whose reference settles blame and answers for faulty functions.
+    solution: Solution
     budget: Budget = AMPLE
+    observer: Callable[[Question, Reply, list[bytes]], None] | None = None
 
     def without_deadline(self) -> Runner:
         """Return the runner for our own code, which gets no more memory than the student's, but all its time."""
         return replace(self, budget=replace(self.budget, deadline=math.inf))
 
     def program(self, work: Work) -> Program:
-        return Program(self.launcher, work, self.suite.solution.config, self.budget)
+        program = Program(self.launcher, work, self.config_for(work), self.budget)
+        program.observer = self.observer
+        return program
+
+    def config_for(self, work: Work) -> RunConfig:
+        """Return the settings for work in this language, with its signatures if it needs them."""
+        first, configs = self.suite.solution, self.suite.configs
+        if work.entry not in configs:
+            version = first.version_for(work)
+            config = configs[work.entry] = version.config
+            if config.dialect.signatures is not None:
+                learner = Learner(config.dialect.signatures, version.release().starter[version.work.entry].decode())
+                try:
+                    replace(self, solution=first, observer=learner.watch).run_reference(self.suite.checks)
+                finally:
+                    del configs[work.entry]
+                configs[work.entry] = replace(config, dialect=replace(config.dialect, signatures=learner.signatures))
+        return configs[work.entry]
+
+    def signatures(self) -> Mapping[str, Signature]:
+        """Return what is known of each of the reference's functions and variables, for a language that needs it."""
+        return self.config_for(self.solution.work).dialect.signatures or {}
 
     @contextmanager
     def started(self, work: Work) -> Iterator[tuple[Program, Relay | None]]:
@@ -50,7 +77,7 @@ class Runner:
         with ExitStack() as stack:
             program, relay = stack.enter_context(self.program(work)), None
             if work.stand_ins:
-                relay = Relay(stack.enter_context(self.program(self.suite.solution.work)))
+                relay = Relay(stack.enter_context(self.program(self.suite.solution.version_for(work).work)))
                 program.relay = relay.answer
             yield program, relay
 
@@ -75,7 +102,7 @@ class Runner:
         """Find out what the checks do with the reference's objects. Most assignments never need to."""
         unknown, self.suite.permits = self.suite.permits, (learning := Permits(is_learning=True))
         try:
-            self.run_reference(self.suite.checks)
+            replace(self, solution=self.suite.solution).run_reference(self.suite.checks)
         finally:
             self.suite.permits = unknown
         self.suite.permits = Permits(learning.by_check)
@@ -107,12 +134,4 @@ class Runner:
             return Run(outcomes, tuple(program.notes))
 
     def run_reference(self, checks: list[Check], seed: int | str | None = None) -> Run:
-        return self.without_deadline().run(self.suite.solution.work, checks, seed)
-
-    def mistaken(self, index: int) -> Work:
-        """Return the reference with one function replaced by the mistake at that place in mistakes.py."""
-        solution = self.suite.solution
-        return with_mistake(solution.work, solution.text("mistakes.py").encode(), index)
-
-    def run_mistake(self, index: int, checks: list[Check] | None = None) -> Run:
-        return self.without_deadline().run(self.mistaken(index), checks)
+        return self.without_deadline().run(self.solution.work, checks, seed)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import importlib.util
+import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,13 +13,15 @@ from pathlib import Path
 
 from autograder.course.model import Assignment, Course
 from autograder.grading.answer_key import AnswerKey
-from autograder.grading.layout import STARTER, Layout
+from autograder.grading.layout import STARTER, Layout, entries_among
 from autograder.kit.checks.structure import rules_of, watched_names
 from autograder.kit.errors import UserError
 from autograder.kit.files import decode_source, decode_text, digest_of, read_tree
 from autograder.kit.programs.limits import Limits
+from autograder.kit.r.installation import stamp
 from autograder.kit.statements import DEFINITIONS
 from autograder.kit.work import RunConfig, Work, matches, module_name
+from autograder.languages.choosing import find
 from autograder.languages.found import Found, Wanted, Writing, is_blank, work_hash
 from autograder.languages.python.asked import asked_by
 from autograder.languages.python.libraries import libraries_for
@@ -27,11 +30,11 @@ from autograder.languages.python.pieces import bare_code
 from autograder.languages.python.sources import is_named_for
 from autograder.languages.python.starter import assigned
 from autograder.languages.release import Release
-from autograder.languages.runtime import Runtime, runtime_for
+from autograder.languages.runtime import RUNTIMES, Runtime, runtime_for
 from autograder.languages.unusable import Unusable
 from autograder.submissions.entries import Reader
 
-_NOT_GRADED_ON = re.compile(r"README\.md|explore\.py|(figures|starter)/.*|[^/]*\.png")
+_NOT_GRADED_ON = re.compile(r"README\.md|explore\.(py|R)|(figures|starter)/.*|[^/]*\.png")
 
 
 @dataclass(frozen=True)
@@ -67,9 +70,34 @@ class Solution(AnswerKey):
         data = (folder / "data").resolve() if (folder / "data").is_dir() else None
         config = RunConfig(limits, libraries_for("\n".join(texts.values())), data, watched_names(assignment.forbid))
         others = tuple(other.id for other in course.assignments if other.id != name)
-        solution = cls(assignment, folder, files, config, work, layout, course.seed, others)
-        rules = rules_of(assignment.forbid, assignment.require, lambda: work.with_files(solution.starter().starter))
-        return replace(solution, config=replace(config, rules=replace(rules, is_script=solution._wanted.is_script)))
+        return cls(assignment, folder, files, config, work, layout, course.seed, others)._configured()
+
+    def _configured(self) -> Solution:
+        """Return this with the settings that depend on its reference."""
+        if not self.runtime.is_importable:
+            self = replace(self, work=self.work.with_files({self.work.entry: self.text(self.work.entry).encode()}))
+        dialect, assignment = self.runtime.dialect(self.work, f"solutions/{self.id}"), self.assignment
+        rules = rules_of(assignment.forbid, assignment.require, lambda: self.work.with_files(self.starter().starter))
+        rules = replace(rules, is_script=self._wanted.is_script)
+        return replace(self, config=replace(self.config, rules=rules, dialect=dialect))
+
+    @cached_property
+    def versions(self) -> tuple[Solution, ...]:
+        """This, and the same assignment with the reference of each later language that it takes."""
+        entries = entries_among(self.assignment, self.files)
+        later = entries[entries.index(self.work.entry) + 1 :] if self.work.entry in entries else []
+        return (self, *map(self._with_entry, later))
+
+    def _with_entry(self, entry: str) -> Solution:
+        files = {entry: self.files[entry]} | {name: self.work.files[name] for name in self.work.given}
+        work, layout = replace(self.work, files=files, entry=entry), replace(self.layout, written=(entry,))
+        return replace(self, work=work, layout=layout)._configured()
+
+    def version_for(self, work: Work) -> Solution:
+        """Return the version in this work's language."""
+        if work.entry == self.work.entry:
+            return self
+        return next(version for version in self.versions if version.runtime is runtime_for(work.entry))
 
     @property
     def path(self) -> Path:
@@ -108,13 +136,16 @@ class Solution(AnswerKey):
 
     def wanted(self, releases: Sequence[Release]) -> Wanted:
         """Return what this assignment's work is recognised by."""
-        return replace(self._wanted, releases=releases)
+        own = [part for release in releases if (part := _part_in(release, self.runtime))]
+        return replace(self._wanted, releases=own or [_part_in(self.release(), self.runtime) or self.release()])
 
     def find(self, files: dict[str, bytes], releases: Sequence[Release]) -> tuple[Found, Writing]:
         """Return the work and the written answers in an upload. Raises Unusable."""
-        files, wanted = Reader().unzip(files), self.wanted(releases)
-        found, has_prompts = self.runtime.find_work(files, wanted), any(q.prompt for q in self.assignment.questions)
-        return found, self.runtime.find_writing(files, found, wanted) if has_prompts else Writing()
+        languages = [version.wanted(releases) for version in self.versions]
+        found, writing = find(Reader().unzip(files), languages, any(q.prompt for q in self.assignment.questions))
+        runtime = runtime_for(found.work.entry)
+        whole = (release for release in reversed(releases) if _part_in(release, runtime) == found.release)
+        return replace(found, release=next(whole, releases[-1])), writing
 
     def screen(self, files: dict[str, bytes], releases: Sequence[Release]) -> tuple[str, list[str]]:
         found, writing = self.find(files, releases)
@@ -123,7 +154,8 @@ class Solution(AnswerKey):
             raise Unusable("foreign", file=found.file)
         if is_blank(found, writing):
             raise Unusable("foreign" if found.is_foreign else "untouched", file=found.file)
-        to_write = (name for name in self.written if self.work.files.get(name) != found.release.starter.get(name))
+        own = self.version_for(found.work)
+        to_write = (name for name in own.written if own.work.files.get(name) != found.release.starter.get(name))
         missing = [name for name in to_write if name not in found.origins]
         missing += [p for p in self.assignment.collect if not any(matches(name, [p]) for name in found.work.collected)]
         return work_hash(found, writing), missing
@@ -136,6 +168,8 @@ class Solution(AnswerKey):
             file: (*(n for n in _definitions(body) if n in words), *(n for n in assigned(body) if n in asked.names))
             for file, body in self._statements.items()
         }
+        if self.work.entry not in by_file:
+            by_file[self.work.entry] = tuple(name for name in self.runtime.names(self.work) if name in words)
         return Wanted(
             self.work.entry,
             (),
@@ -163,7 +197,8 @@ class Solution(AnswerKey):
 
     def release(self) -> Release:
         try:
-            return self.starter()
+            starters = [version.starter().starter for version in self.versions]
+            return Release({name: text for starter in starters for name, text in starter.items()}, self.work.entry)
         except UserError:  # Bad markers are for `verify` to report; they change no mark.
             return Release(dict.fromkeys(self.written, b""), self.work.entry)
 
@@ -176,7 +211,7 @@ class Solution(AnswerKey):
             if name.endswith(".py") and ("/" not in name or name in code)
             else content
             for name, content in self._graded_on().items()
-            if name != "mistakes.py"
+            if name not in ("mistakes.py", "mistakes.R")
         }
         # A question's points are applied when marks are read.
         questions = sorted((q.id, bool(q.prompt)) for q in self.assignment.questions)
@@ -186,6 +221,7 @@ class Solution(AnswerKey):
 
     def digest(self) -> str:
         settings = f"{self.seed} {self.config.limits} {self.config.forbid} {self.assignment.questions} {self.others}"
+        settings += stamp() if f"{self.id}.R" in self.files else ""  # Work that waited for R is graded again.
         return digest_of(self._graded_on() | {"": f"{settings}{self._roles() + self._rules() or ''}".encode()})
 
     def _rules(self) -> list[object]:
@@ -196,11 +232,19 @@ class Solution(AnswerKey):
     def _roles(self) -> list[object]:
         """Return which files have which job, or nothing for the default."""
         roles: list[object] = [self.layout.written, self.layout.given, sorted(self.assignment.collect)]
-        return [] if roles == [(f"{self.id}.py",), (), []] else roles
+        return [] if roles == [(self.id + self.runtime.suffix,), (), []] else roles
 
     def _graded_on(self) -> dict[str, bytes]:
         used = {*self.work.files, *self.work.collected}
         return {name: data for name, data in self.files.items() if name in used or not _NOT_GRADED_ON.fullmatch(name)}
+
+
+def _part_in(release: Release, runtime: Runtime) -> Release | None:
+    """Return the release without the starters of other languages, if it has one in this."""
+    stem = posixpath.splitext(release.entry)[0]
+    others = {stem + other.suffix for other in RUNTIMES if other is not runtime}
+    starter = {name: text for name, text in release.starter.items() if name not in others}
+    return Release(starter, stem + runtime.suffix) if stem + runtime.suffix in starter else None
 
 
 def _definitions(body: list[ast.stmt]) -> list[str]:

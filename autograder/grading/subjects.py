@@ -14,7 +14,7 @@ class Subjects:
     """What it learns from the reference is worked out when first needed, and kept for the rest of the class."""
 
     def __init__(self, runner: Runner) -> None:
-        self._runner, solution = runner, runner.suite.solution
+        self._runner, solution = runner, runner.solution
         self._outline = functools.cache(lambda: solution.runtime.outline(solution.work))
         self._outcomes: dict[Check, Outcome] = {}
         self.needs_state = functools.cache(lambda check: bool(runner.run_reference([check]).lost))

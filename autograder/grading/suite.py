@@ -22,13 +22,14 @@ from autograder.grading.solution import Solution
 from autograder.kit.checks.check import Check, describe
 from autograder.kit.checks.check_run import CheckRun, Withheld
 from autograder.kit.checks.fixtures import CheckPlugin
-from autograder.kit.checks.mistakes import Mistake, declared
 from autograder.kit.checks.steps import Code, Step
 from autograder.kit.checks.verdict import blamed_call, conclude
 from autograder.kit.errors import UserError
 from autograder.kit.objects.permits import Permits, Unlearnt
 from autograder.kit.programs.program import Program
 from autograder.kit.results import CheckResult
+from autograder.kit.work import RunConfig
+from autograder.languages.known_mistake import KnownMistake
 
 # Each adds work to every check and has no use here.
 _UNUSED_PLUGINS = "cacheprovider logging warnings faulthandler unraisableexception threadexception subtests"
@@ -107,7 +108,9 @@ class Suite(CheckPlugin):
         self.import_reference = self._reference.module
         self.run_reference = lambda arguments: run_reference(self.check_run.program, solution.work, arguments)
         self.checks: list[Check] = []
-        self.mistakes: list[Mistake] = []
+        self.mistakes: list[KnownMistake] = []
+        # By the name of the work's entry, as `Runner` has worked them out.
+        self.configs: dict[str, RunConfig] = {}
         self.failure: BaseException | None = None
         self._error: BaseException | None = None
 
@@ -191,13 +194,15 @@ class Suite(CheckPlugin):
 
     def _import_solution(self) -> None:
         try:
-            if any(check.uses_reference for check in self.checks):
+            if any(check.uses_reference for check in self.checks) and self.solution.runtime.is_importable:
                 self._reference.module(self.solution.work.module)
-            if "mistakes.py" in self.solution.files:
+            if "mistakes.py" in self.solution.files and self.solution.runtime.is_importable:
                 self._reference.module("mistakes")
         except (Exception, SystemExit) as error:
             raise load_error(self.solution, error) from None
-        self.mistakes = list(declared)
+        for version in self.solution.versions:
+            if (file := f"mistakes{version.runtime.suffix}") in version.files:
+                self.mistakes += version.runtime.mistakes(version.text(file), version.work, f"solutions/{version.id}")
 
 
 def _is_plain(item: pytest.Item) -> bool:

@@ -1,4 +1,4 @@
-"""A root folder that holds Python and its libraries and nothing else, made without mounting anything.
+"""A root folder that holds Python, R and their libraries and nothing else, made without mounting anything.
 
 Run this module to fill the folder that AUTOGRADER_JAIL names ahead of time, as an image's build does.
 """
@@ -25,6 +25,7 @@ from autograder.isolation.sweeper import SweptFolder
 from autograder.kit.errors import UserError
 from autograder.kit.files import digest_of
 from autograder.kit.programs.scratch import remove_folder
+from autograder.kit.r.installation import installation
 
 JAIL_VARIABLE = "AUTOGRADER_JAIL"
 _DEVICES = ("/dev/null", "/dev/urandom")
@@ -81,7 +82,7 @@ class Jail:
             self._describe_machine()
 
     def _fill(self) -> None:
-        whole, libraries = [*python_paths(), *map(Path, SYSTEM_DATA)], shared_library_paths()
+        whole, libraries = [*python_paths(), *_r_paths(), *map(Path, SYSTEM_DATA)], shared_library_paths()
         trees = {path.resolve() for path in whole if path.exists()}
         for tree in trees:
             if self.folder.is_relative_to(tree):
@@ -171,6 +172,11 @@ def _beside_the_libraries() -> str:
     return next((place for place in places if os.stat(place).st_dev == os.stat(sys.prefix).st_dev), places[-1])
 
 
+def _r_paths() -> list[Path]:
+    found = installation()
+    return list(map(Path, found.folders)) if found else []
+
+
 def _installed() -> str:
     """Changes when a package is added, removed or upgraded: the names of their records hold their versions."""
     records = {str(record): b"" for path in python_paths() for record in path.glob("*-info")}
@@ -178,6 +184,8 @@ def _installed() -> str:
         records |= {
             str(file): b"%d" % file.lstat().st_mtime_ns for file in (path, *path.rglob("*.py")) if file.is_file()
         }
+    # Installing a package changes the time of the folder that it goes into.
+    records |= {str(f): b"%d" % f.stat().st_mtime_ns for path in _r_paths() for f in (path, *path.glob("*library"))}
     return digest_of({**records, "": f"{sys.version} {python_paths()}".encode()})
 
 

@@ -26,7 +26,8 @@ class SeparateUser:
         folder, user = Path(scratch), self._jail.next_user()
         inside = Path("/", folder.relative_to(self._jail.root))
         for data in readable:
-            _bring_in(data, folder)
+            if not (self._jail.root / data.lstrip("/")).exists():
+                _bring_in(data, folder)
         for path in [folder, *folder.rglob("*")]:
             os.chown(path, user, user, follow_symlinks=False)
         stand_ins.keep_own_status()

@@ -7,6 +7,7 @@ from typing import Any, Callable
 
 from autograder.kit.cell_causes import CELL_CAUSES
 from autograder.kit.differences import DIFFERENCES, WHY_UNSENDABLE
+from autograder.kit.r.causes import R_CAUSES
 from autograder.kit.rule_causes import RULE_CAUSES
 
 
@@ -22,7 +23,7 @@ class Cause:
     facts: dict[str, Any] = field(default_factory=dict, hash=False)
 
     def __str__(self) -> str:
-        wording = _WORDING[self.code]
+        wording = _IN_DIALECT.get(self.facts.get("dialect", ""), {}).get(self.code) or _WORDING[self.code]
         sentences = [wording.format_map(self.facts) if isinstance(wording, str) else wording(self.facts)]
         if "because" in self.facts:
             sentences.append(str(Cause(**self.facts["because"])))
@@ -45,7 +46,13 @@ _ERROR_ADVICE = {
     "IndexError": "An index is out of range. Python counts from 0.",
 }
 # What confinement denies and a laptop allows.
-DENIED = {"network": "the network", "program": "another program", "path": "a file or folder outside your work"}
+DENIED = {
+    "network": "the network, which grading denies",
+    "program": "another program, which grading denies",
+    "path": "a file or folder outside your work, which grading denies",
+    "package": "a package that grading lacks",
+}
+_IN_DIALECT = {"r": R_CAUSES}
 
 
 def _raised(facts: dict[str, Any]) -> str:
@@ -56,7 +63,7 @@ _WORDING: dict[str, str | Callable[[dict[str, Any]], str]] = {
     # Gradebooks from before causes had codes hold only the words.
     "recorded": "{text}",
     "our_fault": "This check could not be run. That is a fault on our side, not yours.",
-    "denied": lambda facts: f"Your code needs {DENIED[facts['what']]}, which grading denies. So a person marks it.",
+    "denied": lambda facts: f"Your code needs {DENIED[facts['what']]}. So a person marks it.",
     "followed_through": lambda facts: (
         f"This fails only through {' and '.join(f'`{name}`' for name in facts['names'])}, so it keeps its points."
     ),
@@ -99,6 +106,7 @@ _WORDING: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "rest_skipped": "After so many slow lines, those below here were run only if one of your functions needs them.",
     "line_raised": "This part of your file could not run. {error}: {message}",
     "line_reads_input": "This line waits for someone to type, so it was skipped.",
+    "line_not_needed": "Grading skips `{name}()`, which is for your own computer. You can remove it.",
     "line_exits": "This line ends the program, so it was skipped.",
     "line_overwrites": "This line replaces your function `{name}`. The function was kept. Use another name here.",
     # Notes on what works only on the student's own computer.

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Callable
 
+from autograder.kit.dialect import Dialect
 from autograder.kit.files import decode_source
 from autograder.kit.programs.limits import Limits
 from autograder.kit.rules import Rules
@@ -73,6 +74,7 @@ class RunConfig:
     forbid: tuple[str, ...] = ()
     rules: Rules = Rules()
     keeps_figures: bool = False
+    dialect: Dialect = Dialect()
 
 
 def is_bundle_file(name: str) -> bool:

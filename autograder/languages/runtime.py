@@ -7,15 +7,38 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol
 
 from autograder.course.settings import Question
+from autograder.kit.dialect import Dialect
 from autograder.kit.slips.slip import Slip, Symptom
 from autograder.kit.work import Work
 from autograder.languages.found import Found, Wanted, Writing
+from autograder.languages.known_mistake import KnownMistake
 from autograder.languages.outline import Outline
 from autograder.languages.python.runtime import PythonRuntime
+from autograder.languages.r.runtime import RRuntime
 from autograder.languages.release import Release
 
 
 class Runtime(Protocol):
+    name: str
+    suffix: str
+    # Whether the checks can import a reference. If not, it answers from a process of its own.
+    is_importable: bool
+
+    def lacks(self) -> str:
+        """Return the command that installs the language, if this machine cannot run it."""
+
+    def dialect(self, reference: Work, folder: str) -> Dialect:
+        """Return what the checks need to run such work. Raises UserError, which names the file in `folder`."""
+
+    def names(self, reference: Work) -> dict[str, bool]:
+        """Return whether each name that the entry defines is a function's."""
+
+    def mistakes(self, source: str, reference: Work, folder: str) -> list[KnownMistake]:
+        """Return the mistakes in the text of the language's own file of them. Raises UserError."""
+
+    def claims(self, name: str, content: bytes) -> bool:
+        """Return whether this file of an upload is code in this language."""
+
     def starter(
         self,
         reference: Work,
@@ -42,7 +65,9 @@ class Runtime(Protocol):
         """Return the written answers of an upload, and all other text that the student added."""
 
 
-_BY_SUFFIX: dict[str, Runtime] = {".py": PythonRuntime()}
+# An assignment's first reference, in this order, is the one that the checks compare with.
+RUNTIMES: tuple[Runtime, ...] = (PythonRuntime(), RRuntime())
+_BY_SUFFIX = {runtime.suffix: runtime for runtime in RUNTIMES}
 
 
 def runtime_for(entry: str) -> Runtime:

@@ -21,6 +21,8 @@ UNUSABLE_WORDS = {
     "other_format": "There is no {entry}. The work may be in {files}, which cannot be graded in that form.",
     "not_code": "{file} is not Python code.",
     "not_r": "{file} is not R code, or has its code outside R chunks.",
+    "not_installed": "{file} is in {language}, which the grader lacks. Staff can install it with `{command}`, "
+    "and grade again.",
     "several_works": "More than one file could be the answer: {files}. Keep one.",
     "several_notebooks": "More than one file could be {notebook}: {files}. Keep one.",
     "unknown_notebook": "There is no {notebook}. If {file} is it, rename it, and if not, remove it.",

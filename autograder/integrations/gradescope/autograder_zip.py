@@ -28,7 +28,7 @@ def autograder_zip(course: Course, solution: Solution, memory_mb: int, minutes: 
     graded_on = {name: content for name, content in solution.files.items() if not _FOR_READERS.fullmatch(name)}
     graded_on |= solution.work.collected
     files |= {f"course/solutions/{solution.id}/{name}": content for name, content in graded_on.items()}
-    keys = {"id", "title", "limits", "forbid", "require", "questions", "files", "given", "collect"}
+    keys = {"id", "title", "limits", "forbid", "require", "questions", "files", "given", "collect", "follow_through"}
     assignment = solution.assignment.model_dump(mode="json", include=keys)
     texts = {
         "course/course.yml": yaml.safe_dump({"title": course.title, "seed": course.seed, "assignments": [assignment]}),

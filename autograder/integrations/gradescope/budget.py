@@ -36,7 +36,7 @@ def examine_within(
     grader = examiner.grader
 
     def budget_for(work: Work) -> Budget:
-        config = grader.solution.config
+        config = grader.solution.version_for(work).config
         for libraries in {config.libraries, libraries_to_preload(work, config)}:
             grader.runner.launcher.launch(libraries).stop()  # What they take can be measured only once they are loaded.
         if time.monotonic() > (started + deadline) / 2:

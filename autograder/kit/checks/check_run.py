@@ -19,7 +19,7 @@ from autograder.kit.causes import Cause
 from autograder.kit.checks.answers import letter_in
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.seeding import seed_globals
-from autograder.kit.checks.steps import Code, Step, code_for, shown_value
+from autograder.kit.checks.steps import Code, Step, shown_value
 from autograder.kit.checks.structure import names_in_probe
 from autograder.kit.checks.summaries import summarise
 from autograder.kit.objects.handles import Handle, Running, address_of, new_handle
@@ -182,7 +182,7 @@ class CheckRun:
         ]
 
     def code_for(self, step: Step) -> Code:
-        code = code_for(step, self._steps if step.has_objects else (), self._link)
+        code = self.program.config.dialect.code_for(step, self._steps if step.has_objects else (), self._link)
         if self._link.temp_roots:  # The files are inputs too, and may be graded ones.
             return Code(code.text, False)
         return Code(f"# Some steps are left out.\n{code.text}", False) if self._is_cut and step.has_objects else code
@@ -215,9 +215,9 @@ class CheckRun:
         raise NoAnswer(str(self.fatal))
 
     def _is_a_raise(self, where: Location | None) -> bool:
-        """Return whether the work itself raises at this line. Libraries raise NotImplementedError for slips too."""
+        """Return whether the work itself raises at this line."""
         lines = self.program.work.listing.get(where.file, "").split("\n")[where.line - 1 : where.line] if where else []
-        return any(re.match(r"[^#]*\braise\b", line) for line in lines)
+        return any(re.match(self.program.config.dialect.stub_line, line) for line in lines)
 
     def _ask(self, step: Step, question: Callable[[bytes], Any], is_own: bool) -> None:
         generators: list[np.random.Generator] = []
@@ -320,7 +320,7 @@ class CheckRun:
         # It would end the check's own loop, as in `all(map(student.f, cases))`.
         if isinstance(error, StopIteration) and step.operation != "next" and not self.permits.here(f"stop {step.name}"):
             return plain_exception(RuntimeError, ("StopIteration",), "StopIteration")
-        return error
+        return self.program.config.dialect.raised(error)
 
     def _keep(self, step: Step, link: Any) -> None:
         size = len(step.arguments) + (len(step.reply.encoded) if isinstance(step.reply, Returned) else 0)

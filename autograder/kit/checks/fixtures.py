@@ -89,6 +89,8 @@ class CheckPlugin:
             return Script(self)
         if name == "submitted":
             return dict(self.check_run.program.work.collected)
+        if name == "language":
+            return self.check_run.program.config.dialect.name
         if name == "student":
             return StudentModule(self._entry, self.imports.names, is_imported=False)
         return _Reference(self, "")
@@ -139,6 +141,11 @@ def script(pytestconfig: pytest.Config) -> Any:
 @pytest.fixture(scope="session")
 def submitted(pytestconfig: pytest.Config) -> Any:
     return pytestconfig.stash[_PLUGIN].fixture_value("submitted")
+
+
+@pytest.fixture
+def language(pytestconfig: pytest.Config) -> Any:
+    return pytestconfig.stash[_PLUGIN].fixture_value("language")
 
 
 @pytest.fixture

@@ -22,7 +22,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 @dataclass(frozen=True)
 class Mistake:
     target: str
-    hint: str
+    # By language. The empty name stands for any.
+    hints: dict[str, str]
     function: Callable[..., Any]
 
     @property
@@ -34,15 +35,21 @@ class Mistake:
 declared: list[Mistake] = []
 
 
-def mistake(target: str, *, hint: str) -> Callable[[Function], Function]:
+def mistake(target: str, *, hint: str | dict[str, str], only: str = "") -> Callable[[Function], Function]:
     """Mark a function or class as a wrong version of the reference's `target`. Work that answers alike gets `hint`.
 
     The target is like `total`, `Account`, `Account.take` or `geo.shapes.area`. For a variable, the function returns the
     wrong value. For `__main__`, the function is run in place of the whole script.
+
+    `hint` may be a dict with the words for "python" and for "r". `only` names the one language that gets the hint.
     """
+    hints = {only: hint} if isinstance(hint, str) else hint
+    hints = {language.lower(): " ".join(words.split()) for language, words in hints.items()}
+    if unknown := hints.keys() - {"", "python", "r"}:
+        raise ValueError(f'`{min(unknown)}` is not a language. Write "python" or "r".')
 
     def declare(function: Function) -> Function:
-        declared.append(Mistake(target, " ".join(hint.split()), function))
+        declared.append(Mistake(target, hints, function))
         return function
 
     return declare

@@ -12,10 +12,10 @@ from autograder.kit.causes import Cause
 from autograder.kit.checks.check_run import CheckRun
 from autograder.kit.checks.compare import Mismatch
 from autograder.kit.checks.credit import Credit
-from autograder.kit.checks.display import show
 from autograder.kit.checks.script import with_script
 from autograder.kit.checks.steps import Step
 from autograder.kit.checks.structure import with_rules
+from autograder.kit.dialect import Dialect
 from autograder.kit.errors import printable, shorten
 from autograder.kit.objects.handles import Refused
 from autograder.kit.programs.launcher import SandboxFault
@@ -27,7 +27,10 @@ from autograder.kit.results import CheckResult, CheckStatus, Evidence
 
 def conclude(run: CheckRun, error: BaseException | None) -> CheckResult:
     """Return the result of a check that ended with `error`, or with None."""
-    return with_rules(_judge(run, error), run.program.work, run.program.config.rules, run.reached)
+    result, config = _judge(run, error), run.program.config
+    if result.cause:
+        result = replace(result, cause=config.dialect.worded(result.cause))
+    return with_rules(result, run.program.work, config.rules, run.reached)
 
 
 def _judge(run: CheckRun, error: BaseException | None) -> CheckResult:
@@ -130,17 +133,20 @@ def _explain(run: CheckRun, error: BaseException, call: Step | None) -> tuple[Ch
             cause = cause.because(out_of_memory(run.program.config.limits))
         kind = printable(type(error).__name__)
         return "failed", cause, Evidence(reply.message if kind == reply.error else f"{kind}: {reply.message}")
-    cause, evidence = _explain_objection(error, call)
+    dialect = run.program.config.dialect
+    cause, evidence = _explain_objection(error, call, dialect)
     if not isinstance(reply, Returned) or (call and call.operation == "run"):
         return "failed", cause, evidence
-    return "failed", cause, replace(evidence, got=show(reply.value))
+    return "failed", cause, replace(evidence, got=dialect.show(reply.value, name))
 
 
-def _explain_objection(error: BaseException, call: Step | None) -> tuple[Cause, Evidence]:
+def _explain_objection(error: BaseException, call: Step | None, dialect: Dialect) -> tuple[Cause, Evidence]:
     """Explain an error that the check's own code raised."""
     if isinstance(error, Mismatch):
-        took = "" if _returned(call, error.actual) else f"From your answer the check took {show(error.actual)}."
-        evidence = Evidence(f"{took} {error.difference.detail}".strip(), expected=show(error.expected))
+        whole = call.name if call and _returned(call, error.actual) else ""
+        took = "" if _returned(call, error.actual) else f"From your answer the check took {dialect.show(error.actual)}."
+        message = f"{took} {dialect.detail(error.difference)}".strip()
+        evidence = Evidence(message, expected=dialect.show(error.expected, whole))
         return error.difference.cause, evidence
     message = shorten(printable(_text_of(error)), 1000)
     if isinstance(error, pytest.fail.Exception) and message.startswith("DID NOT RAISE"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import json
 import os
 import signal
 import sys
@@ -29,6 +30,7 @@ class Connection:
     ) -> None:
         """Start the process, with none of the work loaded yet. Raises SandboxFault."""
         self._lines = {name: work.files[name].count(b"\n") + 1 for name in sources}
+        dialect = config.dialect
         with our_fault():
             self.scratch = Scratch(work.files, config.data, launcher.scratch_root)
             try:
@@ -37,10 +39,11 @@ class Connection:
                 self.scratch.remove()
                 raise
         self.pid = self._process.pid
-        readable = (str(config.data),) if config.data else ()
+        readable = (*([str(config.data)] if config.data else []), *dialect.readable())
         memory_mb = config.limits.memory_mb
         start = str(self.scratch.path), work.entry, tuple(sources), memory_mb, config.forbid, readable, work.written
-        self._start(messages.Start(*start, config.keeps_figures, work.stand_ins))
+        signatures = json.dumps(dialect.signatures, default=vars) if dialect.signatures else ""
+        self._start(messages.Start(*start, config.keeps_figures, work.stand_ins, dialect.loader, signatures))
         self.watch = Watch(self.pid, self.scratch, config.limits, deadline)
 
     def send(self, request: object) -> None:

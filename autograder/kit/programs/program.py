@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import gc
-import re
 import time
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -36,7 +35,6 @@ _MAX_CALLBACK_BYTES = 256 * 2**20
 _MAX_NESTING = 300
 _MAX_EFFECTS, _MAX_EFFECT_BYTES = 4, 100_000
 _MEANWHILE = (messages.Class, messages.Changed, messages.Apply, messages.Borrow)
-_SLOW_IMPORT = re.compile(r"^[ \t]*(?:import|from) +(torch|autograder\.kit\.untrusted\.shell)\b", re.MULTILINE)
 
 
 class Program:
@@ -69,6 +67,8 @@ class Program:
         self.denial: Denied | None = None
         # Answers for the work's `stand_ins`.
         self.relay: Callable[[Program, messages.Borrow], Reply] | None = None
+        # Is told of each question, with its answer and `Link.effects`.
+        self.observer: Callable[[Question, Reply, list[bytes]], None] | None = None
         # Whether the next check gets only a moment.
         self.is_hurried = False
         # Whether only the status of its checks is wanted, so that no time is spent on why one fails.
@@ -141,6 +141,8 @@ class Program:
             raise self._end(error) from None
         finally:
             self._depth -= 1
+        if self.observer:
+            self.observer(question, reply, self.link.effects)
         if isinstance(reply, Raised) and reply.error == "MemoryError":
             self.close()  # What it still holds would starve the next check.
         elif isinstance(reply, Raised) and reply.error == "OSError":
@@ -273,7 +275,8 @@ class Program:
         if self._first_load:
             self._first_load = False
             notes = by_location([*self.notes, *notes])
-            self.notes = [n for n in notes if not (self.config.rules.is_script and _comes_of_no_input(n.cause))]
+            notes = [n for n in notes if not (self.config.rules.is_script and _comes_of_no_input(n.cause))]
+            self.notes = [replace(note, cause=self.config.dialect.worded(note.cause)) for note in notes]
 
     def _skip_step(self, stopped: Stopped) -> None:
         step, self._last_stop = self._step, stopped.cause
@@ -307,15 +310,14 @@ def _lacks_a_name(question: Question, reply: Reply) -> bool:
 
 def libraries_to_preload(work: Work, config: RunConfig) -> tuple[str, ...]:
     """Return the libraries to import before the work is loaded."""
-    brought = sorted({name for text in work.listing.values() for name in _SLOW_IMPORT.findall(text)})
-    return tuple(dict.fromkeys([*config.libraries, *brought]))
+    return tuple(dict.fromkeys([*config.libraries, *config.dialect.libraries(work.listing)]))
 
 
 def _cause_of(problem: LoadProblem) -> Cause:
     if problem.kind == "forbidden":
         return Cause("line_forbidden", {"rule": problem.text})
-    if problem.kind == "overwrites":
-        return Cause("line_overwrites", {"name": problem.text})
+    if problem.kind in ("overwrites", "skipped"):
+        return Cause("line_overwrites" if problem.kind == "overwrites" else "line_not_needed", {"name": problem.text})
     if problem.error in ("EOFError", "SystemExit"):
         return Cause("line_reads_input" if problem.error == "EOFError" else "line_exits")
     return Cause("line_raised", {"error": problem.error, "message": problem.text})

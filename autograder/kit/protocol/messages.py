@@ -42,6 +42,9 @@ class Start:
     keeps_figures: bool = False
     # See `Work.stand_ins`.
     stand_ins: tuple[str, ...] = ()
+    # See `Dialect`. The signatures are JSON.
+    loader: str = "autograder.kit.untrusted.loader:Loader"
+    signatures: str = ""
 
 
 @dataclass
@@ -73,7 +76,7 @@ class LoadStep:
 
 @dataclass
 class LoadProblem:
-    """`kind` is "raised" (an `error` and its text), "forbidden" (a rule) or "overwrites" (a function's name)."""
+    """`kind` is "raised" (an `error` and its text), "forbidden" (a rule), or "overwrites" or "skipped" (a name)."""
 
     kind: str
     text: str
@@ -253,7 +256,7 @@ class Unsendable(Reply):
 
 @dataclass
 class Denied:
-    """The work needs what confinement denies. `what` is "network", "program" or "path", and `detail` says which."""
+    """The work needs what confinement denies. `what` is a key of `causes.DENIED`, and `detail` says which."""
 
     what: str
     detail: str

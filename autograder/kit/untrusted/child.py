@@ -12,6 +12,7 @@ import io
 import itertools
 import os
 import pickle
+import pkgutil
 import signal
 import sys
 import tempfile
@@ -47,12 +48,16 @@ _WHILE_WAITING = (*messages.REQUESTS, messages.Returned, messages.Raised)
 
 
 def preload(libraries: list[str]) -> None:
+    """Import the libraries. Text after a module's name and a space is passed to its function `start`."""
     gc.disable()  # Collecting while libraries load finds nothing, and takes a fifth of the time.
     for library in ["numpy.random", "cloudpickle", *libraries]:
+        name, _, settings = library.partition(" ")
         try:
-            importlib.import_module(library)
+            module = importlib.import_module(name)
         except ImportError:
             continue  # The student's own import then fails, and names the line.
+        if settings:
+            module.start(settings)
     gc.freeze()  # Else each fork's first collection would copy every page that holds an object.
     gc.enable()
 
@@ -171,7 +176,7 @@ class Child:
         tempfile.tempdir = scratch
         sys.dont_write_bytecode = True
         sys.argv = [start.entry]
-        self.loader = Loader(start, self.announce)
+        self.loader: Loader = pkgutil.resolve_name(start.loader)(start, self.announce)
         self.loader.replacements = Replacements(start.stand_ins, self.borrow)
         if start.keeps_figures:
             with open(self.loader.path, encoding="utf-8") as file:
@@ -223,6 +228,7 @@ class Child:
             self.figures.end()
         DENIALS.begin_check()
         self.randomness.seed(seed)
+        self.loader.seed(seed)
         if "matplotlib" in sys.modules:
             with contextlib.suppress(Exception):
                 sys.modules["matplotlib"].use("Agg")  # The file may have asked for a window.

@@ -130,6 +130,10 @@ class Denials:
         """Report that the running code wants the output of a command that was not run, as in `x = !command`."""
         self._report(Denied("program", command[:300], None))
 
+    def report(self, denial: Denied) -> None:
+        """Report a denial that another language has noticed."""
+        self._report(denial)
+
     def flush(self) -> None:
         """Pass on what another thread or a fork has met."""
         if self._watching and (size := int.from_bytes(self._mailbox[:2], "little")):

@@ -86,6 +86,9 @@ class Loader:
                     importlib.import_module(library)
         self._request = self._step = None
 
+    def seed(self, seed: int) -> None:
+        """Seed the language's own generator. `Randomness` sees to Python's."""
+
     def has_line_for(self, name: str) -> bool:
         """Return whether a line of the entry starts with the name, as one that failed to set it does."""
         return bool(re.search(rf"^{re.escape(name)}\b", _text_of(self.path), re.MULTILINE))

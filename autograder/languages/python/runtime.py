@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from autograder.course.settings import Question
+from autograder.kit.dialect import Dialect
 from autograder.kit.errors import UserError
 from autograder.kit.slips.proposals import propose
 from autograder.kit.slips.slip import Slip, Symptom
@@ -13,6 +15,7 @@ from autograder.kit.work import Work, module_name
 from autograder.languages.added_text import find_writing
 from autograder.languages.finding import find_module
 from autograder.languages.found import Found, Wanted, Writing
+from autograder.languages.known_mistake import KnownMistake
 from autograder.languages.python.asked import asked_by
 from autograder.languages.python.file_set import find_file_set, unstarted
 from autograder.languages.python.notebook import is_in_r
@@ -27,6 +30,28 @@ from autograder.languages.whole_upload import find_work
 
 
 class PythonRuntime:
+    name, suffix, is_importable = "Python", ".py", True
+
+    def lacks(self) -> str:
+        return ""
+
+    def dialect(self, reference: Work, folder: str) -> Dialect:
+        return Dialect()
+
+    def names(self, reference: Work) -> dict[str, bool]:
+        from autograder.kit.objects.imports import names_in
+
+        return names_in({reference.entry: reference.files[reference.entry]})[reference.module]
+
+    def mistakes(self, source: str, reference: Work, folder: str) -> list[KnownMistake]:
+        """Return those that mistakes.py declared when the checks imported it."""
+        from autograder.kit.checks.mistakes import declared, with_mistake
+
+        return [
+            KnownMistake(one.name, one.target, one.hints, partial(with_mistake, reference, source.encode(), index))
+            for index, one in enumerate(declared)
+        ]
+
     def starter(
         self,
         reference: Work,

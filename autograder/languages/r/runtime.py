@@ -5,19 +5,41 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from autograder.course.settings import Question
+from autograder.kit.r.installation import INSTALL, installation
 from autograder.kit.slips.slip import Slip, Symptom
 from autograder.kit.work import Work
 from autograder.languages.added_text import find_writing
 from autograder.languages.finding import find_module
 from autograder.languages.found import Found, Wanted, Writing
+from autograder.languages.known_mistake import KnownMistake
+from autograder.languages.r.dialect import RDialect
 from autograder.languages.r.outline import ROutline
 from autograder.languages.r.reading import R, claims, without_by_products
-from autograder.languages.r.starter import starter
+from autograder.languages.r.starter import require_valid, starter
+from autograder.languages.r.tags import mistakes_in, signatures_in
 from autograder.languages.release import Release
 from autograder.languages.whole_upload import find_work
 
 
 class RRuntime:
+    name, suffix, is_importable = "R", ".R", False
+
+    def lacks(self) -> str:
+        return "" if installation() else INSTALL
+
+    def dialect(self, reference: Work, folder: str) -> RDialect:
+        require_valid(reference.source, f"{folder}/{reference.entry}")
+        return RDialect(signatures_in(reference, folder))
+
+    def names(self, reference: Work) -> dict[str, bool]:
+        outline = ROutline(reference)
+        names = dict.fromkeys(outline.variables, False) | dict.fromkeys(outline.functions, True)
+        return {name.rpartition(":")[2]: is_function for name, is_function in names.items()}
+
+    def mistakes(self, source: str, reference: Work, folder: str) -> list[KnownMistake]:
+        require_valid(source, f"{folder}/mistakes.R")
+        return mistakes_in(source, reference, folder)
+
     def starter(
         self,
         reference: Work,

@@ -1,0 +1,62 @@
+"""What the checks need to know of the language of the work: how it is started, and how feedback writes its code."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from autograder.kit.causes import Cause
+
+if TYPE_CHECKING:  # These need numpy, which the command line starts without.
+    from autograder.kit.checks.steps import Code, Step
+    from autograder.kit.forms import Signature
+    from autograder.kit.values.base import Difference
+
+_SLOW_IMPORT = re.compile(r"^[ \t]*(?:import|from) +(torch|autograder\.kit\.untrusted\.shell)\b", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """This is Python's. Another language's Runtime has a subclass."""
+
+    name: ClassVar[str] = "python"
+    # The class that loads the work on the confined side.
+    loader: ClassVar[str] = "autograder.kit.untrusted.loader:Loader"
+    # A line that says that its function is not written yet. Libraries raise NotImplementedError for slips too.
+    stub_line: ClassVar[str] = r"[^#]*\braise\b"
+    # By the name of each of the reference's functions and variables, for a language whose values need forms.
+    signatures: Mapping[str, Signature] | None = field(default=None, hash=False)
+
+    def libraries(self, listing: Mapping[str, str]) -> list[str]:
+        """Return what the process should import before it loads this work. See `child.preload`."""
+        return sorted({name for text in listing.values() for name in _SLOW_IMPORT.findall(text)})
+
+    def readable(self) -> tuple[str, ...]:
+        """Return the folders that the language needs besides Python's."""
+        return ()
+
+    def raised(self, error: BaseException) -> BaseException:
+        """Return what a check sees of an error of the work's."""
+        return error
+
+    def worded(self, cause: Cause) -> Cause:
+        """Return the cause with what it needs to be worded for this language."""
+        return cause
+
+    def show(self, value: Any, answer_of: str = "") -> str:
+        """Return a value as a beginner would type it. `answer_of` names the function, if it is a whole answer."""
+        from autograder.kit.values.base import show
+
+        return show(value)
+
+    def detail(self, difference: Difference) -> str:
+        """Return where two values differ."""
+        return difference.detail
+
+    def code_for(self, step: Step, earlier: Sequence[Step], link: Any) -> Code:
+        """Return code that repeats a step of a check."""
+        from autograder.kit.checks.steps import code_for
+
+        return code_for(step, earlier, link)

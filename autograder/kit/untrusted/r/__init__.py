@@ -1,0 +1,1 @@
+"""Runs work in R, which is embedded in the confined process."""
