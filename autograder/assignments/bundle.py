@@ -10,12 +10,14 @@ import json
 import re
 import shlex
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from autograder.assignments.excerpt import imported_packages
 from autograder.assignments.handout import TEMPLATES, render_handout
 from autograder.assignments.public_checks import functions_in, public_files
+from autograder.assignments.r.bundle import r_files
 from autograder.assignments.student_notebook import student_notebook
 from autograder.course.model import Course
 from autograder.grading.grader import Grader
@@ -29,14 +31,24 @@ _CHECKER_NEEDS = {"charset-normalizer": ">=3.3", "cloudpickle": ">=3", "numpy": 
 
 
 def build_bundle(grader: Grader, course: Course) -> dict[str, bytes]:
+    """Return the handout and the data, with a starter and a checker for each language that the assignment takes."""
+    solution, work = grader.solution, grader.solution.work
+    files = {name.removeprefix(STARTER): data for name, data in solution.files.items() if name.startswith(STARTER)}
+    files |= {name: data for name, data in solution.files.items() if name.startswith("data/")}
+    files |= {name: work.files[name] for name in work.given} | render_handout(course, solution, grader.suite.checks)
+    for version in grader.versions:
+        files |= _LANGUAGE_FILES[version.solution.runtime.suffix](version, files)
+    return files
+
+
+def _python_files(grader: Grader, others: Mapping[str, bytes]) -> dict[str, bytes]:
     solution, work = grader.solution, grader.solution.work
     public = [check for check in grader.suite.checks if check.public]
     excerpts, given = public_files(solution, grader.suite.checks), {name: work.files[name] for name in work.given}
     checks = {file: functions_in(public, file) for file in solution.check_files if file in excerpts}
-    files = {name.removeprefix(STARTER): data for name, data in solution.files.items() if name.startswith(STARTER)}
-    files |= {name: data for name, data in solution.files.items() if name.startswith("data/") or name == "explore.py"}
-    files |= {name: text.encode() for name, text in excerpts.items()} | given | solution.starter().starter
-    files |= read_tree(TEMPLATES / "bundle") | render_handout(course, solution, grader.suite.checks)
+    files = {**others} | {name: data for name, data in solution.files.items() if name == "explore.py"}
+    files |= {name: text.encode() for name, text in excerpts.items()} | solution.starter().starter
+    files |= read_tree(TEMPLATES / "bundle")
     if "conftest.py" in excerpts:
         files["conftest.py"] = _joined(files["conftest.py"].decode(), excerpts["conftest.py"]).encode()
     files["pytest.ini"] += f"testpaths = {shlex.join(checks)}\n".encode()
@@ -63,6 +75,9 @@ def build_bundle(grader: Grader, course: Course) -> dict[str, bytes]:
     if solution.assignment.has_notebook:
         files[f"{solution.id}.ipynb"] = student_notebook(grader, files)
     return files
+
+
+_LANGUAGE_FILES = {".py": _python_files, ".R": r_files}
 
 
 def _joined(ours: str, theirs: str) -> str:

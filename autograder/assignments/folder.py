@@ -83,7 +83,12 @@ class CourseFolder:
     def is_released(self, assignment: Assignment) -> bool:
         """Git keeps only a part of each bundle, so a fresh clone has none that is whole until `release` runs."""
         folder, notebook = self.released_folder(assignment), [f"{assignment.id}.ipynb"] * assignment.has_notebook
-        return all((folder / name).is_file() for name in ("README.md", "checker.pyz", *notebook))
+        is_in_r = (folder / f"{assignment.id}.R").is_file() and assignment.has_notebook
+        needed = ["checker.rds"] * (is_in_r and not (folder / f"{assignment.id}.py").exists()) or [
+            "checker.pyz",
+            *notebook,
+        ]
+        return all((folder / name).is_file() for name in ("README.md", *needed))
 
     def open_assignments(self) -> list[Assignment]:
         """Return the assignments that students can see."""

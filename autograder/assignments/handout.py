@@ -27,6 +27,7 @@ from autograder.kit.errors import UserError, count
 from autograder.kit.results import format_points, total
 from autograder.kit.rules import CONSTRUCTS, Rule
 from autograder.languages.python.notebook import checksum
+from autograder.languages.runtime import RUNTIMES, Runtime
 
 TEMPLATES = Path(__file__).parent / "templates"
 INSTRUCTIONS = "## Check your work and hand it in"
@@ -72,7 +73,8 @@ def render_handout(course: Course, solution: Solution, checks: list[Check]) -> d
     instructions = environment.from_string((TEMPLATES / "instructions.md").read_text("utf-8")).render(
         heading=INSTRUCTIONS,
         entry=solution.work.entry,
-        steps=_steps(assignment),
+        steps="".join(_steps(assignment, v.runtime, is_first=v is solution) for v in solution.versions),
+        is_python=solution.runtime.is_importable,
         assignment=assignment,
         deadline=_deadline_words(course, assignment, Deadline.of(course, assignment)),
         worth=_WORTH,
@@ -93,7 +95,9 @@ def render_handout(course: Course, solution: Solution, checks: list[Check]) -> d
 def for_notebook(readme: str, assignment: Assignment) -> tuple[str, str]:
     """Return a handout's lesson and its terms, without the steps that are taken in a terminal."""
     lesson, _, instructions = readme.rpartition(INSTRUCTIONS)
-    return lesson, instructions.replace(_steps(assignment), "")
+    for runtime in RUNTIMES:
+        instructions = instructions.replace(_steps(assignment, runtime, is_first=runtime is RUNTIMES[0]), "")
+    return lesson, instructions
 
 
 def with_deadline(bundle: dict[str, bytes], course: Course, assignment: Assignment, own: Deadline) -> dict[str, bytes]:
@@ -160,9 +164,10 @@ def _rule_words(rule: Rule) -> str:
     return CONSTRUCTS.get(rule.subject, f"`{rule.subject}`") + (f" in `{rule.function}`" if rule.function else "")
 
 
-def _steps(assignment: Assignment) -> str:
-    template = (TEMPLATES / "steps.md").read_text("utf-8")
-    return jinja2.Environment(keep_trailing_newline=True).from_string(template).render(assignment=assignment)
+def _steps(assignment: Assignment, runtime: Runtime, *, is_first: bool) -> str:
+    source = (TEMPLATES / f"steps{runtime.suffix}.md").read_text("utf-8")
+    template = jinja2.Environment(keep_trailing_newline=True).from_string(source)
+    return template.render(assignment=assignment, is_first=is_first)
 
 
 def _num(value: Any, digits: int = 3) -> str:

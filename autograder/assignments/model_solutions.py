@@ -20,11 +20,12 @@ if TYPE_CHECKING:
 def model_solutions(course: Course, solution: Solution) -> dict[str, bytes]:
     """Return the reference's version of each file that students hand in, and a notebook if it is written in cells."""
     work = solution.work
-    files = dict(work.collected) | {name: work.files[name] for name in solution.written}
-    for name in (name for name in solution.written if name.endswith(".py")):
+    files = dict(work.collected) | {name: v.work.files[name] for v in solution.versions for name in v.written}
+    for name in (name for v in solution.versions for name in v.written if name.endswith(v.runtime.suffix)):
         find_regions(source := files[name].decode(), f"solutions/{solution.id}/{name}")  # It refuses hidden tests too.
         files[name] = without_markers(source).encode()
-    if solution.assignment.has_notebook and (cells := read_percent(files[work.entry].decode())):
+    has_notebook = solution.assignment.has_notebook and solution.runtime.is_importable
+    if has_notebook and (cells := read_percent(files[work.entry].decode())):
         files[f"{solution.id}.ipynb"] = plain_notebook(cells)
         # A released figure has its numbers filled in.
         figures = solution.files | read_tree(course.root / "assignments" / solution.id)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import gzip
 import json
 import os
 import re
@@ -20,6 +21,8 @@ from autograder.assignments import cheats
 from autograder.assignments.bundle import build_bundle
 from autograder.assignments.forbidden_names import idle_rules
 from autograder.assignments.public_checks import functions_in, public_files, secret_imports
+from autograder.assignments.r.bundle import R_CHECKER, R_SETTINGS
+from autograder.assignments.r.proof import r_bundle_works
 from autograder.course.model import Course
 from autograder.grading.grader import Grader
 from autograder.grading.suite import Outcome
@@ -92,7 +95,13 @@ def prove(grader: Grader, course: Course) -> Proven:
         _require(grader, _mistakes_lose_points(version, costs))
         _require(grader, _stub_earns_nothing(version))
     bundle = build_bundle(grader, course)
-    _require(grader, _bundle_keeps_secrets(grader, bundle), _bundle_works(grader, bundle))
+    for version in grader.versions:
+        works = (
+            _bundle_works(version, bundle)
+            if version.solution.runtime.is_importable
+            else r_bundle_works(version, bundle, remarks)
+        )
+        _require(grader, _bundle_keeps_secrets(version, bundle), works)
     counts = len(grader.suite.checks), tuple(costs), SEEDS
     remarks += cheats.remarks(grader) if grader.solution.runtime.is_importable else ()
     return Proven(grader.solution.id, points, *counts, bundle, tuple(remarks))
@@ -219,7 +228,8 @@ def _bundle_keeps_secrets(grader: Grader, bundle: dict[str, bytes]) -> Iterator[
     hidden = {check.function.rpartition("::")[2] for check in grader.suite.checks if not check.public}
     hidden -= {check.function.rpartition("::")[2] for check in grader.suite.checks if check.public}
     for name, content in bundle.items():
-        text = "" if name == CHECKER_FILE else content.decode(errors="replace")
+        content = gzip.decompress(content) if name == R_SETTINGS else content
+        text = "" if name in (CHECKER_FILE, R_CHECKER) else content.decode(errors="replace")
         squeezed = _squeezed(text)
         for file, begin, code in regions:
             if len(code) >= _TELLING_LENGTH and code in squeezed:

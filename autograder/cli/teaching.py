@@ -23,6 +23,7 @@ class Example(StrEnum):
     classes = "classes"
     script = "script"
     package = "package"
+    r = "r"
 
 
 def init(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import gc
 import inspect
 import os
@@ -151,6 +152,14 @@ class Suite(CheckPlugin):
         functions = sorted({check.function for check in self.checks if check.public or with_hidden})
         permits = {function: sorted(self.permits.by_check.get(function, ())) for function in functions}
         return interface_of(self.solution) | {"permits": permits}
+
+    def plain_call(self, check: Check, fixtures: dict[str, Any]) -> tuple[Any, dict[str, Any]] | None:
+        """Return a check's function and its arguments, if it needs only its parameters and these fixtures."""
+        item: Any = self._items[check]
+        known = fixtures | copy.deepcopy(item.callspec.params if hasattr(item, "callspec") else {})
+        if item not in self._plain or not known.keys() >= set(item._fixtureinfo.argnames):
+            return None
+        return item.obj, {name: known[name] for name in item._fixtureinfo.argnames}
 
     def _call_directly(self, item: Any) -> None:
         parameters = item.callspec.params if hasattr(item, "callspec") else {}

@@ -94,13 +94,14 @@ def module_name(file: str) -> str:
 
 def matches(name: str, patterns: Iterable[str]) -> bool:
     """Return whether one of these patterns of course.yml names this file, or a folder that it is in."""
+    return any(re.fullmatch(as_regex(pattern), name) for pattern in patterns)
+
+
+def as_regex(pattern: str) -> str:
+    """Return the regular expression for the files that a pattern of course.yml names."""
     wildcards = {"**/": "(?:[^/]+/)*", "**": ".+", "*": "[^/]*", "?": "[^/]"}
-    for pattern in patterns:
-        parts = re.findall(r"\*\*/?|.", pattern)
-        inside = "" if "*" in pattern.rpartition("/")[2] else "(?:/.+)?"
-        if re.fullmatch("".join(wildcards.get(part, re.escape(part)) for part in parts) + inside, name):
-            return True
-    return False
+    inside = "" if "*" in pattern.rpartition("/")[2] else "(?:/.+)?"
+    return "".join(wildcards.get(part, re.escape(part)) for part in re.findall(r"\*\*/?|.", pattern)) + inside
 
 
 def gather(

@@ -39,6 +39,11 @@ from autograder.workflows.handing_in import (
 
 router = APIRouter()
 _MOST_LISTED = 30
+# By the file of a bundle that sends the work.
+_WAYS_TO_HAND_IN = {
+    "handin.py": {"command": "python handin.py --submit", "files": [".py", ".ipynb"]},
+    "handin.R": {"command": 'source("handin.R")', "files": [".R", ".Rmd", ".qmd"]},
+}
 
 
 @router.get("/")
@@ -89,7 +94,7 @@ def assignment_page(visit: StudentVisit, name: str, everything: bool = False) ->
         attempts=[(a, standings.of(a), visible_result(term, assignment, student, a)) for a in listed],
         cost_words=cost_words,
         result_words=result_words,
-        is_bundle=(folder / "handin.py").is_file(),
+        ways=[way for file, way in _WAYS_TO_HAND_IN.items() if (folder / file).is_file()],
         notebooks=sorted(path.name for path in folder.glob("*.ipynb")),
         handout=handout_html(readme["README.md"].decode(errors="replace")) if readme else "",
     )

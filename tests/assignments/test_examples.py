@@ -18,6 +18,7 @@ CASES = {
     "pandas": ("sales", ["sales.py"], (".sum().reset_index()", ".mean().reset_index()"), 5, "average sale"),
     "classes": ("bank", ["bank.py"], ("cents > self", "cents >= self"), 7, "may be emptied"),
     "script": ("tip", ["tip.py"], ("{bill * 1.1", "{bill * 0.1"), 5, "not the tip alone"),
+    "r": ("growth", ["growth.R"], ("head(levels, -1)", "levels[-1]"), 5, "earlier level"),
     "package": (
         "prices",
         ["econ/__init__.py", "econ/index.py", "econ/wages.py", "basket.csv"],
@@ -26,10 +27,11 @@ CASES = {
         "divide by the index",
     ),
 }
+MARKS = {"classes": (), "r": (pytest.mark.slow, pytest.mark.needs_r)}
 
 
 @pytest.mark.parametrize(
-    "example", [pytest.param(kind.value, marks=() if kind == "classes" else pytest.mark.slow) for kind in Example]
+    "example", [pytest.param(kind.value, marks=MARKS.get(kind, pytest.mark.slow)) for kind in Example]
 )
 def test_an_example_is_released_and_grades_the_reference_the_stub_and_a_mistake(example, tmp_path):
     name, files, edit, score, hint = CASES[example]
@@ -42,7 +44,7 @@ def test_an_example_is_released_and_grades_the_reference_the_stub_and_a_mistake(
     for file in files:
         right = course.read(f"solutions/{name}/{file}")
         course.write({f"in/right/{file}": right, f"in/wrong/{file}": right.replace(*edit)})
-        if file.endswith(".py"):
+        if file.endswith((".py", ".R")):
             course.write({f"in/stub/{file}": course.read(f"assignments/{name}/{file}")})
     scores = {student: result["score"] for student, result in course.grade(name, "in").items()}
     assert scores == {"right": 10, "stub": 0, "wrong": score}
@@ -50,7 +52,7 @@ def test_an_example_is_released_and_grades_the_reference_the_stub_and_a_mistake(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("example", CASES)
+@pytest.mark.parametrize("example", [example for example in CASES if example != "r"])
 def test_an_example_catches_every_mutant(example, tmp_path):
     start_course(tmp_path, example)
     assert "(100.0%)" in Folder(tmp_path).run("verify", "--mutate").stdout

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import os
 import re
 import sys
@@ -18,7 +17,7 @@ from _pytest.outcomes import Failed
 from autograder.kit.causes import Cause
 from autograder.kit.checks.answers import letter_in
 from autograder.kit.checks.check import Check
-from autograder.kit.checks.seeding import seed_globals
+from autograder.kit.checks.seeding import program_seed, seed_globals
 from autograder.kit.checks.steps import Code, Step, shown_value
 from autograder.kit.checks.structure import names_in_probe
 from autograder.kit.checks.summaries import summarise
@@ -83,8 +82,7 @@ class CheckRun:
         self._depth = 0
         Running.run = self
         seed_globals(seed)
-        own_seed = int.from_bytes(hashlib.sha256(b"%d" % seed).digest()[:4], "big")
-        program.begin_check(own_seed, checks_to_come, check.seconds, load=not check.runs_only_scripts)
+        program.begin_check(program_seed(seed), checks_to_come, check.seconds, load=not check.runs_only_scripts)
         self._link = program.link
 
     def call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], *, shares: bool = False) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import random
 import sys
 
@@ -16,3 +17,8 @@ def seed_globals(seed: int) -> None:
     vars(np.random.bit_generator)["randbits"] = source.getrandbits
     if "torch" in sys.modules:
         sys.modules["torch"].default_generator.manual_seed(source.getrandbits(63))
+
+
+def program_seed(seed: int) -> int:
+    """Return the seed that the work gets in a check. It does not lead back to the check's own."""
+    return int.from_bytes(hashlib.sha256(b"%d" % seed).digest()[:4], "big")

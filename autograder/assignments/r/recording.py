@@ -1,0 +1,104 @@
+"""An assignment's public checks as steps, and what the known mistakes answer in them."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from autograder.assignments.r.data import step_data
+from autograder.assignments.r.steps import Step, Untranslatable
+from autograder.assignments.r.translate import Student, Translator
+from autograder.grading.grader import Grader
+from autograder.grading.suite import Outcome
+from autograder.kit.checks.check import Check
+from autograder.kit.checks.seeding import seed_globals
+from autograder.kit.checks.steps import shown_value
+from autograder.kit.objects.handles import Running
+from autograder.kit.protocol.messages import Call, Get, Question, Raised, Reply, Returned
+from autograder.kit.work import Work
+from autograder.languages.known_mistake import KnownMistake
+from autograder.languages.runtime import runtime_for
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The encoded value that came back, or else the message of the error."""
+
+    encoded: bytes = b""
+    error: str = ""
+
+    @property
+    def value(self) -> Any:
+        return shown_value(self.encoded)
+
+
+class _OutOfReach:
+    """Stands for the running check, so that code which reaches the work by an unknown way ends the translation."""
+
+    def __getattr__(self, name: str) -> Any:
+        raise Untranslatable
+
+
+class Recording:
+    def __init__(self, grader: Grader) -> None:
+        self._grader, self._runner = grader, grader.runner.without_deadline()
+        suite, solution = grader.suite, grader.solution
+        self.public = [check for check in suite.checks if check.public]
+        # These two have only the checks that can run on a laptop.
+        self.steps: dict[Check, list[Step]] = {}
+        self.data: dict[Check, list[dict[str, Any]]] = {}
+        dialect = self._runner.config_for(solution.work).dialect
+        sources = {str(solution.folder / name): solution.text(name) for name in solution.check_files}
+        translator = Translator(sources, solution.work.module, suite.imports.names[solution.work.module])
+        for check in self.public:
+            fixtures = {"student": Student(), "rng": np.random.default_rng(check.seed("")), "language": dialect.name}
+            seed_globals(check.seed(""))
+            running, Running.run = Running.run, _OutOfReach()
+            with contextlib.suppress(Untranslatable, TypeError):  # A parameter may be one that cannot be copied.
+                if call := suite.plain_call(check, fixtures):
+                    steps = translator.translate(*call)
+                    self.data[check], self.steps[check] = [step_data(step, dialect) for step in steps], steps
+            Running.run = running
+
+    def answers(self, work: Work) -> dict[Check, tuple[Outcome, list[Answer]]]:
+        """Return how each check that can run on a laptop ends for this work, and what the work answers in it."""
+        found: dict[Check, tuple[Outcome, list[Answer]]] = {}
+        answers: list[Answer] = []
+
+        def watch(question: Question, reply: Reply, effects: list[bytes]) -> None:
+            if isinstance(question, (Call, Get)):
+                error = reply.message if isinstance(reply, Raised) else ""
+                answers.append(Answer(reply.encoded) if isinstance(reply, Returned) else Answer(error=error or "error"))
+
+        def keep(check: Check, outcome: Outcome) -> bool:
+            found[check] = outcome, answers.copy()
+            answers.clear()
+            return False
+
+        if self.steps:
+            replace(self._runner, observer=watch).run(work, list(self.steps), until=keep)
+        return found
+
+    def mistakes(self) -> Iterator[tuple[KnownMistake, Work]]:
+        """Yield the mistakes that work in R can make, as far as this machine can run them."""
+        for mistake in self._grader.hints.known:
+            if not runtime_for((work := mistake.work()).entry).lacks():
+                yield mistake, work
+
+    def wrong_answers(self) -> Iterator[tuple[KnownMistake, dict[Check, list[Answer]]]]:
+        """Yield each mistake with its answers in the checks that it fails."""
+        for mistake, work in self.mistakes():
+            first, again = self.answers(work), self.answers(work)
+            failed = (check for check, (outcome, _) in first.items() if outcome.result.status == "failed")
+            # Random answers match nobody's, and would make each release differ.
+            if steady := {check: first[check][1] for check in failed if first[check][1] == again[check][1]}:
+                yield mistake, steady
+
+
+# The bundle and its proof share one.
+recording_of = functools.lru_cache(1)(Recording)
