@@ -5,6 +5,7 @@ import re
 import sys
 import time
 
+from autograder.languages.runtime import runtime_for
 from autograder.reports.similarity import compare
 from autograder.reports.similarity_report import similarity_report
 
@@ -81,7 +82,7 @@ def main(size: int = 1000) -> None:
     )
     print(f"{len(sources)} simulated submissions in {time.perf_counter() - started:.1f} s, {len(page):,} bytes of HTML")
 
-    ranked = list(enumerate(compare(sources, STARTER).matches, 1))
+    ranked = list(enumerate(compare(sources, STARTER, runtime_for("a.py")).matches, 1))
     for label, group in planted.items():
         members = {f"{label} {n}" for n in range(len(group))}
         found = [

@@ -2,69 +2,26 @@
 
 from __future__ import annotations
 
-import builtins
-import importlib.util
-import inspect
 import itertools
-import pkgutil
 from collections.abc import Iterator
-from difflib import get_close_matches
-from typing import Any
 
 from autograder.grading.solution import Solution
 from autograder.kit.checks.call_graph import CallGraph
 from autograder.kit.errors import did_you_mean
-from autograder.kit.rules import CONSTRUCTS, Rule
-
-_ALIASES = {"F": "torch.nn.functional", "nn": "torch.nn", "pd": "pandas", "plt": "matplotlib.pyplot", "sp": "scipy"}
-# Where a function that is given without its module is looked for.
-_HOMES = ("math", "statistics", "itertools", "collections", "str", "list", "numpy", "numpy.linalg", "scipy.special")
-_IMMUTABLE_TYPE = 1 << 8
+from autograder.kit.rules import Rule
 
 
 def idle_rules(solution: Solution) -> Iterator[str]:
     """Yield a sentence for each rule that names nothing."""
     rules = [*solution.assignment.forbid, *solution.assignment.require]
-    graph = CallGraph(solution.work.listing)
+    graph, runtimes = CallGraph(solution.work.listing), [version.runtime for version in solution.versions]
+    names = [name for version in solution.versions for name in version.runtime.names(version.work)]
     for entry, rule in zip(rules, map(Rule.parse, rules)):
-        if rule.function and not graph.meant(rule.function):
-            suggestion = did_you_mean(rule.function, graph.names())
+        if rule.function and not (graph.meant(rule.function) or rule.function in names):
+            suggestion = did_you_mean(rule.function, [*graph.names(), *names])
             yield f"course.yml has the rule `{entry}`, but the reference has no `{rule.function}`.{suggestion}"
-        if rule.name and rule.name.partition(".")[0] not in graph.modules and (why := why_idle(rule.name)):
-            yield f"course.yml forbids `{rule.name}`, which {why}."
-
-
-def why_idle(name: str) -> str | None:
-    """Return what keeps this entry from having any effect, if anything."""
-    first, _, rest = name.partition(".")
-    if not hasattr(builtins, first) and not importlib.util.find_spec(first):
-        return _why_no_package(first, rest)
-    value, owner = _resolved(name), _resolved(name.rpartition(".")[0] or name)
-    if value is None:
-        return "does not exist. Check its spelling"
-    if not (callable(value) or inspect.ismodule(value)):
-        return "is a value. Only functions, classes and modules can be forbidden"
-    if inspect.isclass(owner) and owner is not value and owner.__flags__ & _IMMUTABLE_TYPE:
-        return "is a method of a class that is written in C, and those cannot be watched"
-    return None
-
-
-def _why_no_package(first: str, rest: str) -> str | None:
-    """A package that is not installed here is still forbidden on the laptops that have it, so only slips are named."""
-    if rest:
-        installed = [module.name for module in pkgutil.iter_modules() if abs(len(module.name) - len(first)) < 2]
-        homes = [_ALIASES[first]] if first in _ALIASES else get_close_matches(first, installed, cutoff=0.75)
-        meant: Iterator[str] = (f"{home}.{rest}" for home in homes if first in _ALIASES or _resolved(f"{home}.{rest}"))
-    else:
-        meant = itertools.chain(
-            get_close_matches(first, [*dir(builtins), *CONSTRUCTS], cutoff=0.85),
-            (f"{home}.{first}" for home in _HOMES if callable(_resolved(f"{home}.{first}"))),
-        )
-    return next((f"does not exist. Perhaps you mean `{name}`" for name in meant), None)
-
-
-def _resolved(name: str) -> Any:
-    try:
-        return pkgutil.resolve_name(f"builtins.{name}" if hasattr(builtins, name.partition(".")[0]) else name)
-    except (ImportError, AttributeError):
-        return None
+        if not rule.name or rule.name.partition(".")[0] in graph.modules:
+            continue
+        if not any(runtime.has_name(rule.name) for runtime in runtimes):
+            reasons = filter(None, (runtime.why_idle(rule.name) for runtime in runtimes))
+            yield from (f"course.yml forbids `{rule.name}`, which {why}." for why in itertools.islice(reasons, 1))

@@ -13,7 +13,9 @@ from autograder.kit.errors import did_you_mean
 from autograder.kit.rules import CONSTRUCTS, Rule
 
 _OTHER_SPELLINGS = {"comprehensions": "comprehension", "list comprehension": "comprehension", "recursive": "recursion"}
-_OTHER_SPELLINGS |= {"list comprehensions": "comprehension", "lambdas": "lambda"}
+_OTHER_SPELLINGS |= {"list comprehensions": "comprehension", "lambdas": "lambda", "repeat": "while"}
+# A name in R may have dots and Python's keywords in it, as `is.na` has, and may be an operator.
+_R_NAME = re.compile(r"([A-Za-z][\w.]*::)?([A-Za-z]\w*(\.\w+)+|%[^% ]*%)|[A-Za-z][\w.]*::[\w.]+")
 _LOOPS = ("loop", "loops")
 
 
@@ -36,7 +38,9 @@ def _entries(value: Any) -> Iterator[str]:
 
 
 def _is_dotted(name: str) -> bool:
-    return all(part.isidentifier() and not keyword.iskeyword(part) for part in name.split("."))
+    return all(part.isidentifier() and not keyword.iskeyword(part) for part in name.split(".")) or bool(
+        _R_NAME.fullmatch(name)
+    )
 
 
 def _spellings(entry: str) -> list[str]:
@@ -47,11 +51,12 @@ def _spellings(entry: str) -> list[str]:
         )
     subject = re.sub(r"^(for|while)[ -]loops?$", r"\1", _OTHER_SPELLINGS.get(subject, subject))
     subject = re.sub(r"^from (\S+) import (\w+)$", r"import \1.\2", re.sub(r"^(import \S+) as \w+$", r"\1", subject))
+    subject = re.sub(r"""^(?:library|require)\(["']?([\w.]+)["']?\)$|^([\w.]+)::$""", r"import \1\2", subject)
     subject = re.sub(r"^np\.", "numpy.", subject)
     if subject not in CONSTRUCTS and not _is_dotted(subject.removeprefix("import ")):
         known = ", ".join(CONSTRUCTS)
         raise ValueError(
-            f"`{entry}` does not name a function or module. Write it like torch.softmax, scipy.special or "
+            f"`{entry}` does not name a function or module. Write it like torch.softmax, scipy.special, stats::lm or "
             f"import numpy, or use one of: {known}."
         )
     return [f"{one}{is_scoped}{function}" for one in (("for", "while") if subject in _LOOPS else (subject,))]

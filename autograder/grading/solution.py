@@ -14,7 +14,7 @@ from pathlib import Path
 from autograder.course.model import Assignment, Course
 from autograder.grading.answer_key import AnswerKey
 from autograder.grading.layout import STARTER, Layout, entries_among
-from autograder.kit.checks.structure import rules_of, watched_names
+from autograder.kit.checks.structure import rules_of
 from autograder.kit.errors import UserError
 from autograder.kit.files import decode_source, decode_text, digest_of, read_tree
 from autograder.kit.programs.limits import Limits
@@ -68,7 +68,7 @@ class Solution(AnswerKey):
         )
         limits = Limits(assignment.limits.seconds, assignment.limits.memory_mb)
         data = (folder / "data").resolve() if (folder / "data").is_dir() else None
-        config = RunConfig(limits, libraries_for("\n".join(texts.values())), data, watched_names(assignment.forbid))
+        config = RunConfig(limits, libraries_for("\n".join(texts.values())), data)
         others = tuple(other.id for other in course.assignments if other.id != name)
         return cls(assignment, folder, files, config, work, layout, course.seed, others)._configured()
 
@@ -77,9 +77,13 @@ class Solution(AnswerKey):
         if not self.runtime.is_importable:
             self = replace(self, work=self.work.with_files({self.work.entry: self.text(self.work.entry).encode()}))
         dialect, assignment = self.runtime.dialect(self.work, f"solutions/{self.id}"), self.assignment
-        rules = rules_of(assignment.forbid, assignment.require, lambda: self.work.with_files(self.starter().starter))
+        rules = rules_of(
+            assignment.forbid, assignment.require, lambda: self.work.with_files(self.starter().starter), dialect
+        )
         rules = replace(rules, is_script=self._wanted.is_script)
-        return replace(self, config=replace(self.config, rules=rules, dialect=dialect))
+        return replace(
+            self, config=replace(self.config, forbid=dialect.watched(assignment.forbid), rules=rules, dialect=dialect)
+        )
 
     @cached_property
     def versions(self) -> tuple[Solution, ...]:

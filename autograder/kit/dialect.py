@@ -12,7 +12,9 @@ from autograder.kit.causes import Cause
 if TYPE_CHECKING:  # These need numpy, which the command line starts without.
     from autograder.kit.checks.steps import Code, Step
     from autograder.kit.forms import Signature
+    from autograder.kit.rules import Rules, Structure
     from autograder.kit.values.base import Difference
+    from autograder.kit.work import Work
 
 _SLOW_IMPORT = re.compile(r"^[ \t]*(?:import|from) +(torch|autograder\.kit\.untrusted\.shell)\b", re.MULTILINE)
 
@@ -36,6 +38,24 @@ class Dialect:
     def readable(self) -> tuple[str, ...]:
         """Return the folders that the language needs besides Python's."""
         return ()
+
+    def watched(self, forbid: Sequence[str]) -> tuple[str, ...]:
+        """Return the entries of `forbid` that are held as the work runs. The others are decided from its source."""
+        from autograder.kit.checks.structure import watched_names
+
+        return watched_names(forbid)
+
+    def given_digests(self, starter: Work) -> list[str]:
+        """Return what `structure` knows the code that students start with by."""
+        from autograder.kit.checks.structure import given_digests
+
+        return given_digests(starter)
+
+    def structure(self, work: Work, rules: Rules) -> Structure:
+        """Return the work as the rules see it."""
+        from autograder.kit.checks.structure import structure_of
+
+        return structure_of(tuple(work.listing.items()), rules)
 
     def raised(self, error: BaseException) -> BaseException:
         """Return what a check sees of an error of the work's."""

@@ -6,6 +6,12 @@ from typing import Any, Callable
 
 from autograder.kit.rules import CONSTRUCTS
 
+_ALSO_COUNTS = {
+    "comprehension": " A comprehension or a generator expression counts as one.",
+    "repeat": " A `repeat` loop counts as one.",
+    "anonymous": " In R, that is a function without a name.",
+}
+
 
 def _subject(facts: dict[str, Any]) -> str:
     place = f" in `{facts['function']}` or in the functions that it uses" if facts["function"] else ""
@@ -13,7 +19,7 @@ def _subject(facts: dict[str, Any]) -> str:
 
 
 def _breaks_rule(facts: dict[str, Any]) -> str:
-    counts = " A comprehension or a generator expression counts as one." if facts["found"] != facts["rule"] else ""
+    counts = _ALSO_COUNTS.get(facts["found"], "") if facts["found"] != facts["rule"] else ""
     return f"This assignment does not allow {_subject(facts)}.{counts}"
 
 

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+if TYPE_CHECKING:
+    from autograder.kit.results import Note
 
 # What a rule can be about, besides an import or a name, with the words for it.
 CONSTRUCTS = {
@@ -51,3 +55,14 @@ class Rules:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Rules:
         return cls(**{name: tuple(value) if isinstance(value, list) else value for name, value in data.items()})  # type: ignore[arg-type]
+
+
+class Structure(Protocol):
+    """A piece of work as the rules see it, in any language."""
+
+    @property
+    def notes(self) -> list[Note]:
+        """The first rules that its functions break, whether or not a check reaches them."""
+
+    def breaches(self, names: Collection[str], stand_ins: Collection[str] = ()) -> Iterator[Note]:
+        """Yield what breaks a rule in the code that these names reach. A function that is replaced does not run."""

@@ -16,11 +16,14 @@ from autograder.languages.outline import Outline
 from autograder.languages.python.runtime import PythonRuntime
 from autograder.languages.r.runtime import RRuntime
 from autograder.languages.release import Release
+from autograder.languages.words import Bodies
 
 
 class Runtime(Protocol):
     name: str
     suffix: str
+    # Its name in Pygments.
+    lexer: str
     # Whether the checks can import a reference. If not, it answers from a process of its own.
     is_importable: bool
 
@@ -61,6 +64,15 @@ class Runtime(Protocol):
     def slips(self, work: Work, symptom: Symptom, reference: Work) -> Iterable[Slip]:
         """Return the general slips that could explain a failed check, likeliest first, without running the work."""
 
+    def has_name(self, name: str) -> bool:
+        """Return whether a rule could forbid this function or package. Where that cannot be told, it could."""
+
+    def why_idle(self, name: str) -> str | None:
+        """Return why a rule about a name that the language lacks is a slip, in words that follow "which"."""
+
+    def bodies(self, source: str) -> Bodies:
+        """Return the code as the report on similarity compares it."""
+
     def find_writing(self, files: dict[str, bytes], found: Found, wanted: Wanted) -> Writing:
         """Return the written answers of an upload, and all other text that the student added."""
 
@@ -73,3 +85,9 @@ _BY_SUFFIX = {runtime.suffix: runtime for runtime in RUNTIMES}
 def runtime_for(entry: str) -> Runtime:
     """Return the Runtime that loads a file of this name."""
     return _BY_SUFFIX[posixpath.splitext(entry)[1]]
+
+
+def runtime_of_listed(file: str) -> Runtime:
+    """Return the Runtime in whose language a file of a listing is shown. One without a known suffix gets the first."""
+    suffix = posixpath.splitext(file)[1].lower()
+    return next((runtime for runtime in RUNTIMES if runtime.suffix.lower() == suffix), RUNTIMES[0])

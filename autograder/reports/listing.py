@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from autograder.reports.fingerprint import split_lines
+from autograder.languages.words import split_lines
 
 
 def as_one_text(listing: Mapping[str, str]) -> str:

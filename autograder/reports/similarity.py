@@ -8,7 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from autograder.languages.runtime import Runtime, runtime_of_listed
 from autograder.reports.fingerprint import Hashes, fingerprint, statement_shapes
+from autograder.reports.listing import as_one_text
 
 LOWEST_SCORE = 0.3
 # Added to the size of each submission, in passages, so that two equal one-liners score little.
@@ -45,9 +47,26 @@ class Comparison:
     too_short: list[str]
 
 
-def compare(sources: Mapping[str, str], starter: str, limit: int = 50) -> Comparison:
-    given = statement_shapes(starter)
-    prints = {student: fingerprint(sources[student], given) for student in sorted(sources)}
+def compare_by_language(listings: Mapping[str, Mapping[str, str]], starters: Sequence[tuple[str, str]]) -> Comparison:
+    """Return the comparison of each student's files with those in the same language. A starter is a name and a text."""
+    groups: dict[Runtime, dict[str, str]] = {}
+    for student, listing in listings.items():
+        groups.setdefault(runtime_of_listed(next(iter(listing))), {})[student] = as_one_text(listing)
+    each = [
+        compare(sources, "\n".join(text for name, text in starters if runtime_of_listed(name) is runtime), runtime)
+        for runtime, sources in groups.items()
+    ]
+    return Comparison(
+        sorted((match for one in each for match in one.matches), key=lambda match: -match.score),
+        sum(one.unlisted for one in each),
+        sorted((group for one in each for group in one.identical), key=len, reverse=True),
+        sorted(student for one in each for student in one.too_short),
+    )
+
+
+def compare(sources: Mapping[str, str], starter: str, runtime: Runtime, limit: int = 50) -> Comparison:
+    given = statement_shapes(runtime.bodies(starter))
+    prints = {student: fingerprint(runtime.bodies(sources[student]), given) for student in sorted(sources)}
     by_code: dict[bytes, list[str]] = {}
     for student, found in prints.items():
         by_code.setdefault(np.unique(found.hashes).tobytes(), []).append(student)

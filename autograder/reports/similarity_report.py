@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from autograder.kit.errors import shorten
-from autograder.reports.fingerprint import split_lines
+from autograder.languages.words import split_lines
 from autograder.reports.listing import as_one_text, line_numbers
 from autograder.reports.pages import render
-from autograder.reports.similarity import LOWEST_SCORE, compare
+from autograder.reports.similarity import LOWEST_SCORE, compare_by_language
 
 _CONTEXT = 2
 _MOST_LINES = 300
@@ -31,13 +31,12 @@ def similarity_report(
     course_title: str,
     assignment_title: str,
     listings: Mapping[str, Mapping[str, str]],
-    starter: str,
+    starters: Sequence[tuple[str, str]],
     names: Mapping[str, str],
     site: str = "",
 ) -> bytes:
     """`site` is as for the class report."""
-    sources = {student: as_one_text(listing) for student, listing in listings.items()}
-    comparison = compare(sources, starter)
+    comparison = compare_by_language(listings, starters)
     excerpts = [
         {
             match.left: _excerpt(listings[match.left], match.left_lines),
@@ -49,7 +48,7 @@ def similarity_report(
         "similarity.html",
         course=course_title,
         assignment=assignment_title,
-        submissions=len(sources),
+        submissions=len(listings),
         comparison=comparison,
         excerpts=excerpts,
         lowest_score=LOWEST_SCORE,

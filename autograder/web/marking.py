@@ -24,7 +24,7 @@ from autograder.reports.anonymous import without_names
 from autograder.reports.legible import legible
 from autograder.reports.line_comments import by_line, place_of
 from autograder.reports.markdown import answer_html
-from autograder.web.highlight import changed_lines, highlighted
+from autograder.web.highlight import changed_lines, highlighted, lines_of
 from autograder.web.pages import go_to
 from autograder.web.visit import Fields, Posted, StaffVisit, Visit
 from autograder.workflows.answers import Answer, Version, answers, brief_of, comment_bank, earlier_mark, groups_of
@@ -226,7 +226,11 @@ def _work(
     result, listing, earlier = term.result(mark), term.listing(mark), earlier_mark(term, assignment, answer)
 
     def shown(text: str | None) -> Any:
-        return highlighted({"": hide(text or "")})[""] if brief.is_code else answer_html(legible(hide(text or "")))
+        return (
+            lines_of(hide(text or ""), next(iter(listing), ""))
+            if brief.is_code
+            else answer_html(legible(hide(text or "")))
+        )
 
     def pictures(of: CheckResult, drawn: tuple[str, ...] = ()) -> dict[str, list[str]]:
         kinds = {"pasted": of.pictures, "plots": of.plots, "drawn": drawn, "others": of.other_pictures}

@@ -116,8 +116,8 @@ def similarity_report_of(folder: CourseFolder, term: Term, assignment: Assignmen
     listings = {student: term.listing(mark) for student, mark in term.marks(assignment).items()}
     sources = {student: listing for student, listing in listings.items() if listing}
     releases = folder.releases(assignment, term.gradebook)
-    starter = "\n".join(text.decode(errors="replace") for release in releases for text in release.starter.values())
-    return similarity_report(term.course.title, assignment.title, sources, starter, _names(term), site)
+    starters = [(name, text.decode(errors="replace")) for one in releases for name, text in one.starter.items()]
+    return similarity_report(term.course.title, assignment.title, sources, starters, _names(term), site)
 
 
 def _feedback(term: Term, assignment: Assignment) -> bytes:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.assignments.forbidden_names import why_idle
+from autograder.languages.python.packages import why_idle
 
 REFERENCE, CHECKS, MISTAKES = "{id}.py", "test_{id}.py", "mistakes.py"
 PUBLIC = "@pytest.mark.public\n@pytest.mark.points(1)\n"

@@ -17,6 +17,7 @@ from autograder.kit.checks.output import first_difference
 from autograder.kit.checks.script import Script
 from autograder.kit.checks.structure import rules_of
 from autograder.kit.checks.verdict import conclude
+from autograder.kit.dialect import Dialect
 from autograder.kit.files import read_tree, write_tree
 from autograder.kit.programs.program import Program
 from autograder.kit.programs.spawner import Spawner
@@ -54,7 +55,7 @@ def forker():
 
 
 def result_of(launcher, source, check, forbid=()):
-    config = RunConfig(forbid=forbid, rules=rules_of([], [], lambda: Work.of("tip", STARTER)))
+    config = RunConfig(forbid=forbid, rules=rules_of([], [], lambda: Work.of("tip", STARTER), Dialect()))
     work = Work.of("tip", source, {"helper.py": HELPER} if "helper" in source else {})
     with Program(launcher, work, config) as program:
         run = CheckRun(Check("c", "c", "c", True, 1, runs_only_scripts=True), program, 0)

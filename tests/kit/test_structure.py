@@ -5,8 +5,9 @@ from pydantic import ValidationError
 
 from autograder.course.model import Assignment
 from autograder.kit.checks.structure import names_in_probe, notes_on, rules_of, watched_names, with_rules
+from autograder.kit.dialect import Dialect
 from autograder.kit.results import CheckResult
-from autograder.kit.work import Work
+from autograder.kit.work import RunConfig, Work
 
 PASSED = CheckResult("c", "c", True, "passed", 1, 1)
 LOOP = "def h(xs):\n    for x in xs: pass\n"
@@ -14,10 +15,14 @@ ACCOUNT = "class A:\n def take(self): self.items.pop()\n def pop(self):\n  while
 ACCOUNT += " def __str__(self):\n  while 1: pass\n"
 
 
+def config_of(forbid, require, starter):
+    return RunConfig(rules=rules_of(forbid, require, starter, Dialect()))
+
+
 def lost_at(source, forbid=(), require=(), names=("f",), starter="", **beside):
     beside = {f"{name.replace('_', '/')}.py": text.encode() for name, text in beside.items()}
-    rules = rules_of(forbid, require, lambda: Work.of("w", starter))
-    result = with_rules(PASSED, Work.of("w", source, beside), rules, names)
+    config = config_of(forbid, require, lambda: Work.of("w", starter))
+    result = with_rules(PASSED, Work.of("w", source, beside), config, names)
     assert (result.score == 0) == (result.where is not None)
     return result.where and result.where.line
 
@@ -122,11 +127,11 @@ def test_given_code_costs_and_earns_nothing():
     assert lost_at(done, ["for", "recursion"], starter=starter) is None
     assert lost_at(done + "    for x in xs: pass", ["for"], starter=starter) == 7
     assert lost_at(done, require=["recursion in f"], starter=starter) == 4
-    assert notes_on(Work.of("w", starter), rules_of(["for"], ["recursion in f"], lambda: Work.of("w", starter))) == []
+    assert notes_on(Work.of("w", starter), config_of(["for"], ["recursion in f"], lambda: Work.of("w", starter))) == []
 
 
 def test_a_function_that_no_check_reaches_gets_a_note():
-    notes = notes_on(Work.of("w", LOOP + "for i in y: pass"), rules_of(["for"], [], lambda: Work.of("w", "")))
+    notes = notes_on(Work.of("w", LOOP + "for i in y: pass"), config_of(["for"], [], lambda: Work.of("w", "")))
     assert [(note.cause.code, note.where.line) for note in notes] == [("breaks_rule", 2)]
 
 

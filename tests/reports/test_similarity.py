@@ -6,11 +6,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.reports.similarity import compare
+from autograder.languages.runtime import runtime_for
+from autograder.reports import similarity
+from autograder.reports.similarity import compare_by_language
 from autograder.reports.similarity_report import similarity_report
 
 GIVEN = "def load(path):\n    rows = [line.split(',') for line in open(path) if line.strip()]\n    return rows[1:]\n"
 STARTER = GIVEN + "def solve(v0):\n    raise NotImplementedError\n"
+
+
+def compare(sources, starter, **options):
+    return similarity.compare(sources, starter, runtime_for("a.py"), **options)
 
 
 def function(seed, length=6):
@@ -32,7 +38,7 @@ def groups(sources):
 
 def page(sources, names=None):
     listings = {student: {"work.py": text} if isinstance(text, str) else text for student, text in sources.items()}
-    return similarity_report("Course", "Week 1", listings, STARTER, names or {}).decode()
+    return similarity_report("Course", "Week 1", listings, [("a.py", STARTER)], names or {}).decode()
 
 
 NAMES = st.from_regex(r"[a-zé_]{1,6}", fullmatch=True).filter(lambda name: not keyword.iskeyword(name))
@@ -147,3 +153,34 @@ def test_students_are_links_only_on_the_site():
     listings = {student: {"a.py": "x = 1"} for student in ("a&b", "c")}
     served, written = (similarity_report("C", "W", listings, "", {}, site).decode() for site in ("/here", ""))
     assert '<a href="/here/student?id=a%26b">' in served and '<a href="/here">' in served and "<a " not in written
+
+
+R_STARTER = "given <- function(x, y) {\n  sqrt(sum((x - y)^2)) / max(length(x), length(y), 1)\n}\n"
+R_WORK = """
+weights <- function(queries, keys) {
+  scores <- queries %*% t(keys) / sqrt(ncol(keys))
+  for (i in seq_len(nrow(scores))) {
+    scores[i, ] <- exp(scores[i, ] - max(scores[i, ], na.rm = TRUE))
+  }
+  return(scores / rowSums(scores))
+}
+"""
+R_DISGUISED = """
+weights = \\(q, k.all)
+{
+  s = q %*% t(k.all) /   # Scale.
+    sqrt(ncol(k.all))
+  for (row in seq_len(nrow(s))) {
+    s[row,] = exp(s[row,] - max(s[row,], na.rm=T)) }
+  s / rowSums(s)
+}
+"""
+
+
+def test_a_disguised_copy_in_r_is_found_and_only_compared_with_r():
+    listings = {name: {"a.R": R_STARTER + text} for name, text in {"a": R_WORK, "b": R_DISGUISED, "c": ""}.items()}
+    listings |= {"d": {"a.py": R_WORK}, "e": {"a.R": R_WORK.replace("exp", "log").replace("rowSums", "sum")}}
+    comparison = compare_by_language(listings, [("a.R", R_STARTER), ("a.py", STARTER)])
+    assert (comparison.identical, comparison.too_short) == ([["a", "b"]], ["c"])
+    assert "d" not in comparison.matches[0].students
+    assert comparison.matches[0].left_lines == {6, 7, 8, 10}

@@ -11,32 +11,40 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from types import CodeType
-from typing import Any, Callable
+from typing import Any, Callable, TypeVar
 
 from autograder.kit.causes import Cause
 from autograder.kit.checks.call_graph import MAIN, CallGraph, Part, Use, heading
+from autograder.kit.dialect import Dialect
 from autograder.kit.errors import UserError
 from autograder.kit.results import CheckResult, Location, Note, by_location
-from autograder.kit.rules import Rule, Rules
-from autograder.kit.work import Work
+from autograder.kit.rules import Rule, Rules, Structure
+from autograder.kit.work import RunConfig, Work
+
+_Part = TypeVar("_Part")
 
 
 def watched_names(forbid: Iterable[str]) -> tuple[str, ...]:
-    """Return the entries that are held as the work runs: the names that are forbidden in all functions."""
-    return tuple(entry for entry in forbid if Rule.parse(entry).name == entry)
+    """Return the entries that are held as the work runs: the Python names that are forbidden in all functions."""
+    return tuple(entry for entry in forbid if Rule.parse(entry).name == entry and not {*entry} & {*":%"})
 
 
-def rules_of(forbid: Sequence[str], require: Sequence[str], starter: Callable[[], Work]) -> Rules:
-    """Return the other entries. `starter` gives the work that students start from."""
-    rules = Rules(tuple(sorted(set(forbid) - set(watched_names(forbid)))), tuple(sorted(set(require))))
+def rules_of(forbid: Sequence[str], require: Sequence[str], starter: Callable[[], Work], dialect: Dialect) -> Rules:
+    """Return the entries that the dialect does not watch. `starter` gives the work that students start from."""
+    rules = Rules(tuple(sorted(set(forbid) - set(dialect.watched(forbid)))), tuple(sorted(set(require))))
     try:
         work = starter()
     except UserError:  # Nothing is given, or `verify` reports what is wrong with the markers.
         return rules
-    rules = replace(rules, starter=_digest_of_work(work))
-    parts = CallGraph(work.listing).parts if rules else []
+    given = sorted(dialect.given_digests(work)) if rules else []
+    return replace(rules, starter=_digest_of_work(work), given=tuple(given))
+
+
+def given_digests(starter: Work) -> list[str]:
+    """Return the digests of the functions that students start with in Python, and of what those use."""
+    parts = CallGraph(starter.listing).parts
     wholes = [_digest_of_part(part) for part in parts if part.is_function]
-    return replace(rules, given=tuple(sorted([*wholes, *(_digest_of_use(p, use) for p in parts for use in p.uses)])))
+    return [*wholes, *(_digest_of_use(part, use) for part in parts for use in part.uses)]
 
 
 def is_untouched(work: Work, rules: Rules) -> bool:
@@ -44,17 +52,17 @@ def is_untouched(work: Work, rules: Rules) -> bool:
     return _digest_of_work(work) == rules.starter
 
 
-def with_rules(result: CheckResult, work: Work, rules: Rules, names: Collection[str]) -> CheckResult:
+def with_rules(result: CheckResult, work: Work, config: RunConfig, names: Collection[str]) -> CheckResult:
     """Return the result as lost, if the check reaches code that breaks a rule. It asked the work for `names`."""
-    if rules and result.status in ("passed", "failed"):
-        for note in _structure(tuple(work.listing.items()), rules).breaches(names, work.stand_ins):
+    if config.rules and result.status in ("passed", "failed"):
+        for note in config.dialect.structure(work, config.rules).breaches(names, work.stand_ins):
             return replace(result, status="failed", score=0, cause=note.cause, where=note.where, evidence=None)
     return result
 
 
-def notes_on(work: Work, rules: Rules) -> list[Note]:
+def notes_on(work: Work, config: RunConfig) -> list[Note]:
     """Return the rules that the work's functions break, so that students hear of those that no public check reaches."""
-    return list(_structure(tuple(work.listing.items()), rules).notes) if rules else []
+    return list(config.dialect.structure(work, config.rules).notes) if config.rules else []
 
 
 def names_in_probe(function: Callable[..., Any], args: Iterable[Any] = ()) -> set[str]:
@@ -76,6 +84,20 @@ def names_in_probe(function: Callable[..., Any], args: Iterable[Any] = ()) -> se
             with contextlib.suppress(ValueError):  # A cell may be empty.
                 queue += [cell.cell_contents for cell in value.__closure__ or ()]
     return names
+
+
+def on_a_cycle(edges: dict[_Part, list[_Part]], counts: Callable[[_Part], bool]) -> list[_Part]:
+    """Return one part that counts and leads back to itself, if there is one. Some edges may be removed."""
+    while True:
+        try:
+            graphlib.TopologicalSorter(edges).prepare()
+        except graphlib.CycleError as error:
+            cycle: list[_Part] = error.args[1]
+            if own := list(filter(counts, cycle)):
+                return own[:1]
+            del edges[cycle[0]]
+        else:
+            return []
 
 
 class _Structure:
@@ -147,20 +169,12 @@ class _Structure:
         edges = {part: list(part.calls) for part in parts}
         for part in () if is_sure else parts:  # `self.left.size()` may well be this same method.
             edges[part] += [m for name in part.attributes if part.owner and (m := part.owner.methods.get(name))]
-        while True:
-            try:
-                graphlib.TopologicalSorter(edges).prepare()
-            except graphlib.CycleError as error:
-                cycle: list[Part] = error.args[1]
-                if own := [part for part in cycle if part.is_function and not self._is_given(part)]:
-                    return own[:1]
-                del edges[cycle[0]]
-            else:
-                return []
+        return on_a_cycle(edges, lambda part: part.is_function and not self._is_given(part))
 
 
 @functools.lru_cache(maxsize=4)
-def _structure(listing: tuple[tuple[str, str], ...], rules: Rules) -> _Structure:
+def structure_of(listing: tuple[tuple[str, str], ...], rules: Rules) -> Structure:
+    """Return these Python files as the rules see them."""
     return _Structure(CallGraph(dict(listing)), rules)
 
 
@@ -176,19 +190,20 @@ def _is_about(subject: str, what: str) -> bool:
 
 def _digest_of_work(work: Work) -> str:
     lines = (line.rstrip() for text in work.listing.values() for line in text.split("\n"))
-    return _digest(*(line for line in lines if line and not line.lstrip().startswith("#")))
+    return digest_of_texts(*(line for line in lines if line and not line.lstrip().startswith("#")))
 
 
 def _digest_of_part(part: Part) -> str:
     try:
-        return _digest(part.file, part.name, ast.unparse(part.node))
+        return digest_of_texts(part.file, part.name, ast.unparse(part.node))
     except (RecursionError, ValueError):
         return ""
 
 
 def _digest_of_use(part: Part, use: Use) -> str:
-    return _digest(part.file, part.name, use.what, heading(use.node))
+    return digest_of_texts(part.file, part.name, use.what, heading(use.node))
 
 
-def _digest(*texts: str) -> str:
+def digest_of_texts(*texts: str) -> str:
+    """Return a short hash of some texts."""
     return hashlib.sha256(ascii(texts).encode()).hexdigest()[:12]

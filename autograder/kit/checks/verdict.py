@@ -30,7 +30,7 @@ def conclude(run: CheckRun, error: BaseException | None) -> CheckResult:
     result, config = _judge(run, error), run.program.config
     if result.cause:
         result = replace(result, cause=config.dialect.worded(result.cause))
-    return with_rules(result, run.program.work, config.rules, run.reached)
+    return with_rules(result, run.program.work, config, run.reached)
 
 
 def _judge(run: CheckRun, error: BaseException | None) -> CheckResult:

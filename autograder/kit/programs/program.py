@@ -62,7 +62,7 @@ class Program:
         self.link = Link()
         self._first_load = True
         # Filled by the first load alone, which comes before any hidden call.
-        self.notes = notes_on(work, config.rules)
+        self.notes = notes_on(work, config)
         # What the work has needed and been denied since the check began. See `verdict.as_denied`.
         self.denial: Denied | None = None
         # Answers for the work's `stand_ins`.

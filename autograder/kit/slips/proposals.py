@@ -82,7 +82,7 @@ class _Ranking:
             model.update(tokens(models[helper]))
         self._lacking, self._surplus = model - own, own - model if model else Counter[str]()
 
-    def of(self, row: Tried, change: Change) -> float:
+    def of(self, row: Tried[Code], change: Change) -> float:
         """Return a number that is lower for a likelier edit."""
         code = self._code
         rank = row.rank - (self._symptom.code in row.cues) + 0.1 * (len(change) - 1)

@@ -6,30 +6,39 @@ import ast
 import functools
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any, Callable
+from typing import Any, Callable, Generic, TypeVar
 
 from autograder.kit.slips.code import Change, Code, Splice, body_of
 
 Finder = Callable[[Code], Iterable[Change]]
+# A definition, as one language's finders read it.
+_Code = TypeVar("_Code")
 # A low rank is tried first. An edit of the rank GUESS could pass one check by luck.
 LIKELY, USUAL, GUESS = 0, 1, 2
 _VAGUE = {"wrong_values"}
 _PLACEHOLDER = re.compile(r"\b(?<!\.)[A-Z]\b")
 
 
-class Tried:
+class Tried(Generic[_Code]):
     """A slip that is named only if one of its edits makes the checks pass.
 
     `cues` are the errors and codes of causes that make it likelier. With `only`, it is tried for no others.
     """
 
-    def __init__(self, hint: str, *finders: Finder, rank: int = USUAL, cues: str = "", only: str = "") -> None:
+    def __init__(
+        self,
+        hint: str,
+        *finders: Callable[[_Code], Iterable[Change]],
+        rank: int = USUAL,
+        cues: str = "",
+        only: str = "",
+    ) -> None:
         self.hint, self.finders, self.rank = hint, finders, rank
         self.cues, self.only = {*cues.split(), *only.split()} - _VAGUE, set(only.split())
 
 
 class Certain:
-    """A slip that is plain from Python's `error`, as "TypeError: its message", and from the `line` that raised it."""
+    """A slip that is plain from the `error`, as "TypeError: its message", and from the `line` that raised it."""
 
     def __init__(self, hint: str, error: str, line: str = "") -> None:
         self.hint, self._error, self._line = hint, error, line

@@ -20,17 +20,21 @@ from autograder.languages.python.asked import asked_by
 from autograder.languages.python.file_set import find_file_set, unstarted
 from autograder.languages.python.notebook import is_in_r
 from autograder.languages.python.outline import PythonOutline
+from autograder.languages.python.packages import has_name, why_idle
 from autograder.languages.python.reading import PYTHON
 from autograder.languages.python.sources import is_python
 from autograder.languages.python.starter import BEGIN, find_regions, holds_no_solution, make_stub
+from autograder.languages.python.words import bodies_of
 from autograder.languages.python.written_answers import answer_spaces
 from autograder.languages.reading import is_notebook
 from autograder.languages.release import Release
 from autograder.languages.whole_upload import find_work
+from autograder.languages.words import Bodies
 
 
 class PythonRuntime:
     name, suffix, is_importable = "Python", ".py", True
+    lexer = "python"
 
     def lacks(self) -> str:
         return ""
@@ -87,6 +91,15 @@ class PythonRuntime:
 
     def slips(self, work: Work, symptom: Symptom, reference: Work) -> Iterable[Slip]:
         return propose(work, symptom, reference)
+
+    def has_name(self, name: str) -> bool:
+        return has_name(name)
+
+    def why_idle(self, name: str) -> str | None:
+        return why_idle(name)
+
+    def bodies(self, source: str) -> Bodies:
+        return bodies_of(source)
 
     def find_writing(self, files: dict[str, bytes], found: Found, wanted: Wanted) -> Writing:
         return find_writing(files, found, wanted, PYTHON)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections import ChainMap
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from autograder.languages.r.syntax import Node, Statement, assigned, assignment, parse, walk
+from autograder.languages.r.tokens import tokens
 
 _CONSTRUCTS = {"for": "for", "while": "while", "repeat": "while"}
 _ATTACHES = ("library", "require", "requireNamespace", "loadNamespace", "attachNamespace", "p_load")
@@ -25,7 +27,7 @@ _MAKES_FUNCTION = ("Vectorize", "Negate", "match.fun", "local", "get")
 _TAKES_COLUMNS = {"with", "within", "subset", "transform", "aes", "select", "filter", "mutate", "arrange", "group_by"}
 _TAKES_COLUMNS |= {"summarise", "summarize", "count", "pull", "rename", "distinct", "slice_max", "slice_min"}
 _PIPES = ("%>%", "|>", "%<>%")
-_MOST_SCOPES = 50
+_MOST_SCOPES = _MOST_METHODS = 50
 
 
 class Use(NamedTuple):
@@ -86,27 +88,40 @@ class CallGraph:
             reached += fresh
         return reached
 
+    def text_of(self, part: Part) -> str:
+        return self.listing[part.file][part.node.start : part.node.end]
+
+    def is_alias(self, part: Part) -> bool:
+        """Return whether a statement gives another name to a function, or makes one of it."""
+        found = assignment(part.node)
+        return bool(
+            found
+            and (found.value.kind == "name" or found.value.is_operator("::") or found.value.called in _MAKES_FUNCTION)
+        )
+
     def line_at(self, part: Part, offset: int) -> int:
         return part.statement.line + self.listing[part.file].count("\n", part.statement.node.start, offset)
 
     def _define(self, part: Part) -> None:
         self.parts.append(part)
         node = part.node
-        for name in [part.name] if node.kind == "broken" and part.name else assigned(node):
-            earlier = self.setters.get(name, [])
-            is_kept = name != part.name or (not part.is_function and any(n.value == name for n in list(walk(node))[2:]))
+        for name in _set_by_broken(part, self.text_of(part)) if node.kind == "broken" else assigned(node):
+            is_replaced = name == part.name and (
+                part.is_function
+                # The loader keeps a function whose name a trial line takes.
+                or not (name in self.functions or sum(inner.value == name for inner in walk(node)) > 1)
+            )
             # Each value leads to the one before it, so that the graph stays as small as the text.
-            part.calls += earlier if is_kept else []
+            part.calls += [] if is_replaced else self.setters.get(name, [])
             self.setters[name] = [part]
             if name == part.name and part.is_function:
                 self.functions[name] = part
-            elif not is_kept:
-                self.functions.pop(name, None)
 
     def _read(self, top: Part) -> None:
         found = assignment(top.node)
         named = {found.value: top} if found and top.is_function else {}
         texts = {a.name: a.value for n in walk(top.node) if (a := assignment(n)) and a.value.kind == "string"}
+        run: set[str] = set()
         # A role is `call` for what is called, `value` for what is passed on, and `data` for what is computed with.
         pending: list[tuple[Node, str, Part, _Scope, int | None]] = [(top.node, "data", top, ChainMap(), None)]
         while pending:
@@ -127,8 +142,8 @@ class CallGraph:
             if (text := _text_for(node, _LOOKS_UP, texts)) is not None:
                 children.append((Node("name", node.start, node.end, text), "call", offset))
             if quoted_at is None and (text := _text_for(node, _RUNS_TEXT, texts)) is not None:
-                texts = {name: string for name, string in texts.items() if string.value is not text}
-                children += [(statement.node, "value", offset) for statement in parse(text)]
+                children += [(statement.node, "value", offset) for statement in (() if text in run else parse(text))]
+                run.add(text)
             pending += [(child, role, part, scope, at) for child, role, at in reversed(children)]
 
     def _scope_of(self, function: Node, part: Part, outer: _Scope, named: dict[Node, Part]) -> _Scope:
@@ -157,7 +172,7 @@ class CallGraph:
                 return
         own = [setter for setter in self.setters.get(name, ()) if setter is not part or part.is_function]
         if role == "call":
-            part.calls += [method for method in self._methods.get(name, ()) if method is not part]
+            part.calls += [method for method in self._methods.get(name, [])[:_MOST_METHODS] if method is not part]
             own = [setter for setter in own if name in self.functions or _may_be_function(setter)]
         part.calls += own
         is_being_set = not part.is_function and part.name != name and name in self.setters and role != "call"
@@ -169,6 +184,14 @@ class CallGraph:
 def graph_of(listing: tuple[tuple[str, str], ...]) -> CallGraph:
     """Return the graph of these files, which must not be changed."""
     return CallGraph(dict(listing))
+
+
+def _set_by_broken(part: Part, text: str) -> list[str]:
+    """The loader may go on from any line of a broken statement that is not indented, so what follows one may be set."""
+    resumed = re.search(r"\n[\w.`]", text)
+    later = [token for token in tokens(text, resumed.start()) if token.kind != "newline"] if resumed else []
+    names = [name.value for name, sign in zip(later, later[1:]) if name.kind == "name" and sign.kind in ("<-", "=")]
+    return list(dict.fromkeys(filter(None, [part.name, *names])))
 
 
 def _may_be_function(setter: Part) -> bool:

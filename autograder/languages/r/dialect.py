@@ -15,6 +15,8 @@ from autograder.kit.errors import printable, shorten
 from autograder.kit.programs.launcher import SandboxFault
 from autograder.kit.r.causes import R_CAUSES
 from autograder.kit.r.installation import INSTALL, Installation, installation
+from autograder.kit.rules import Rules, Structure
+from autograder.kit.work import Work
 
 if TYPE_CHECKING:
     from autograder.kit.checks.steps import Code, Step
@@ -46,6 +48,19 @@ class RDialect(Dialect):
 
     def readable(self) -> tuple[str, ...]:
         return _installed().folders
+
+    def watched(self, forbid: Sequence[str]) -> tuple[str, ...]:
+        return ()
+
+    def given_digests(self, starter: Work) -> list[str]:
+        from autograder.languages.r.rules import given_digests
+
+        return given_digests(starter)
+
+    def structure(self, work: Work, rules: Rules) -> Structure:
+        from autograder.languages.r.rules import RStructure
+
+        return RStructure(work, rules)
 
     def raised(self, error: BaseException) -> BaseException:
         if type(error) is not RuntimeError:

@@ -50,11 +50,10 @@ class ROutline:
                 nodes = list(walk(part.node))
                 if _WAYS_AROUND.isdisjoint(node.value for node in nodes):
                     loops = (node for node in nodes if node.kind in ("while", "repeat") and node.parts)
-                    return any(self._spans(part, loop, where.line) and self._never_ends(loop) for loop in loops)
+                    lines = self._graph.listing[part.file].split("\n")[: where.line]
+                    start, end = (sum(len(line) + 1 for line in above) for above in (lines[:-1], lines))
+                    return any(self._never_ends(loop) for loop in loops if loop.start < end and start < loop.end)
         return False
-
-    def _spans(self, part: Part, node: Node, line: int) -> bool:
-        return self._graph.line_at(part, node.start) <= line <= self._graph.line_at(part, node.end)
 
     def _never_ends(self, loop: Node) -> bool:
         """Where this is unsure, a loop counts as one that can end."""

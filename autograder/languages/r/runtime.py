@@ -14,15 +14,19 @@ from autograder.languages.found import Found, Wanted, Writing
 from autograder.languages.known_mistake import KnownMistake
 from autograder.languages.r.dialect import RDialect
 from autograder.languages.r.outline import ROutline
+from autograder.languages.r.packages import has_name, why_idle
 from autograder.languages.r.reading import R, claims, without_by_products
 from autograder.languages.r.starter import require_valid, starter
 from autograder.languages.r.tags import mistakes_in, signatures_in
+from autograder.languages.r.words import bodies_of
 from autograder.languages.release import Release
 from autograder.languages.whole_upload import find_work
+from autograder.languages.words import Bodies
 
 
 class RRuntime:
     name, suffix, is_importable = "R", ".R", False
+    lexer = "r"
 
     def lacks(self) -> str:
         return "" if installation() else INSTALL
@@ -60,7 +64,18 @@ class RRuntime:
         return ROutline(work)
 
     def slips(self, work: Work, symptom: Symptom, reference: Work) -> Iterable[Slip]:
-        return ()
+        from autograder.languages.r.slips.proposals import propose  # It needs numpy.
+
+        return propose(work, symptom, reference)
+
+    def has_name(self, name: str) -> bool:
+        return bool(self.lacks()) or has_name(name)
+
+    def why_idle(self, name: str) -> str | None:
+        return why_idle(name)
+
+    def bodies(self, source: str) -> Bodies:
+        return bodies_of(source)
 
     def find_writing(self, files: dict[str, bytes], found: Found, wanted: Wanted) -> Writing:
         return find_writing(without_by_products(files), found, wanted, R)

@@ -1,0 +1,44 @@
+"""Asks the installed R which names its packages offer."""
+
+from __future__ import annotations
+
+import functools
+import shutil
+import subprocess
+from difflib import get_close_matches
+
+# The packages whose names every R session has.
+ATTACHED = ("base", "stats", "utils", "methods", "graphics", "grDevices")
+_LIST = (
+    'for (p in commandArgs(TRUE)) cat(p, try(getNamespaceExports(p), TRUE)[requireNamespace(p, quietly = TRUE)], "\\n")'
+)
+
+
+def exports_of(package: str) -> frozenset[str]:
+    """Return the names that a package offers. There are none if it, or R, is not installed."""
+    return _exports(ATTACHED if package in ATTACHED else (package,)).get(package, frozenset())
+
+
+def has_name(name: str) -> bool:
+    """Return whether this is an installed package, a name in one as `stats::lm`, or a name that every session has."""
+    package, _, own = name.rpartition("::")
+    return any(own in exports_of(home) for home in ([package] if package else ATTACHED)) or bool(exports_of(name))
+
+
+def why_idle(name: str) -> str | None:
+    """Return why a rule about this unknown name is a slip. It may be of a package that is not installed here."""
+    package, _, own = name.rpartition("::")
+    known = sorted(one for home in ([package] if package else ATTACHED) for one in exports_of(home))
+    if meant := get_close_matches(own, known, 1, cutoff=0.85):
+        return f"does not exist. Perhaps you mean `{name.removesuffix(own)}{meant[0]}`"
+    return "does not exist. Check its spelling" if package and known else None
+
+
+@functools.cache
+def _exports(packages: tuple[str, ...]) -> dict[str, frozenset[str]]:
+    if not (rscript := shutil.which("Rscript")):
+        return {}
+    done = subprocess.run(
+        [rscript, "--no-init-file", "-e", _LIST, *packages], capture_output=True, text=True, check=True
+    )
+    return {words[0]: frozenset(words[1:]) for line in done.stdout.splitlines() if (words := line.split())}

@@ -1,0 +1,1 @@
+"""The general slips of work in R. docs/feedback.md says how to add one."""
