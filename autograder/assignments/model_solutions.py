@@ -34,7 +34,7 @@ def model_solutions(course: Course, solution: Solution) -> dict[str, bytes]:
     return files
 
 
-def plain_notebook(cells: Sequence[Cell], attachments: Sequence[Any] = ()) -> bytes:
+def plain_notebook(cells: Sequence[Cell], attachments: Sequence[Any] = (), kernel: Any = None) -> bytes:
     """Return a notebook of these cells' text, with each cell's pasted pictures and without outputs or metadata."""
     written: list[dict[str, Any]] = []
     for cell, pictures in zip_longest(cells, attachments):
@@ -43,5 +43,5 @@ def plain_notebook(cells: Sequence[Cell], attachments: Sequence[Any] = ()) -> by
             own |= {"attachments": pictures} if pictures and "attachment:" in cell.text else {}
             kind = "markdown" if cell.kind == "heading" else cell.kind
             written.append({"cell_type": kind, "metadata": {}, "source": cell.text.strip("\n"), **own})
-    metadata = {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}}
+    metadata = {"kernelspec": kernel or {"display_name": "Python 3", "language": "python", "name": "python3"}}
     return json.dumps({"cells": written, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}, indent=1).encode()

@@ -9,7 +9,7 @@ def _cell(facts: dict[str, Any]) -> str:
     return f"The given cell `{facts['given']}`" if facts["given"] else "This cell"
 
 
-def _cell_raised(facts: dict[str, Any]) -> str:
+def cell_raised(facts: dict[str, Any]) -> str:
     return f"{_cell(facts)} stopped with {facts['error']}" + (f": {facts['message']}" if facts["message"] else ".")
 
 
@@ -21,7 +21,7 @@ CELL_CAUSES: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "no_credit": "The test gave none of its points.",
     "too_many_stops": "It was not run, since your notebook had hung or crashed {times} times.",
     "cell_unfinished": lambda facts: f"{_cell(facts)} did not finish.",
-    "cell_raised": _cell_raised,
+    "cell_raised": cell_raised,
     "test_complained": "The test wrote an error message.",
     "edited_given_file": "The course's {files} was changed, and the score depends on which copy is used.",
     "place_guessed": "The notebook has lost its metadata, so this test may have run after the wrong answer.",

@@ -15,6 +15,7 @@ import yaml
 
 from autograder.assignments.model_solutions import plain_notebook
 from autograder.course.model import Assignment, Course
+from autograder.integrations.nbgrader.cells.kernels import KERNELS, PYTHON, Kernel
 from autograder.integrations.nbgrader.cells.master import (
     AUTOTEST,
     Master,
@@ -32,7 +33,6 @@ from autograder.languages.python.libraries import libraries_for
 from autograder.languages.python.notebook import Cell, read_cells
 from autograder.languages.unusable import Unusable
 
-_CODE_STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 # The setting's section, its name between `begin_` or `end_` and `_delimeter`, and the default's last words.
 _SOLUTION = ("ClearSolutions", "solution", "SOLUTION")
 _HIDDEN = ("ClearHiddenTests", "test", "HIDDEN TESTS")
@@ -67,9 +67,12 @@ def read_master(course: Course, assignment: Assignment) -> Master:
     # The master's copy of a file that students edit may be the solution, so theirs is never filled in from it.
     editable = {n: support.pop(n) for n in list(support) if any(fnmatch(Path(n).name, p) or n == p for p in kept)}
     code = [cell.text for notebook in notebooks for cell in notebook.cells if cell.is_code]
-    code += [content.decode(errors="replace") for name, content in files.items() if name.endswith(".py")]
-    libraries = ("autograder.integrations.nbgrader.cells.kernel", *libraries_for("\n".join(code)))
-    setting = RunConfig(Limits(assignment.limits.seconds, assignment.limits.memory_mb), libraries)
+    code += [content.decode(errors="replace") for name, content in files.items() if name.endswith((".py", ".R"))]
+    if len(kernels := {notebook.kernel for notebook in notebooks} or {PYTHON}) > 1:
+        raise UserError(f"The notebooks of {assignment.id} are in more than one language. Make an assignment of each.")
+    kernel, text = kernels.pop(), "\n".join(code)
+    limits = Limits(assignment.limits.seconds, assignment.limits.memory_mb)
+    setting = RunConfig(limits, (kernel.module, *libraries_for(text)), dialect=kernel.dialect(text))
     return Master(assignment, folder, editable, setting, support, _with_unique_ids(notebooks))
 
 
@@ -83,7 +86,7 @@ def solved_master(course: Course, assignment: Assignment) -> dict[str, bytes]:
         return "\n".join(s for s in text.split("\n") if not (AUTOTEST.match(s) or any(m in s for m in markers)))
 
     files = dict(master.files)
-    for name in (name for name in files if name.endswith(".py")):
+    for name in (name for name in files if name.endswith(master.kernel.suffix)):
         try:
             files[name] = solved(files[name].decode(errors="surrogateescape")).encode(errors="surrogateescape")
         except ValueError as error:
@@ -92,7 +95,9 @@ def solved_master(course: Course, assignment: Assignment) -> dict[str, bytes]:
         content = (master.folder / notebook.name).read_bytes()
         cells = [replace(cell, text=solved(cell.text)) for cell in read_cells(notebook.name, content)]
         attachments = [cell.get("attachments") for cell in json.loads(content).get("cells", [])]
-        files[notebook.name] = plain_notebook(cells, attachments)
+        files[notebook.name] = plain_notebook(
+            cells, attachments, json.loads(content).get("metadata", {}).get("kernelspec")
+        )
     return files
 
 
@@ -101,26 +106,28 @@ def _notebook(path: Path, content: bytes, config: Config) -> MasterNotebook:
     try:
         cells = read_cells(place, content)
         # Not msgspec's own parser: it refuses the NaN that Jupyter writes in the outputs of some plots.
-        kernel = msgspec.convert(json.loads(content), _Notebook).metadata.kernelspec
+        spec = msgspec.convert(json.loads(content), _Notebook).metadata.kernelspec
     except Unusable as problem:
         raise UserError(str(problem)) from None
     except msgspec.ValidationError as error:
         raise UserError(f"{place} is not a valid notebook: {error}.") from None
-    if not kernel.language.lower().startswith("python"):
-        raise UserError(f"{place} is in {kernel.language}. Only Python notebooks can be graded.")
+    language = spec.language.lower().rstrip("0123456789. ")
+    if not (kernel := next((kernel for kernel in KERNELS if kernel.language.lower() == language), None)):
+        raise UserError(f"{place} is in {spec.language}. Only notebooks in Python or R can be graded.")
     read: list[MasterCell] = []
     for number, cell in enumerate(cells, 1):
         try:
-            read.append(_cell(cell, config))
+            read.append(_cell(cell, config, kernel))
             if read[-1].grade_id and any(other.grade_id == read[-1].grade_id for other in read[:-1]):
                 raise ValueError(f"an earlier cell has the id `{read[-1].grade_id}` too")
         except ValueError as error:
             raise UserError(f"{place}, cell {number}: {error}.") from None
     has_autotests = any(cell.is_code and cell.is_restored and AUTOTEST.search(cell.text) for cell in read)
-    return MasterNotebook(path.name, tuple(read), _autotests(path, config, kernel.name) if has_autotests else None)
+    autotests = _autotests(path, config, spec.name) if has_autotests else None
+    return MasterNotebook(path.name, tuple(read), autotests, kernel)
 
 
-def _cell(cell: Cell, config: Config) -> MasterCell:
+def _cell(cell: Cell, config: Config, kernel: Kernel) -> MasterCell:
     role, is_code = _role(cell), cell.kind == "code"
     grade_id = "" if role == "plain" else cell.nbgrader.get("grade_id")
     if not isinstance(grade_id, str) or not (grade_id or role == "plain"):
@@ -130,7 +137,8 @@ def _cell(cell: Cell, config: Config) -> MasterCell:
     if role in ("answer", "written"):
         stub = config.get("ClearSolutions.text_stub", "YOUR ANSWER HERE")
         if is_code:
-            stub = config.get("ClearSolutions.code_stub", {"python": _CODE_STUB}).get("python", _CODE_STUB)
+            stubs = config.get("ClearSolutions.code_stub", {kernel.language: kernel.stub})
+            stub = stubs.get(kernel.language, kernel.stub)
         with_stubs, solution = _cut(released, _SOLUTION, config, stub)
         released = stub if solution is None else with_stubs
     read = MasterCell(role, is_code, grade_id, grade_id, 0, cell.text, released, mark_scheme or "")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Callable
 
+from autograder.kit.cell_causes import cell_raised
 from autograder.kit.differences import KINDS
 
 _KINDS = KINDS | {
@@ -38,7 +39,7 @@ def _members(verb: str) -> Callable[[dict[str, Any]], str]:
 
 
 R_CAUSES: dict[str, str | Callable[[dict[str, Any]], str]] = {
-    "not_started": "Replace `.NotYetImplemented()` with your code.",
+    "not_started": "This is not written yet. Replace the line that says so with your code.",
     "no_return": "Your function returned NULL. It returns its last expression, and a loop or `cat()` gives NULL.",
     "did_not_raise": "Your code should have stopped with an error, by calling `stop()`, but did not.",
     "raised": lambda facts: _ERRORS.get(facts["error"], "Your code stopped with an error."),
@@ -47,6 +48,8 @@ R_CAUSES: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "signal": "R was ended by a signal while it ran your code.",
     "exited": "Your code made R exit instead of returning an answer.",
     "line_raised": "This part of your file could not run: {message}",
+    "test_raised": lambda facts: _ERRORS.get(facts["error"], "The test stopped with an error."),
+    "cell_raised": lambda facts: cell_raised(facts | {"error": "an error"}),
     "wrong_kind": _wrong_kind,
     "lacks_members": _members("lacks some"),
     "extra_members": _members("has extra"),

@@ -39,10 +39,12 @@ class RDialect(Dialect):
     name = "r"
     loader = f"{_LOADER}:RLoader"
     stub_line = r"[^#]*\.NotYetImplemented\b"
+    # Those that the course's own code uses, to be loaded before the fork.
+    packages: tuple[str, ...] = ()
 
     def libraries(self, listing: Mapping[str, str]) -> list[str]:
         found = _installed()
-        packages = _TIDYVERSE if any(map(_USES_TIDYVERSE.search, listing.values())) else ()
+        packages = self.packages + (_TIDYVERSE if any(map(_USES_TIDYVERSE.search, listing.values())) else ())
         settings = {"library": found.library, "environment": found.environment, "packages": packages}
         return [f"{_LOADER} {json.dumps(settings)}"]
 

@@ -12,7 +12,6 @@ from autograder.languages.pictures import shown, with_pictures
 from autograder.languages.python.notebook import Cell
 
 # The one file of the work that a Location names.
-LISTING = "_cells.py"
 _NOTHING_GIVEN = Given()
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from autograder.integrations.nbgrader.cells.arrange import LISTING, Step, arrange, as_cells
+from autograder.integrations.nbgrader.cells.arrange import Step, arrange, as_cells
 from autograder.integrations.nbgrader.cells.autotests import Unexpandable, expand
 from autograder.integrations.nbgrader.cells.master import AUTOTEST, Master, MasterCell, MasterNotebook
 from autograder.integrations.nbgrader.cells.notebook_run import NotebookRun
@@ -66,7 +66,9 @@ class CellGrader:
             cause = Cause("edited_given_file", {"files": ", ".join(edited)})
             fix = "If students write it, add it to Autograde.exclude_overwriting in nbgrader_config.py, and regrade."
             checks = [c if c.score == own.score else _held(c, cause, fix) for c, own in zip(checks, with_own)]
-        return checks, notes
+        worded = self._master.config.dialect.worded
+        checks = [replace(check, cause=check.cause and worded(check.cause)) for check in checks]
+        return checks, [replace(note, cause=worded(note.cause)) for note in notes]
 
     def _judge(
         self, notebook: MasterNotebook, steps: list[Step], files: Mapping[str, bytes]
@@ -92,7 +94,7 @@ class CellGrader:
             return check
         blamed = blame(check, own.result, "master")
         if blamed.status == "grader_error":
-            denied = own.denial and f"It was denied {DENIED[own.denial.what]}: {own.denial.detail}"
+            denied = own.denial and f"It needs {DENIED[own.denial.what]}: {own.denial.detail}"
             reasons = [blamed.evidence and blamed.evidence.message, own.earlier_error, denied]
             return as_our_fault(check, " ".join(f"{reason.rstrip('.')}." for reason in reasons if reason))
         if outcome.denial:
@@ -130,13 +132,15 @@ class CellGrader:
             config = replace(config, libraries=(*config.libraries, "torch"))
         # Cells are sent one by one. The blank file only lets the program name a line of the listing.
         blank = "\n" * max(step.first_line + step.code.count("\n") for step in steps)
-        work = Work({**files, LISTING: blank.encode()}, LISTING)
-        with Program(self._launcher, work, config, sources=[LISTING]) as program:
-            yield NotebookRun(program, [name for name in files if name.endswith(".py") and name not in master.support])
+        kernel = master.kernel
+        work = Work({**files, kernel.listing: blank.encode()}, kernel.listing)
+        own = [name for name in files if name.endswith(kernel.suffix) and name not in master.support]
+        with Program(self._launcher, work, config, sources=[kernel.listing]) as program:
+            yield NotebookRun(program, own, kernel.module)
 
     def _run(self, steps: list[Step], files: Mapping[str, bytes]) -> tuple[list[_Outcome], list[Note]]:
         steps = steps[: max(index for index, step in enumerate(steps) if step.is_test) + 1]
-        outcomes, notes = [], []
+        outcomes, notes, kernel = [], [], self._master.kernel
         errors: list[Raised] = []
         # Code that has seen a hidden test can repeat it in whatever it prints or raises from then on.
         has_seen_secret = False
@@ -148,9 +152,9 @@ class CellGrader:
                 if cell and step.is_test:
                     outcome = _run_test(run, cell, code, errors, public=not has_seen_secret)
                     outcomes.append(replace(outcome, is_place_guessed=step.is_place_guessed))
-                elif note := _run_other(run, step, code, errors, may_quote=not has_seen_secret):
+                elif note := _run_other(run, step, code, errors, kernel.listing, may_quote=not has_seen_secret):
                     notes.append(note)
-        return outcomes, list(dict.fromkeys([*remarks(steps), *notes]))[:_MOST_NOTES]
+        return outcomes, list(dict.fromkeys([*remarks(steps, kernel), *notes]))[:_MOST_NOTES]
 
 
 def _held(check: CheckResult, cause: Cause, advice: str = "") -> CheckResult:
@@ -158,10 +162,12 @@ def _held(check: CheckResult, cause: Cause, advice: str = "") -> CheckResult:
     return replace(as_our_fault(check, f"{cause} {advice}".strip()), cause=cause)
 
 
-def _run_other(run: NotebookRun, step: Step, code: str, errors: list[Raised], *, may_quote: bool) -> Note | None:
+def _run_other(
+    run: NotebookRun, step: Step, code: str, errors: list[Raised], listing: str, *, may_quote: bool
+) -> Note | None:
     """Run a cell that is no test, and add what it raised to `errors`."""
     given = step.master.grade_id if step.master else ""
-    start = Location(LISTING, step.first_line) if step.first_line else None
+    start = Location(listing, step.first_line) if step.first_line else None
     try:
         reply = run.run(code, step.first_line)
     except Stopped as stopped:

@@ -5,14 +5,15 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from autograder.grading.answer_key import AnswerKey, Brief
+from autograder.integrations.nbgrader.cells.kernels import PYTHON, Kernel
 from autograder.kit.files import digest_of
+from autograder.kit.r.installation import stamp
 from autograder.kit.results import total
 from autograder.languages.python.notebook import Cell
-from autograder.languages.python.pieces import bare_code
 from autograder.languages.release import Release
 
 # `plain` has no id, `given` is read-only, and `written` is an answer that a person marks.
@@ -54,6 +55,7 @@ class MasterNotebook:
     cells: tuple[MasterCell, ...]
     # Its kernel's part of autotests.yml, if it has AUTOTEST lines.
     autotests: dict[str, Any] | None = None
+    kernel: Kernel = field(default=PYTHON, repr=False)
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,10 @@ class Master(AnswerKey):
     opener = "autograder.integrations.nbgrader.cells.upload:open_examiner"
 
     @property
+    def kernel(self) -> Kernel:
+        return self.notebooks[0].kernel if self.notebooks else PYTHON
+
+    @property
     def scored(self) -> list[MasterCell]:
         return [cell for notebook in self.notebooks for cell in notebook.cells if cell.is_scored]
 
@@ -91,19 +97,20 @@ class Master(AnswerKey):
         return total(cell.points for cell in self.scored)
 
     def edited(self, files: Mapping[str, bytes]) -> dict[str, bytes]:
-        """Return a student's copies of the course's Python files, where their code is not the master's."""
+        """Return a student's copies of the course's source files, where their code is not the master's."""
 
         def code(content: bytes) -> str:
-            return bare_code(content.decode("utf-8-sig", "replace"))
+            return self.kernel.bare_code(content.decode("utf-8-sig", "replace"))
 
-        copies = {name: files[name] for name in self.support if name.endswith(".py") and name in files}
+        copies = {name: files[name] for name in self.support if name.endswith(self.kernel.suffix) and name in files}
         return {n: own for n, own in copies.items() if own != self.support[n] and code(own) != code(self.support[n])}
 
     def release(self) -> Release:
         cells = [cell for notebook in self.notebooks for cell in notebook.cells]
         code = "\n\n".join(cell.released for cell in cells if cell.is_code and not cell.is_restored)
         listed = json.dumps([(cell.role, cell.released) for cell in cells])
-        return Release({"cells.py": code.encode(), _CELLS_FILE: listed.encode()}, "cells.py")
+        entry = f"cells{self.kernel.suffix}"
+        return Release({entry: code.encode(), _CELLS_FILE: listed.encode()}, entry)
 
     def screen(self, files: dict[str, bytes], releases: Sequence[Release]) -> tuple[str, list[str]]:
         from autograder.integrations.nbgrader.cells.upload import screen
@@ -129,7 +136,7 @@ class Master(AnswerKey):
     def checks_hash(self) -> str:
         def scored_by(cell: MasterCell) -> object:
             # An AUTOTEST line is a comment that becomes a test.
-            code = (bare_code(cell.text), AUTOTEST.findall(cell.text)) if cell.is_code else None
+            code = (self.kernel.bare_code(cell.text), AUTOTEST.findall(cell.text)) if cell.is_code else None
             return cell.role, cell.check_id, cell.points, code
 
         cells = [
@@ -140,7 +147,8 @@ class Master(AnswerKey):
         return digest_of(files | {"": ascii([float(limits.seconds), limits.memory_mb, cells]).encode()})
 
     def digest(self) -> str:
-        return digest_of({**self.files, **self.support, "": f"{self.config.limits} {self.notebooks}".encode()})
+        settings = f"{self.config.limits} {self.notebooks}{'' if self.kernel == PYTHON else stamp()}"
+        return digest_of({**self.files, **self.support, "": settings.encode()})
 
 
 def bare(text: str) -> str:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import importlib
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.integrations.nbgrader.cells import kernel
 from autograder.kit.causes import Cause
 from autograder.kit.errors import printable, shorten
 from autograder.kit.programs.program import Program
@@ -30,8 +30,9 @@ class _Cell:
 
 
 class NotebookRun:
-    def __init__(self, program: Program, own_files: list[str]) -> None:
-        """`own_files` are the student's modules."""
+    def __init__(self, program: Program, own_files: list[str], kernel: str) -> None:
+        """`own_files` are the student's modules, and `kernel` names the module that runs the cells."""
+        self._kernel = importlib.import_module(kernel)
         self._program, self._own_files = program, own_files
         self._history: list[_Cell] = []
         self._is_lost = False
@@ -51,7 +52,7 @@ class NotebookRun:
     def post_mortem(self) -> tuple[int | None, str]:
         """Return the line of the last cell that failed, and the start of what it printed."""
         with contextlib.suppress(Stopped):
-            reply = self._call(kernel.failed_line)
+            reply = self._call(self._kernel.failed_line)
             line = reply.value if isinstance(reply, Returned) else None
             return line if type(line) is int else None, self._program.post_mortem().printed
         return None, ""
@@ -65,7 +66,7 @@ class NotebookRun:
         """Return each shell command so far that was not run, other than those that install packages."""
         if not self._is_lost:
             with contextlib.suppress(Stopped):
-                reply = self._call(kernel.skipped_commands)
+                reply = self._call(self._kernel.skipped_commands)
                 if isinstance(reply, Returned) and type(reply.value) is list:
                     return [shorten(printable(text), 200) for text in reply.value if type(text) is str]
         return []
@@ -85,7 +86,7 @@ class NotebookRun:
         self._program.begin_check(0)
         index = 0
         try:
-            reply = self._call(kernel.open_cell, cell.code, cell.first_line, cell.stop_at, self._own_files)
+            reply = self._call(self._kernel.open_cell, cell.code, cell.first_line, cell.stop_at, self._own_files)
             if isinstance(reply, Raised):
                 return reply
             if type(number := reply.value) is not int:
@@ -93,7 +94,7 @@ class NotebookRun:
             reply.value = None  # What a cell without statements gives.
             # A statement that fails only here must not cost the rest of its cell.
             while index < number and (isinstance(reply, Returned) or (self.denial and not reading)):
-                latest = self._call(kernel.run_statement, reading)
+                latest = self._call(self._kernel.run_statement, reading)
                 reply = reply if isinstance(reply, Raised) else latest
                 index += 1
             return reply

@@ -5,14 +5,14 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from autograder.integrations.nbgrader.cells.arrange import LISTING, Step
+from autograder.integrations.nbgrader.cells.arrange import Step
+from autograder.integrations.nbgrader.cells.kernels import Kernel
 from autograder.kit.causes import Cause
 from autograder.kit.results import Location, Note
 from autograder.kit.statements import Broken, split
-from autograder.languages.python.pieces import bare_code
 
 
-def remarks(steps: list[Step]) -> Iterator[Note]:
+def remarks(steps: list[Step], kernel: Kernel) -> Iterator[Note]:
     """Yield a note for each answer cell with different copies, and for each object that equals everything."""
     copies: dict[str, list[Step]] = {}
     for step in steps:
@@ -21,11 +21,11 @@ def remarks(steps: list[Step]) -> Iterator[Note]:
             nodes = (node for piece in split(step.code) if not isinstance(piece, Broken) for node in ast.walk(piece))
             for node in filter(_equals_everything, nodes):
                 line = step.first_line + getattr(node, "lineno", 1) - 1
-                yield Note(Cause("equals_everything"), Location(LISTING, line))
+                yield Note(Cause("equals_everything"), Location(kernel.listing, line))
     for name, found in copies.items():
-        if name and len(found) > 1 and len({bare_code(step.code) for step in found}) > 1:
+        if name and len(found) > 1 and len({kernel.bare_code(step.code) for step in found}) > 1:
             cause = Cause("cell_copied", {"name": name, "times": len(found)})
-            yield Note(cause, Location(LISTING, found[-1].first_line))
+            yield Note(cause, Location(kernel.listing, found[-1].first_line))
 
 
 def _equals_everything(node: ast.AST) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from autograder.grading.answer_key import Examiner, Findings
-from autograder.integrations.nbgrader.cells.arrange import LISTING, arrange, likeness
+from autograder.integrations.nbgrader.cells.arrange import arrange, likeness
 from autograder.integrations.nbgrader.cells.cell_grader import CellGrader
 from autograder.integrations.nbgrader.cells.master import Given, Master, MasterNotebook
 from autograder.kit.causes import Cause
@@ -45,6 +45,8 @@ class NotebookExaminer:
         files = _unpacked(files)
         master, given = self._master, Given.of([*releases, self._master.release()])
         chosen = _choose(master, files, given)
+        if command := (runtime := master.kernel.runtime).lacks():
+            raise Unusable("not_installed", file=", ".join(chosen.values()), language=runtime.name, command=command)
         checks: list[CheckResult] = []
         notes: list[Note] = []
         listing: list[str] = []
@@ -69,7 +71,7 @@ class NotebookExaminer:
         by_id = {check.id: _with_documents(check, documents) for check in checks}
         return Findings(
             ", ".join(chosen.values()),
-            {LISTING: "\n".join(listing)},
+            {master.kernel.listing: "\n".join(listing)},
             tuple(by_id[cell.check_id] for cell in master.scored),
             tuple(notes),
             work_hash=work_hash,
@@ -104,7 +106,7 @@ def _gist(
     pasted = [picture for cell in every if not cell.is_as_released for picture in cell.pasted]
     texts = {name: "\0".join(tidy(c.text) for c in cells if c.text.strip()) for name, cells in handed_in.items()}
     parts = {name: text.encode() for name, text in texts.items()} | used
-    is_blank = not (_own(every, given) or documents or any(name.endswith(".py") for name in used))
+    is_blank = not (_own(every, given) or documents or any(name.endswith(master.kernel.suffix) for name in used))
     return digest_of(parts | {"": digest_of_contents([*documents.values(), *pasted]).encode()}), is_blank, documents
 
 
@@ -165,7 +167,11 @@ def _own_files(
         if _is_ours(master, name) or _is_notebook(name):
             continue
         is_mentioned = posixpath.basename(name) in code
-        if name.endswith(".py") or name in master.files or (is_mentioned and not is_document(name, content)):
+        if (
+            name.endswith(master.kernel.suffix)
+            or name in master.files
+            or (is_mentioned and not is_document(name, content))
+        ):
             used[name] = normalised(content)
         elif not is_mentioned and (is_document(name, content) or name.lower().endswith((".txt", ".md", ".rtf"))):
             documents[name] = normalised(content)

@@ -87,7 +87,7 @@ statements_in <- function(lines, path) {
     }
     if (is.character(part)) {
       is_function <- first %in% definitions
-      line <- as.integer(regmatches(error, regexec(":([0-9]+):[0-9]+: ", error))[[1]][2])
+      line <- error_line(error)
       closing <- grep("^[}]", lines)
       closing <- closing[closing >= first & closing < limit]
       end <- if (is_function && length(closing)) closing[1] + 1 else ends[1]
@@ -98,15 +98,20 @@ statements_in <- function(lines, path) {
     }
     if (is.character(part)) {
       if (is.na(line) || line >= end || grepl("end of input|INCOMPLETE_STRING", error)) line <- first
-      message <- sub("^.*?:[0-9]+:[0-9]+: ", "", sub("\n.*", "", error), perl = TRUE)
-      if (grepl("end of input|INCOMPLETE_STRING", error)) message <- "a bracket, brace or quote is never closed"
       name <- if (is_function) gsub("`", "", regmatches(lines[first], regexec(NAME, lines[first], perl = TRUE))[[1]][2])
-      part <- list(list(error = message, name = name, line = line))
+      part <- list(list(error = syntax_message(error), name = name, line = line))
     }
     found <- c(found, part)
     first <- end
   }
   found
+}
+
+error_line <- function(error) as.integer(regmatches(error, regexec(":([0-9]+):[0-9]+: ", error))[[1]][2])
+
+syntax_message <- function(error) {
+  if (grepl("end of input|INCOMPLETE_STRING", error)) return("a bracket, brace or quote is never closed")
+  sub("^.*?:[0-9]+:[0-9]+: ", "", sub("\n.*", "", error), perl = TRUE)
 }
 
 # Runs the file in `env`, and returns its problems. Each has a `kind`, a `line` and a `text`. The kinds are "syntax",

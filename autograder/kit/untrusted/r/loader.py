@@ -85,7 +85,8 @@ class RLoader(Loader):
         self.module = _Module(module_name(start.entry))
         vars(self.module).update(_loader=self, __file__=self.path)
         self._signatures, self._stand_ins = json.loads(start.signatures or "{}"), start.stand_ins
-        self._session, self._seed = Session.current, Vector("integer", [0])
+        self._session = Session.current
+        self._seed: Vector | None = Vector("integer", [0])
         self._session.listener = self._answer
         self._lent: list[Callable[[Vector], Vector | None]] = []
         self._errors: list[BaseException] = []
@@ -95,8 +96,9 @@ class RLoader(Loader):
     def signature(self, name: str) -> Signature:
         return Signature(**self._signatures[name]) if name in self._signatures else _UNKNOWN
 
-    def seed(self, seed: int) -> None:
-        self._seed = Vector("integer", [seed % 2**31])
+    def seed(self, seed: int | None) -> None:
+        """Have the next request seed R's generator, or leave it as it is."""
+        self._seed = None if seed is None else Vector("integer", [seed % 2**31])
 
     def load(self, source: str, request: Load) -> None:
         self._request, self._source = request, source
@@ -128,7 +130,7 @@ class RLoader(Loader):
 
     def ask(self, operation: str, **fields: Vector | None) -> Any:
         """Return the value of one of the operations in serve.R, or raise its error."""
-        seed, self._seed = self._seed, None  # type: ignore[assignment]
+        seed, self._seed = self._seed, None
         answer = self._session.ask(named_list(operation=text(operation), seed=seed, **fields))
         reply = dict(zip(answer.attribute("names"), answer.values))
         if "denial" in reply:

@@ -34,7 +34,7 @@ serve <- function(content) {
       interrupt = function(e) tell("stopped", place_in(sys.calls(), files))
     ),
     error = function(e) {
-      if (inherits(e, "work_syntax")) place <- list(file = files[1], line = e$line)
+      if (inherits(e, "work_syntax") && !is.na(e$line)) place <- list(file = files[1], line = e$line)
       list(error = kind_of(e), message = paste(conditionMessage(e), collapse = "\n"), place = place, cause = e$cause)
     }
   )
@@ -137,6 +137,18 @@ stand_in <- function(name, own, parameters) {
   }
 }
 
+# Evaluates an expression of one top-level statement, and records whether a denial has cost the name that it assigns.
+watched <- function(statement) {
+  code <- statement[[1]]
+  name <- assigned(code)
+  met <<- if (!is_definition(code)) denial_behind(all.names(code))
+  on.exit(if (!is.null(name)) tainted[[name]] <<- met)
+  withCallingHandlers(eval(statement, globalenv()), error = function(e) {
+    notice(e)
+    if (kind_of(e) == "NameError" && is.null(met)) met <<- lacking
+  })
+}
+
 functions_of_work <- function() Filter(is.function, as.list(globalenv(), all.names = TRUE))
 
 load_entry <- function(request) {
@@ -155,18 +167,8 @@ load_entry <- function(request) {
     name <- assigned(code)
     on.exit(bind())
     is_import <- any(c("library", "require", "::") %in% all.names(code))
-    is_plain <- !is.null(name) && !is.language(code[[3]])
-    if (is_definition(code) || is_plain) {
-      tainted[[name]] <<- NULL
-      return(eval(code, globalenv()))
-    }
-    if (!tell("step", step, line, is_import, name, called(code))) return()
-    met <<- denial_behind(all.names(code))
-    on.exit(add = TRUE, if (!is.null(name)) tainted[[name]] <<- met)
-    withCallingHandlers(eval(code, globalenv()), error = function(e) {
-      notice(e)
-      if (kind_of(e) == "NameError" && is.null(met)) met <<- lacking
-    })
+    is_quick <- is_definition(code) || (!is.null(name) && !is.language(code[[3]]))
+    if (is_quick || tell("step", step, line, is_import, name, called(code))) watched(as.expression(list(code)))
   }
   bind()
   problems <- load_work(files[1], globalenv(), run)
@@ -181,6 +183,7 @@ operations <- list(
   get = function(request) mget(intersect(request$name, names(globalenv())), globalenv()),
   set = function(request) is.null(assign(request$name, unpacked(request$value), globalenv())),
   remove = function(request) rm(list = request$name, envir = globalenv()),
+  extend = function(request) is.null(eval(parse(text = request$source, keep.source = FALSE), environment(serve))),
   define = function(request) {
     lines <- c(character(request$line - 1), strsplit(request$source, "\n", fixed = TRUE)[[1]])
     eval(parse(text = lines, srcfile = srcfilecopy(files[1], lines), keep.source = TRUE), globalenv())

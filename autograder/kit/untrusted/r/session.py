@@ -28,7 +28,7 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
 }
 # With a larger heap, a short run never collects, which would copy every page that the fork shares.
 _ARGUMENTS = (b"R", b"--vanilla", b"--no-echo", b"--no-readline", b"--min-nsize=1500k", b"--min-vsize=96M")
-_ENVIRONMENT = {"LANGUAGE": "en", "TZ": "UTC", "R_ENABLE_JIT": "0"}
+_ENVIRONMENT = {"LANGUAGE": "en", "TZ": "UTC", "R_ENABLE_JIT": "0", "CLI_NO_THREAD": "1"}
 
 
 class Session:
