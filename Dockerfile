@@ -1,7 +1,10 @@
 # The engine and the course's libraries. The course itself is mounted at /course: see docs/confinement.md.
 FROM python:3.11-slim-bookworm
 
-RUN apt-get update -qq && apt-get install -y -qq --no-install-recommends libseccomp2 && rm -rf /var/lib/apt/lists/*
+# The course on LLMs takes answers in R. For one that does not, build with --build-arg R_PACKAGES=
+ARG R_PACKAGES="r-base-core r-cran-dplyr r-cran-testthat"
+RUN apt-get update -qq && apt-get install -y -qq --no-install-recommends libseccomp2 $R_PACKAGES \
+    && rm -rf /var/lib/apt/lists/*
 
 COPY pyproject.toml constraints.txt README.md LICENSE docker-entry.sh /engine/
 COPY autograder /engine/autograder

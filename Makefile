@@ -7,7 +7,7 @@ demo: .venv/installed
 	@$(BIN)/autograder demo
 
 test: .venv/installed
-	$(BIN)/pytest -n 2 --dist loadfile -m "not slow"
+	$(BIN)/pytest -n 2 --dist loadfile -m "not slow" -rfEs
 
 test-slow: .venv/installed
 	$(BIN)/pytest -n 2 --dist loadfile -m slow -rsP

@@ -72,6 +72,8 @@ class Proven:
     bundle: dict[str, bytes]
     # What is weak in the checks, but no cause to refuse them.
     remarks: tuple[str, ...] = ()
+    # The names of the languages whose references are proven.
+    languages: tuple[str, ...] = ()
     remembered: bool = False
 
 
@@ -102,9 +104,10 @@ def prove(grader: Grader, course: Course) -> Proven:
             else r_bundle_works(version, bundle, remarks)
         )
         _require(grader, _bundle_keeps_secrets(version, bundle), works)
+    languages = tuple(version.runtime.name for version in grader.solution.versions if not version.runtime.lacks())
     counts = len(grader.suite.checks), tuple(costs), SEEDS
     remarks += cheats.remarks(grader) if grader.solution.runtime.is_importable else ()
-    return Proven(grader.solution.id, points, *counts, bundle, tuple(remarks))
+    return Proven(grader.solution.id, points, *counts, bundle, tuple(remarks), languages)
 
 
 def _require(grader: Grader, *findings: Iterator[str]) -> None:

@@ -111,7 +111,10 @@ def verified_bundles(
         bundles[assignment.id] = proof.bundle
         caught = f"{count(len(proof.costs), 'mistake')} caught"
         unchanged = ", and unchanged" if proof.remembered else ""
-        found = f"the reference earns {proof.points:g} of {proof.points:g} on {proof.seeds} seeds, the stub 0"
+        languages = f" in {' and '.join(proof.languages)}" if proof.languages != ("Python",) else ""
+        found = (
+            f"the reference{languages} earns {proof.points:g} of {proof.points:g} on {proof.seeds} seeds, the stub 0"
+        )
         say(f"{assignment.id}: sound{unchanged}. {count(proof.checks, 'check')}; {found}; {caught}.")
         if with_costs:
             _report_costs(proof)

@@ -7,7 +7,7 @@ A form is a tree of dicts, which JSON can hold. Each key is a kind that was seen
     list, set                              the form of the items
     tuple                                  a form for each place: "0", "1", ...
     dict                                   "key" and "value" with their forms, and "at" with a form for some keys
-    array, tensor                          each number of axes, and "int" or "float32" for such cells
+    array, tensor                          each number of axes, and "int", "float32" or "float64" for such cells
     frame                                  the names of its index
     series                                 nothing
 """
@@ -63,7 +63,7 @@ def learn(form: Form, value: Any, keys: Container[str] = (), depth: int = 0) -> 
     if kind := next((kind for kind, classes in _SCALAR_CLASSES if isinstance(value, classes)), None):
         form[kind] = {}
     elif isinstance(value, np.ndarray) or (torch and isinstance(value, torch.Tensor)):
-        cells = [cell for cell in ("int", "float32") if cell in str(value.dtype)]
+        cells = [cell for cell in ("int", "float32", "float64") if cell in str(value.dtype)]
         seen = form.setdefault("array" if isinstance(value, np.ndarray) else "tensor", {})
         seen.update({name: {} for name in (str(value.ndim), *cells)})
     elif isinstance(value, tuple):

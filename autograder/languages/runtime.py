@@ -30,6 +30,9 @@ class Runtime(Protocol):
     def lacks(self) -> str:
         """Return the command that installs the language, if this machine cannot run it."""
 
+    def debian_packages(self, reference: Work) -> list[str]:
+        """Return what a machine that has only Python needs to grade this language."""
+
     def dialect(self, reference: Work, folder: str) -> Dialect:
         """Return what the checks need to run such work. Raises UserError, which names the file in `folder`."""
 

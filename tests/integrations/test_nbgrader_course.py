@@ -243,7 +243,7 @@ def test_staff_commands_work_on_such_a_course(nbgrader_course):
         ({"source/ps1/p.ipynb": notebook(SHOWN, SHOWN)}, "cell 2: an earlier cell has the id"),
         ({"source/ps1/p.ipynb": notebook(graded("", "t", "many"))}, "points must be a number"),
         ({"source/ps1/p.ipynb": notebook(graded("### AUTOTEST 1", "t"))}, "no autotests.yml"),
-        ({"source/ps1/p.ipynb": notebook(kernelspec={"language": "R"})}, "Only Python"),
+        ({"source/ps1/p.ipynb": notebook(kernelspec={"language": "julia"})}, "is in julia"),
         ({"nbgrader_config.py": "c.Execute.timeout = 2 * minutes"}, "line 1"),
         ({"gradebook.db": "not a database at all"}, "gradebook.db cannot be read"),
     ],

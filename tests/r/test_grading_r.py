@@ -2,6 +2,11 @@
 
 import pytest
 
+from autograder.course.loading import load_course
+from autograder.gradebook.store import open_gradebook
+from autograder.grading.solution import Solution
+from autograder.kit.errors import UserError
+
 from ..conftest import Folder
 
 pytestmark = pytest.mark.needs_r
@@ -214,8 +219,13 @@ def grade_all(folder, env=None):
 
 
 @pytest.fixture(scope="module")
-def results(tmp_path_factory):
-    return grade_all(new_course(tmp_path_factory.mktemp("r")))
+def lab(tmp_path_factory):
+    return new_course(tmp_path_factory.mktemp("r"))
+
+
+@pytest.fixture(scope="module")
+def results(lab):
+    return grade_all(lab)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -241,3 +251,93 @@ def test_a_separate_user_gives_the_same_results(results, tmp_path):
     jailed = grade_all(folder, {"AUTOGRADER_CONFINEMENT": "user"})
     assert {name: lost(result) for name, result in jailed.items()} == {n: lost(r) for n, r in results.items()}
     assert (folder / "solutions/lab/lab.R").read_bytes() == written(marked=True)
+
+
+def test_hints_and_calls_are_in_the_language_of_the_work(lab, results):
+    def shown(student, name):
+        with open_gradebook(lab / "grades") as gradebook:
+            (attempt,) = gradebook.attempts("lab", [student])
+            return next(check for check in gradebook.result(attempt.result_id).checks if check.id == f"test_{name}")
+
+    assert shown("unscaled", "scores").hints == ("Use sqrt().",)
+    assert shown("recycled", "shares").hints == ("R recycles down the columns.",)
+    assert shown("python", "step").hints == ("Python alone.",) != shown("uphill", "step").hints
+    assert shown("unscaled", "shares").through == shown("endless", "shares").through == ("scores",)
+    evidence = shown("from_zero", "above").evidence
+    assert (evidence.call, evidence.got, evidence.expected) == ("above(c(5, 1, 7, 6), 1)", "c(2, 3)", "c(3, 4)")
+    assert shown("uphill", "step").evidence.call == "step(function(w) 2 * (w - 3), 1)"
+    assert shown("unscaled", "scores").evidence.expected == "rbind(c(5, 5))"
+    lines = [shown(name, "above").where.line for name in ("error", "syntax", "unclosed")]
+    assert [*lines, shown("endless", "scores").where.line] in ([11, 10, 9, 3], [11, 10, 9, 4])
+
+
+def test_without_r_an_upload_waits_and_is_graded_once_r_is_there(tmp_path):
+    folder, no_r = new_course(tmp_path), {"PATH": str(tmp_path)}
+    folder.write({"in/ada/lab.R": written(), "in/bo/lab.py": PYTHON})
+    without = folder.grade("lab", "in", env=no_r)
+    assert (without["ada"]["score"], without["ada"]["status"], without["bo"]["score"]) == (None, "needs_attention", 7)
+    assert folder.grade("lab", "in")["ada"]["score"] == 7
+
+
+def test_work_in_both_languages_goes_to_a_person_but_an_untouched_starter_does_not_count(tmp_path):
+    folder = new_course(tmp_path)
+    stubs = Solution.read(load_course(tmp_path), "lab").release().starter
+    uploads = {"both": {"lab.R": written(), "lab.py": PYTHON}, "r": stubs | {"lab.R": written()}}
+    uploads["python"] = stubs | {"lab.py": PYTHON}
+    folder.write({f"in/{name}/{file}": text for name, files in uploads.items() for file, text in files.items()})
+    assert {name: r["score"] for name, r in folder.grade("lab", "in").items()} == {"both": None, "r": 7, "python": 7}
+
+
+ONLY_R = """
+#' @positions return
+best <- function(table, weigh) {
+  ### BEGIN SOLUTION
+  which.max(weigh(table$price))
+  ### END SOLUTION
+}
+
+adder <- function(n) {
+  ### BEGIN SOLUTION
+  function(x) x + n
+  ### END SOLUTION
+}
+"""
+ONLY_R_CHECKS = """
+import pandas as pd
+from only import adder
+
+
+def test_best(student, reference, rng):
+    table = pd.DataFrame({"price": rng.permutation(9)})
+    assert student.best(table, lambda price: -price) == reference.best(table, lambda p: -p) == table.price.argmin()
+
+
+def test_adder():
+    assert adder(2)(3) == 5
+"""
+
+
+def test_an_assignment_needs_no_python_reference(tmp_path):
+    folder = Folder(tmp_path)
+    folder.write({"solutions/only/only.R": ONLY_R, "solutions/only/test_only.py": ONLY_R_CHECKS})
+    folder.write({"course.yml": "title: T\nseed: 80417\nassignments: [{id: only, title: Only}]"})
+    named = ONLY_R.replace("which.max(weigh(table$price))", "c(at = which.max(weigh(table$price)))")
+    folder.write({"in/named/only.R": named, "in/wrong/only.R": ONLY_R.replace("which.max", "which.min")})
+    assert {name: lost(result) for name, result in folder.grade("only", "in").items()} == {
+        "named": set(),
+        "wrong": {"best"},
+    }
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [
+        ("@positions start", "@positions strat", 14),
+        ("return\nabove", "return\n\nabove", 13),
+        ("sqrt(ncol", "sqrt(]", 4),
+    ],
+)
+def test_a_fault_in_the_reference_is_named_with_its_line(tmp_path, old, new, line):
+    new_course(tmp_path).edit("solutions/lab/lab.R", old, new)
+    with pytest.raises(UserError, match=rf"solutions/lab/lab\.R, line {line}:"):
+        Solution.read(load_course(tmp_path), "lab").versions  # noqa: B018

@@ -30,7 +30,9 @@ def autograder_zip(course: Course, solution: Solution, memory_mb: int, minutes: 
     files |= {f"course/solutions/{solution.id}/{name}": content for name, content in graded_on.items()}
     keys = {"id", "title", "limits", "forbid", "require", "questions", "files", "given", "collect", "follow_through"}
     assignment = solution.assignment.model_dump(mode="json", include=keys)
+    packages = [name for version in solution.versions for name in version.runtime.debian_packages(version.work)]
     texts = {
+        "debian-packages": "".join(f"{name}\n" for name in packages),
         "course/course.yml": yaml.safe_dump({"title": course.title, "seed": course.seed, "assignments": [assignment]}),
         "container.json": json.dumps({"memory_mb": memory_mb, "minutes": minutes}),
         "python-version": f"{sys.version_info.major}.{sys.version_info.minor}\n",

@@ -51,12 +51,14 @@ def _prepare(root: Path) -> None:
     try:
         Jail.shared()  # Even if this machine has Landlock: the one that grades may not.
         solution = _solution(root)
-        found = _examine(root, solution, {**solution.work.files, **solution.work.collected}, time.monotonic())
+        works = [{**version.work.files, **version.work.collected} for version in solution.versions]
+        findings = [_examine(root, solution, files, time.monotonic()) for files in works]
     except (UserError, Unusable) as error:
         sys.exit(f"Error: {printable(str(error))}")
-    checks = [check for check in found.checks if not check.by_hand]
-    if lost := [check.id for check in checks if check.status != "passed"]:
-        sys.exit(f"Error: the reference does not pass {', '.join(lost)} here.")
+    for found in findings:
+        checks = [check for check in found.checks if not check.by_hand]
+        if lost := [check.id for check in checks if check.status != "passed"]:
+            sys.exit(f"Error: the reference {found.file} does not pass {', '.join(lost)} here.")
     print(f"The reference passes all {len(checks)} checks.")
 
 

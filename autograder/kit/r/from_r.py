@@ -114,7 +114,7 @@ def _array(value: Vector, shape: Any, form: Form) -> Any:
         cells = cells.astype(bool if value.kind == "logical" else np.int64)
     if "int" in seen and cells.dtype.kind == "f" and (np.abs(cells) < 2**62).all() and (cells % 1 == 0).all():
         cells = cells.astype(np.int64)
-    elif "float32" in seen and cells.dtype.kind == "f":
+    elif "float32" in seen and "float64" not in seen and cells.dtype.kind == "f":
         with np.errstate(over="ignore"):
             cells = cells.astype(np.float32)
     array = np.array(cells.reshape(shape, order="F"), order="C")

@@ -39,6 +39,9 @@ class PythonRuntime:
     def lacks(self) -> str:
         return ""
 
+    def debian_packages(self, reference: Work) -> list[str]:
+        return []
+
     def dialect(self, reference: Work, folder: str) -> Dialect:
         return Dialect()
 

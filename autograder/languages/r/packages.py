@@ -1,17 +1,27 @@
-"""Asks the installed R which names its packages offer."""
+"""Which packages some R code uses, and which names the installed ones offer."""
 
 from __future__ import annotations
 
 import functools
+import re
 import shutil
 import subprocess
 from difflib import get_close_matches
+
+from autograder.languages.r.syntax import bare
 
 # The packages whose names every R session has.
 ATTACHED = ("base", "stats", "utils", "methods", "graphics", "grDevices")
 _LIST = (
     'for (p in commandArgs(TRUE)) cat(p, try(getNamespaceExports(p), TRUE)[requireNamespace(p, quietly = TRUE)], "\\n")'
 )
+_USE = re.compile(r"""\b(?:library|require) \( ["']?([\w.]+)|\b([A-Za-z][\w.]*) ::""")
+_PART_OF_R = "base compiler datasets graphics grDevices grid methods parallel splines stats stats4 tcltk tools utils"
+
+
+def packages_in(code: str) -> list[str]:
+    """Return the packages that the code attaches or names, without those that come with R."""
+    return sorted({attached or named for attached, named in _USE.findall(bare(code))} - set(_PART_OF_R.split()))
 
 
 def exports_of(package: str) -> frozenset[str]:

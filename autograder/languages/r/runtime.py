@@ -14,7 +14,7 @@ from autograder.languages.found import Found, Wanted, Writing
 from autograder.languages.known_mistake import KnownMistake
 from autograder.languages.r.dialect import RDialect
 from autograder.languages.r.outline import ROutline
-from autograder.languages.r.packages import has_name, why_idle
+from autograder.languages.r.packages import has_name, packages_in, why_idle
 from autograder.languages.r.reading import R, claims, without_by_products
 from autograder.languages.r.starter import require_valid, starter
 from autograder.languages.r.tags import mistakes_in, signatures_in
@@ -30,6 +30,11 @@ class RRuntime:
 
     def lacks(self) -> str:
         return "" if installation() else INSTALL
+
+    def debian_packages(self, reference: Work) -> list[str]:
+        """Return R, the packages that the reference uses, and dplyr, which many students cannot do without."""
+        code = "\n".join(text.decode(errors="replace") for name, text in reference.files.items() if name.endswith(".R"))
+        return ["r-base-core", *(f"r-cran-{name.lower()}" for name in sorted({"dplyr", *packages_in(code)}))]
 
     def dialect(self, reference: Work, folder: str) -> RDialect:
         require_valid(reference.source, f"{folder}/{reference.entry}")

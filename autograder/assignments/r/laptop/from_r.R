@@ -87,7 +87,7 @@ array_from_r <- function(x, shape, form) {
   type <- if (anyNA(cells)) "f" else if (is.logical(x)) "b" else if (is.integer(x)) "i" else "f"
   if (type == "f" && has(seen, "int") && isTRUE(all(abs(cells) < 2^62 & cells == round(cells)))) {
     type <- "i"
-  } else if (type == "f" && has(seen, "float32")) {
+  } else if (type == "f" && has(seen, "float32") && !has(seen, "float64")) {
     cells <- readBin(writeBin(cells, raw(), 4), "double", length(cells), 4)
   }
   numbers(cells, type, shape)

@@ -9,6 +9,13 @@ if ! python3 -c 'import ctypes, ensurepip; ctypes.CDLL("libseccomp.so.2")' 2>/de
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq python3-venv libseccomp2
 fi
 
+# R and its packages, if the assignment takes answers in R.
+mapfile -t packages < "$root/source/debian-packages"
+if [ ${#packages[@]} -gt 0 ] && ! dpkg -s "${packages[@]}" >/dev/null 2>&1; then
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}"
+fi
+
 # The image's Python is too old. uv fetches the right one, and knows where torch's CPU build is.
 python3 -m venv "$runtime/uv"
 "$runtime/uv/bin/pip" install --quiet --no-cache-dir 'uv>=0.8'

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from autograder.kit.dialect import Dialect
 from autograder.languages.python.pieces import bare_code
 from autograder.languages.r.dialect import RDialect
+from autograder.languages.r.packages import packages_in
 from autograder.languages.r.syntax import bare
 from autograder.languages.runtime import Runtime, runtime_for
-
-_R_PACKAGE = re.compile(r"""\b(?:library|require)\(\s*["']?([\w.]+)|\b([A-Za-z][\w.]*)::""")
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ def _python_dialect(code: str) -> Dialect:
 
 
 def _r_dialect(code: str) -> Dialect:
-    return RDialect(packages=tuple(sorted({first or second for first, second in _R_PACKAGE.findall(code)})))
+    return RDialect(packages=tuple(packages_in(code)))
 
 
 PYTHON = Kernel(
