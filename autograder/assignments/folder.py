@@ -83,11 +83,9 @@ class CourseFolder:
     def is_released(self, assignment: Assignment) -> bool:
         """Git keeps only a part of each bundle, so a fresh clone has none that is whole until `release` runs."""
         folder, notebook = self.released_folder(assignment), [f"{assignment.id}.ipynb"] * assignment.has_notebook
-        is_in_r = (folder / f"{assignment.id}.R").is_file() and assignment.has_notebook
-        needed = ["checker.rds"] * (is_in_r and not (folder / f"{assignment.id}.py").exists()) or [
-            "checker.pyz",
-            *notebook,
-        ]
+        entries = [name for name in (f"{assignment.id}.py", f"{assignment.id}.R") if (folder / name).is_file()]
+        is_only_in_r = entries_among(assignment, entries) == [f"{assignment.id}.R"]
+        needed = ["checker.rds"] if is_only_in_r else ["checker.pyz", *notebook]
         return all((folder / name).is_file() for name in ("README.md", *needed))
 
     def open_assignments(self) -> list[Assignment]:

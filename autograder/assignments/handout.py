@@ -81,8 +81,8 @@ def render_handout(course: Course, solution: Solution, checks: list[Check]) -> d
         points=total(check.points for check in checks),
         packages=grading_packages(solution),
         refused=[rule.subject for rule in forbidden if _is_a_call(rule)],
-        not_allowed=[_rule_words(rule) for rule in forbidden if not _is_a_call(rule)],
-        required=[_rule_words(Rule.parse(entry)) for entry in assignment.require],
+        not_allowed=[rule_words(rule) for rule in forbidden if not _is_a_call(rule)],
+        required=[rule_words(Rule.parse(entry)) for entry in assignment.require],
         public_points=total(check.points for check in checks if check.public),
     )
     files = {"README.md": f"{body.rstrip()}\n\n{instructions}".encode()}
@@ -160,7 +160,7 @@ def _is_a_call(rule: Rule) -> bool:
     return rule.name == rule.subject and not rule.function
 
 
-def _rule_words(rule: Rule) -> str:
+def rule_words(rule: Rule) -> str:
     return CONSTRUCTS.get(rule.subject, f"`{rule.subject}`") + (f" in `{rule.function}`" if rule.function else "")
 
 

@@ -37,7 +37,9 @@ def course(tmp_path_factory):
     start_course(course.path, "r")
     course.write({"roster.csv": "id,name,email\nada,Ada,ada@example.org\n"})
     course.edit("course.yml", "# roster:", "roster:")
-    course.edit("course.yml", "Growth rates", "Growth rates\n    limits: {seconds: 0.3}")
+    course.edit(
+        "course.yml", "Growth rates", "Growth rates\n    limits: {seconds: 0.3}\n    forbid: [for in best_year, embed]"
+    )
     course.write({"solutions/growth/test_growth.py": course.read("solutions/growth/test_growth.py") + LATER})
     course.released = course.run("release")
     return course
@@ -86,6 +88,15 @@ def test_right_work_passes_and_leaves_the_session_as_it_was(laptop):
     assert statuses == ["passed", "passed", "on_handing_in"]
     assert packed(laptop) == {name: (laptop / name).read_bytes() for name in ("growth.R", "my helper.R")}
     assert not (laptop / "litter.txt").exists()
+
+
+@pytest.mark.slow
+def test_right_answers_from_code_that_breaks_a_rule_are_not_shown_as_passed(laptop):
+    laptop.write({"growth.R": RATES + BEST.replace("  which.max", "  for (i in 1) NULL\n  which.max")})
+    assert check(laptop)[0][:2] == ["passed", "on_handing_in"]
+    laptop.write({"growth.R": "growth_rates <- function(x) embed(x, 2)[, 1] / head(x, -1) - 1"})
+    statuses, output = check(laptop)
+    assert statuses[0] == "on_handing_in" and "`embed`" in output
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from autograder.assignments.handout import TEMPLATES
+from autograder.assignments.handout import TEMPLATES, rule_words
 from autograder.assignments.r.data import as_data, value_data
 from autograder.assignments.r.recording import Answer, Recording, recording_of
 from autograder.assignments.r.steps import Ask, Untranslatable
@@ -17,6 +17,7 @@ from autograder.grading.grader import Grader
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.seeding import program_seed
 from autograder.kit.r import rds
+from autograder.kit.rules import Rule
 from autograder.kit.work import as_regex
 
 R_CHECKER, R_SETTINGS = "checker.R", "checker.rds"
@@ -47,6 +48,17 @@ def r_files(grader: Grader, others: Mapping[str, bytes]) -> dict[str, bytes]:
         "given": {name: work.files[name] for name in work.given},
         "collect": {pattern: f"^{as_regex(pattern)}$" for pattern in solution.assignment.collect},
         "seconds": solution.config.limits.seconds,
+        "rules": [
+            {
+                "subject": rule.subject,
+                "within": rule.function,
+                "is_required": verb == "must",
+                "words": f"it {verb} use {rule_words(rule)}",
+            }
+            for verb, entries in (("may not", solution.assignment.forbid), ("must", solution.assignment.require))
+            for rule in map(Rule.parse, entries)
+            if rule.subject != "comprehension"  # R has none.
+        ],
         "signatures": {
             name: {"answer": signature.answer, "callback": signature.callback, "positions": tuple(signature.positions)}
             for name, signature in sorted(grader.runner.signatures().items())

@@ -16,8 +16,17 @@ from autograder.kit.r.to_r import arguments_to_r
 from autograder.kit.values.tensors import without_torch
 
 # What `kind_of` in serve.R can call an error.
-_ERRORS = ("RuntimeError", "NameError", "SyntaxError", "RecursionError", "NotImplementedError", "ModuleNotFoundError")
-_ERRORS += ("EOFError", "MemoryError", "SystemExit")  # type: ignore[assignment]
+_ERRORS = (
+    "RuntimeError",
+    "NameError",
+    "SyntaxError",
+    "RecursionError",
+    "NotImplementedError",
+    "ModuleNotFoundError",
+    "EOFError",
+    "MemoryError",
+    "SystemExit",
+)
 _INFIX = ("+", "-", "*", "/", "^", "%*%", "==", "!=", "<", "<=", ">", ">=")
 
 

@@ -18,6 +18,7 @@ from autograder.grading.suite import Outcome
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.seeding import seed_globals
 from autograder.kit.checks.steps import shown_value
+from autograder.kit.files import digest_of
 from autograder.kit.objects.handles import Running
 from autograder.kit.protocol.messages import Call, Get, Question, Raised, Reply, Returned
 from autograder.kit.work import Work
@@ -52,6 +53,7 @@ class Recording:
         # These two have only the checks that can run on a laptop.
         self.steps: dict[Check, list[Step]] = {}
         self.data: dict[Check, list[dict[str, Any]]] = {}
+        self._known: dict[str, dict[Check, tuple[Outcome, list[Answer]]]] = {}
         dialect = self._runner.config_for(solution.work).dialect
         sources = {str(solution.folder / name): solution.text(name) for name in solution.check_files}
         translator = Translator(sources, solution.work.module, suite.imports.names[solution.work.module])
@@ -67,6 +69,11 @@ class Recording:
 
     def answers(self, work: Work) -> dict[Check, tuple[Outcome, list[Answer]]]:
         """Return how each check that can run on a laptop ends for this work, and what the work answers in it."""
+        if (key := digest_of(dict(work.files))) not in self._known:
+            self._known[key] = self._run(work, list(self.steps))
+        return self._known[key]
+
+    def _run(self, work: Work, checks: list[Check]) -> dict[Check, tuple[Outcome, list[Answer]]]:
         found: dict[Check, tuple[Outcome, list[Answer]]] = {}
         answers: list[Answer] = []
 
@@ -80,8 +87,8 @@ class Recording:
             answers.clear()
             return False
 
-        if self.steps:
-            replace(self._runner, observer=watch).run(work, list(self.steps), until=keep)
+        if checks:
+            replace(self._runner, observer=watch).run(work, checks, until=keep)
         return found
 
     def mistakes(self) -> Iterator[tuple[KnownMistake, Work]]:
@@ -93,8 +100,9 @@ class Recording:
     def wrong_answers(self) -> Iterator[tuple[KnownMistake, dict[Check, list[Answer]]]]:
         """Yield each mistake with its answers in the checks that it fails."""
         for mistake, work in self.mistakes():
-            first, again = self.answers(work), self.answers(work)
-            failed = (check for check, (outcome, _) in first.items() if outcome.result.status == "failed")
+            first = self.answers(work)
+            failed = [check for check, (outcome, _) in first.items() if outcome.result.status == "failed"]
+            again = self._run(work, failed)
             # Random answers match nobody's, and would make each release differ.
             if steady := {check: first[check][1] for check in failed if first[check][1] == again[check][1]}:
                 yield mistake, steady

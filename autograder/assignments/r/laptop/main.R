@@ -54,7 +54,7 @@ run_apart <- function(edited, settings) {
   while (length(pending)) {
     unlink(left("loaded"))
     saveRDS(list(settings = settings, pending = pending, libraries = .libPaths()), left("job"))
-    seconds <- 5 + 2 * PATIENCE * max(settings$seconds, vapply(settings$checks, `[[`, 0, "seconds"))
+    seconds <- 5 + longest_wait(PATIENCE * max(settings$seconds, vapply(settings$checks, `[[`, 0, "seconds")))
     is_late <- run_job(folder, seconds) == 124
     if (!file.exists(left("loaded"))) {
       loaded$notes <- list(list(words = "Your file could not be loaded: a line outside your functions ends R, or never ends."))

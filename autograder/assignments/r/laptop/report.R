@@ -6,7 +6,7 @@ STATUS_WORDS <- c(
 INDENT <- strrep(" ", 15)
 
 printable <- function(text) gsub("[\001-\010\013-\037\177]", "?", iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "?"))
-say <- function(...) cat(paste0(printable(c(...)), "\n"), sep = "")
+say <- function(...) if (length(c(...))) cat(paste0(printable(c(...)), "\n"), sep = "")
 statuses <- function(results) vapply(results, `[[`, "", "status")
 
 report <- function(results, notes, settings) {
@@ -43,6 +43,7 @@ report <- function(results, notes, settings) {
     verb <- if (sum(is_later) == 1) "It runs" else "They run"
     say("", sprintf("%s cannot run here. %s when you hand in:", count(sum(is_later), "public check"), verb))
     say(paste0(INDENT, titles[is_later]))
+    say(sprintf("Your code may break a rule, which only grading can tell: %s.", unique(unlist(lapply(results, `[[`, "rules")))))
   }
   for (note in notes) say("", if (is.null(note$where)) note$words else c(quoted(note$where), paste0("    ", note$words)))
   passed <- sum(statuses(results) == "passed")

@@ -38,10 +38,16 @@ prepare_r <- function() {
 # Load the work in the current folder, and run the checks with these numbers. `keep` gets what is found.
 check_work <- function(settings, pending, keep) {
   lines <- readLines(settings$entry, encoding = "UTF-8", warn = FALSE)
-  run <- function(code, ...) within_seconds(PATIENCE * settings$seconds, eval(code, globalenv()))
+  top_level <- packages <- character()
+  run <- function(code, ...) {
+    if (GRADING$called(code) %in% c("library", "require")) packages <<- c(packages, as.character(code[2]))
+    if (!is.null(GRADING$assigned(code)) && !GRADING$is_definition(code)) top_level <<- c(top_level, all.names(code))
+    until(deadline_in(PATIENCE * settings$seconds), eval(code, globalenv()))
+  }
   set.seed(0)
   problems <- GRADING$load_work(settings$entry, globalenv(), run)
   work <- list(entry = settings$entry, lines = lines, reach = reach_of(as.list(globalenv(), all.names = TRUE)))
+  work <- c(work, list(top_level = top_level, packages = packages))
   notes <- lapply(problems, function(problem) {
     list(where = line_of(work, problem$line), words = sprintf(PROBLEM_WORDS[[problem$kind]], problem$text))
   })
@@ -56,13 +62,21 @@ check_work <- function(settings, pending, keep) {
     } else if (result$status == "timeout" && check$seconds == settings$seconds) {
       too_slow <- c(too_slow, result$name)
     }
+    doubts <- if (result$status == "passed") rules_in_doubt(settings$rules, check$asked, work)
+    if (length(doubts)) result <- list(status = "on_handing_in", rules = vapply(doubts, `[[`, "", "words"))
     keep(index, result)
   }
 }
 
-within_seconds <- function(seconds, code) {
+# Return the seconds of computing and of waiting so far. As in grading, a busy computer does not use up the first.
+clocks <- function() c(sum(proc.time()[1:2]), proc.time()[[3]])
+deadline_in <- function(seconds) clocks() + c(seconds, longest_wait(seconds))
+longest_wait <- function(seconds) 5 + 2 * seconds
+
+until <- function(deadline, code) {
   on.exit(setTimeLimit())
-  setTimeLimit(elapsed = seconds)
+  left <- pmax(deadline - clocks(), 0) + 0.01
+  setTimeLimit(left[1], left[2])
   code
 }
 
@@ -88,7 +102,7 @@ run_check <- function(check, settings, work, seconds) {
   sink(printed <- tempfile())
   on.exit(unlink(printed))
   set.seed(check$seed, "Mersenne-Twister", "Inversion", "Rejection")
-  deadline <- proc.time()[["elapsed"]] + seconds
+  deadline <- deadline_in(seconds)
   result <- tryCatch(verdict = function(verdict) verdict$result, error = as_our_fault, {
     for (next_step in check$steps) {
       if (is.null(next_step$name)) {
@@ -97,8 +111,8 @@ run_check <- function(check, settings, work, seconds) {
       }
       step <- next_step
       signature <- settings$signatures[[step$name]]
-      answer <- ask_work(step, signature, work, deadline - proc.time()[["elapsed"]])
-      if (proc.time()[["elapsed"]] >= deadline) {
+      answer <- ask_work(step, signature, work, deadline)
+      if (any(clocks() >= deadline)) {
         words <- sprintf("Your code was still running after %g s. Is a loop endless?", seconds)
         conclude("timeout", words = words, where = answer$where)
       }
@@ -122,7 +136,7 @@ run_check <- function(check, settings, work, seconds) {
 }
 
 # Return the work's answer to one step, as `packed`, or else its error.
-ask_work <- function(step, signature, work, seconds) {
+ask_work <- function(step, signature, work, deadline) {
   found <- get0(step$name, globalenv(), inherits = FALSE)
   if (is.null(step$arguments)) {
     if (!is.null(found) && !identical(found, NA)) return(list(packed = GRADING$packed(found)))
@@ -135,7 +149,7 @@ ask_work <- function(step, signature, work, seconds) {
   place <- NULL
   tryCatch(
     withCallingHandlers(
-      list(packed = GRADING$packed(within_seconds(max(seconds, 0) + 0.01, do.call(found, arguments, envir = globalenv())))),
+      list(packed = GRADING$packed(until(deadline, do.call(found, arguments, envir = globalenv())))),
       error = function(error) place <<- GRADING$place_in(sys.calls(), work$entry)
     ),
     error = function(error) {
