@@ -107,7 +107,10 @@ def _remarks(source: Source, reading: Reading) -> list[str]:
 
 def _added_to_handout(text: str, handout: list[str]) -> list[str]:
     """The bundle's notebook repeats all of the handout but the steps for a terminal, and so shows what was added."""
-    paragraphs = [part for part in text.split("\n\n") if not _STEP.search(part) and not re.fullmatch("## .*", part)]
+    parts = text.split("\n\n")
+    steps = {number for number, part in enumerate(parts) if _STEP.search(part)}
+    steps |= {number - 1 for number in steps if parts[number - 1].endswith(":")}  # The line that leads into them.
+    paragraphs = [part for number, part in enumerate(parts) if number not in steps and not re.fullmatch("## .*", part)]
     return _Seen(handout).new(paragraphs) if handout else []
 
 

@@ -14,6 +14,7 @@ from autograder.course.model import Assignment
 from autograder.course.scales import as_percent
 from autograder.gradebook.decisions import TurnedBack
 from autograder.kit.files import read_tree, zip_bytes
+from autograder.languages.runtime import RUNTIMES
 from autograder.marks.final import Finals
 from autograder.marks.standing import Standings, slip_days_spent
 from autograder.reports.markdown import handout_html
@@ -159,7 +160,8 @@ def _own(visit: Visit, name: str) -> dict[str, bytes]:
 @router.get("/assignments/{name}/solutions")
 def solutions_page(visit: StudentVisit, name: str) -> Response:
     with zipfile.ZipFile(io.BytesIO(visit.solutions(name))) as files:
-        code = {file: files.read(file).decode(errors="replace") for file in files.namelist() if file.endswith(".py")}
+        listed = (file for file in files.namelist() if file.endswith(tuple(runtime.suffix for runtime in RUNTIMES)))
+        code = {file: files.read(file).decode(errors="replace") for file in listed}
     return visit.page("solutions.html", assignment=visit.assignment(name), code=highlighted(code))
 
 

@@ -10,6 +10,7 @@ from autograder.languages.python.runtime import PythonRuntime
 from autograder.languages.r.runtime import RRuntime
 from autograder.languages.r.syntax import parse
 from autograder.languages.unusable import Unusable
+from autograder.web.highlight import highlighted
 
 R = RRuntime()
 REFERENCE = """# Scores.
@@ -154,3 +155,10 @@ def test_written_answers_and_remarks_are_found():
     _, writing = find({"lab.R": DONE.replace("YOUR ANSWER HERE", answer) + "# I was unsure.\n"})
     assert (writing.answers, writing.remarks) == ({"WHY": answer}, ("# I was unsure.",))
     assert answer not in writing.code
+
+
+def test_each_file_is_coloured_in_its_own_language_and_keeps_its_lines():
+    text = "\n\nif (a %in% b) '<b>'\nTRUE"
+    lines = highlighted({"a.R": text, "b.r": text, "a.py": text})
+    assert lines["a.R"] == lines["b.r"] != lines["a.py"]
+    assert (len(lines["a.R"]), ">%in%<" in lines["a.R"][2], "<b>" in lines["a.R"][2]) == (4, True, False)

@@ -8,6 +8,8 @@ from autograder.assignments.forbidden_names import idle_rules
 from autograder.course.loading import load_course
 from autograder.gradebook.store import open_gradebook
 from autograder.grading.solution import Solution
+from autograder.kit.files import read_tree
+from autograder.languages.found import is_blank
 
 from .test_grading_r import new_course, written
 
@@ -78,3 +80,19 @@ def test_a_rule_is_idle_only_if_no_language_has_its_name(tmp_path):
     forbid = "solve, stats::lm, sorted, library(absent), sapplly, stats::nothing, softmax, for in nowhere"
     idle = idle_rules(Solution.read(load_course(course_with(tmp_path, forbid).path), "lab"))
     assert [sentence.split("`")[1] for sentence in idle] == ["sapplly", "stats::nothing", "softmax", "for in nowhere"]
+
+
+@pytest.mark.slow
+def test_nothing_in_a_whole_bundle_is_taken_for_the_students(tmp_path):
+    folder = new_course(tmp_path)
+    question = "{id: why, title: Why, prompt: Say why., rubric: {Right: 1}}"
+    folder.edit("course.yml", "title: Lab,", f"title: Lab, questions: [{question}],")
+    folder.write({"solutions/lab/README.md": "# Lab\n\nWrite the functions.\n"})
+    folder.run("release", "lab")
+    solution, bundle = Solution.read(load_course(folder.path), "lab"), read_tree(folder / "assignments/lab")
+    assert {"check.R", "lab.R", "lab.py"} <= bundle.keys()
+    assert is_blank(*solution.find(bundle, [solution.release()]))
+    for entry, hole in {"lab.R": b".NotYetImplemented()", "lab.py": b"raise NotImplementedError"}.items():
+        found, writing = solution.find(bundle | {entry: bundle[entry].replace(hole, b"1")}, [solution.release()])
+        assert (list(found.work.files), writing.answers) == ([entry], {"WHY": ""})
+        assert (writing.prose, writing.remarks, writing.attachments) == ((), (), {})
