@@ -144,7 +144,7 @@ def markers() -> Target:
 
 def names() -> Target:
     from autograder.integrations.lms import blackboard, brightspace, canvas, moodle
-    from autograder.languages.python.sources import is_named_for
+    from autograder.languages.other_files import is_named_for
 
     def parse(text: str) -> None:
         for lms in (blackboard, brightspace, canvas, moodle):

@@ -14,8 +14,8 @@ from autograder.kit.programs.launcher import Launcher
 from autograder.kit.results import CheckResult
 from autograder.languages.by_hand import unmarked
 from autograder.languages.found import Found, Writing, is_blank, work_hash
+from autograder.languages.other_files import is_named_for
 from autograder.languages.pictures import shown
-from autograder.languages.python.sources import is_named_for
 from autograder.languages.release import Release
 from autograder.languages.runtime import runtime_for
 from autograder.languages.unusable import Unusable

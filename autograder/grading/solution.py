@@ -23,11 +23,11 @@ from autograder.kit.statements import DEFINITIONS
 from autograder.kit.work import RunConfig, Work, matches, module_name
 from autograder.languages.choosing import find
 from autograder.languages.found import Found, Wanted, Writing, is_blank, work_hash
+from autograder.languages.other_files import is_named_for
 from autograder.languages.python.asked import asked_by
 from autograder.languages.python.libraries import libraries_for
 from autograder.languages.python.percent import with_notebook_as_file
 from autograder.languages.python.pieces import bare_code
-from autograder.languages.python.sources import is_named_for
 from autograder.languages.python.starter import assigned
 from autograder.languages.release import Release
 from autograder.languages.runtime import RUNTIMES, Runtime, runtime_for

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from autograder.languages.other_files import is_named_for as is_named_for
 from autograder.languages.python.notebook import read_students_cells
 from autograder.languages.python.notebook_work import notebook_source
 from autograder.languages.python.pieces import defines_any, read_pieces
