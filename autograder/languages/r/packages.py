@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import functools
+import os
 import re
-import shutil
 import subprocess
 from difflib import get_close_matches
 
+from autograder.kit.r.installation import installation
 from autograder.languages.r.syntax import bare
 
 # The packages whose names every R session has.
@@ -46,9 +47,11 @@ def why_idle(name: str) -> str | None:
 
 @functools.cache
 def _exports(packages: tuple[str, ...]) -> dict[str, frozenset[str]]:
-    if not (rscript := shutil.which("Rscript")):
+    libraries = found.environment["R_LIBS"].split(os.pathsep) if (found := installation()) else []
+    # Most names are of no package, and those need no process.
+    if not any(os.path.isdir(os.path.join(library, packages[0])) for library in libraries):
         return {}
     done = subprocess.run(
-        [rscript, "--no-init-file", "-e", _LIST, *packages], capture_output=True, text=True, check=True
+        ["Rscript", "--no-init-file", "-e", _LIST, *packages], capture_output=True, text=True, check=True
     )
     return {words[0]: frozenset(words[1:]) for line in done.stdout.splitlines() if (words := line.split())}
