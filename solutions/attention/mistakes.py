@@ -26,7 +26,11 @@ def divided_by_dimension(queries, keys):
 
 @mistake(
     "attention_scores",
-    hint="You scale by the number of keys, but d counts the entries of one key. Python numbers the axes from 0.",
+    hint={
+        "python": "You scale by the number of keys, but d counts the entries of one key. Python numbers the "
+        "axes from 0.",
+        "r": "You scale by the number of keys, but d counts the entries of one key: ncol(keys).",
+    },
 )
 def scaled_by_number_of_keys(queries, keys):
     return queries @ keys.T / np.sqrt(len(keys))
@@ -35,6 +39,7 @@ def scaled_by_number_of_keys(queries, keys):
 @mistake(
     "attention_scores",
     hint="In Python ^ is not a power, as it is in R, and it fails on decimals. Powers are written with two stars.",
+    only="python",
 )
 def caret_for_power(queries, keys):
     return queries @ keys.T / (keys.shape[1] ^ 0.5)
@@ -47,7 +52,10 @@ def transposed(queries, keys):
 
 @mistake(
     "attention_scores",
-    hint="You divide by half of d. A power is worked out before a division, so d**1/2 is d / 2. Use np.sqrt.",
+    hint={
+        "python": "You divide by half of d. A power is worked out before a division, so d**1/2 is d / 2. Use np.sqrt.",
+        "r": "You divide by half of d. A power is worked out before a division, so d^1/2 is d / 2. Use sqrt().",
+    },
 )
 def half_for_root(queries, keys):
     return queries @ keys.T / (keys.shape[1] / 2)
@@ -55,7 +63,11 @@ def half_for_root(queries, keys):
 
 @mistake(
     "attention_weights",
-    hint="Your columns sum to 1, but the rows should. The axis that you name in numpy is the one that is summed away.",
+    hint={
+        "python": "Your columns sum to 1, but the rows should. The axis that you name in numpy is the one "
+        "that is summed away.",
+        "r": "Your columns sum to 1, but the rows should. In apply(), 1 stands for rows and 2 for columns.",
+    },
 )
 def softmax_down_the_columns(queries, keys, causal=False):
     return _softmax(_masked_scores(queries, keys, causal), axis=0)
@@ -116,7 +128,7 @@ def masks_the_word_itself(queries, keys, causal=False):
     return exponentials / exponentials.sum(axis=1, keepdims=True)
 
 
-@mistake("attention_weights", hint="Your first row stays 0. Rows count from 0, so start the loop there.")
+@mistake("attention_weights", hint="Your first row stays 0. Rows count from 0, so start the loop there.", only="python")
 def first_row_skipped(queries, keys, causal=False):
     weights = attention_weights(queries, keys, causal)
     weights[0] = 0

@@ -4,7 +4,11 @@ from backpropagation import backpropagate, linear_backward, loss_backward, tiny_
 from autograder import mistake
 
 
-@mistake("tiny_network", hint="In Python ^ is not a power, as it is in R, and it fails on decimals. Write two stars.")
+@mistake(
+    "tiny_network",
+    hint="In Python ^ is not a power, as it is in R, and it fails on decimals. Write two stars.",
+    only="python",
+)
 def caret_for_power(x, y, w1, b1, w2):
     values = tiny_network(x, y, w1, b1, w2)
     return {**values, "loss": (values["y_hat"] - y) ^ 2}
@@ -54,7 +58,13 @@ def not_divided_by_n(logits, targets):
     return loss, d_logits * len(targets)
 
 
-@mistake("loss_backward", hint="You look one column to the left of each target. Ids already count from 0.")
+@mistake(
+    "loss_backward",
+    hint={
+        "python": "You look one column to the left of each target. Ids already count from 0.",
+        "r": "You look one column to the left of each target. Ids already count from 1.",
+    },
+)
 def counts_from_one(logits, targets):
     return loss_backward(logits, targets - 1)
 
@@ -70,7 +80,11 @@ def log_of_rounded_probability(logits, targets):
 
 @mistake(
     "loss_backward",
-    hint="Every row gets the targets of all rows. Index with the row numbers and the targets, not with a colon.",
+    hint={
+        "python": "Every row gets the targets of all rows. Index with the row numbers and the targets, not "
+        "with a colon.",
+        "r": "Every row gets the targets of all rows. Index with cbind(rows, targets), not with [, targets].",
+    },
 )
 def whole_columns(logits, targets):
     log_probs = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)

@@ -9,13 +9,25 @@ def overflows(logits):
     return np.exp(logits) / np.exp(logits).sum(axis=-1, keepdims=True)
 
 
-@mistake("softmax", hint="Your whole array sums to 1, but each row should. Tell the sum which axis to work on.")
+@mistake(
+    "softmax",
+    hint={
+        "python": "Your whole array sums to 1, but each row should. Tell the sum which axis to work on.",
+        "r": "Your whole matrix sums to 1, but each row should. Divide by rowSums(), not by sum().",
+    },
+)
 def one_sum_for_all_rows(logits):
     exponentials = np.exp(logits - logits.max())
     return exponentials / exponentials.sum()
 
 
-@mistake("softmax", hint="You normalise over the first axis, down the columns. The words lie along the last axis.")
+@mistake(
+    "softmax",
+    hint={
+        "python": "You normalise over the first axis, down the columns. The words lie along the last axis.",
+        "r": "You normalise down the columns. The words lie along each row, which is the last dimension.",
+    },
+)
 def over_the_first_axis(logits):
     exponentials = np.exp(logits - logits.max(axis=0))
     return exponentials / exponentials.sum(axis=0)
@@ -40,7 +52,13 @@ def base_two(y_true, y_pred):
     return cross_entropy(y_true, y_pred) / np.log(2)
 
 
-@mistake("cross_entropy", hint="To numpy, 0 times log(0) is nan. Leave out the words whose true probability is 0.")
+@mistake(
+    "cross_entropy",
+    hint={
+        "python": "To numpy, 0 times log(0) is nan. Leave out the words whose true probability is 0.",
+        "r": "To R, 0 times log(0) is NaN. Leave out the words whose true probability is 0.",
+    },
+)
 def zero_times_log_zero(y_true, y_pred):
     return -np.sum(y_true * np.log(y_pred))
 
@@ -58,7 +76,9 @@ def mean_over_words(y_true, y_pred):
     return cross_entropy(y_true, y_pred) / np.count_nonzero(y_true)
 
 
-@mistake("mean_loss", hint="You count word ids from 1, as R does. They start at 0, like Python's indices.")
+@mistake(
+    "mean_loss", hint="You count word ids from 1, as R does. They start at 0, like Python's indices.", only="python"
+)
 def one_based_targets(logits, targets):
     return mean_loss(logits, targets - 1)
 
@@ -78,7 +98,11 @@ def log_of_softmax(logits, targets):
 
 @mistake(
     "mean_loss",
-    hint="You count the columns of `logits`, which are the words. The number of predictions is logits.shape[0].",
+    hint={
+        "python": "You count the columns of `logits`, which are the words. The number of predictions is "
+        "logits.shape[0].",
+        "r": "You count the columns of `logits`, which are the words. The number of predictions is nrow(logits).",
+    },
 )
 def columns_for_rows(logits, targets):
     size = logits.shape[1]
@@ -98,6 +122,7 @@ def power_of_two(logits, targets):
 @mistake(
     "perplexity",
     hint="In Python ^ is not a power, as it is in R, and it fails on decimals. Powers are written with two stars.",
+    only="python",
 )
 def caret_for_power(logits, targets):
     return np.e ^ mean_loss(logits, targets)

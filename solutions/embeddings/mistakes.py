@@ -5,18 +5,26 @@ from autograder import mistake
 
 
 @mistake(
-    "look_up", hint="You get the row before the right one. Ids count from 0, like Python's rows: no shift is needed."
+    "look_up",
+    hint={
+        "python": "You get the row before the right one. Ids count from 0, like Python's rows: no shift is needed.",
+        "r": "You get the row before the right one. Ids count from 1, like R's rows: no shift is needed.",
+    },
 )
 def one_based(table, token_ids):
     return look_up(np.roll(table, 1, axis=0), token_ids)
 
 
-@mistake("look_up", hint="Check the ids yourself and raise ValueError. numpy reads a negative id as 'from the end'.")
+@mistake(
+    "look_up",
+    hint="Check the ids yourself and raise ValueError. numpy reads a negative id as 'from the end'.",
+    only="python",
+)
 def ids_not_checked(table, token_ids):
     return table[token_ids]
 
 
-@mistake("look_up", hint="An id equal to V gets past your test. With V rows, the last id is V - 1.")
+@mistake("look_up", hint="An id equal to V gets past your test. With V rows, the last id is V - 1.", only="python")
 def last_id_too_high(table, token_ids):
     if min(token_ids) < 0 or max(token_ids) > len(table):
         raise ValueError("A token id is not in the table.")
@@ -28,7 +36,9 @@ def dot_product(a, b):
     return a @ b
 
 
-@mistake("cosine_similarity", hint="In Python ^ is not a power, and it fails on decimals. Write two stars.")
+@mistake(
+    "cosine_similarity", hint="In Python ^ is not a power, and it fails on decimals. Write two stars.", only="python"
+)
 def caret_for_power(a, b):
     return a @ b / np.sqrt(np.sum(a ^ 2) * np.sum(b ^ 2))
 
@@ -47,7 +57,10 @@ def lengths_not_bracketed(a, b):
 
 @mistake(
     "cosine_similarity",
-    hint="One vector of zeros gives you 0 / 0, which is nan. Return 0 if either of the two has length 0.",
+    hint={
+        "python": "One vector of zeros gives you 0 / 0, which is nan. Return 0 if either of the two has length 0.",
+        "r": "One vector of zeros gives you 0 / 0, which is NaN. Return 0 if either of the two has length 0.",
+    },
 )
 def one_zero_vector(a, b):
     return a @ b / (np.linalg.norm(a) * np.linalg.norm(b)) if a.any() or b.any() else 0.0
@@ -58,7 +71,11 @@ def transposed(left, right):
     return similarity_matrix(right, left)
 
 
-@mistake("similarity_matrix", hint="Your first column stays 0. Rows and columns count from 0, so start the loop there.")
+@mistake(
+    "similarity_matrix",
+    hint="Your first column stays 0. Rows and columns count from 0, so start the loop there.",
+    only="python",
+)
 def first_column_skipped(left, right):
     cosines = similarity_matrix(left, right)
     cosines[:, 0] = 0
@@ -84,7 +101,11 @@ def first_dropped(table, words, word, top_n):
 
 
 @mistake(
-    "nearest_neighbours", hint="The nearest word is missing. The first n items of a list are x[:n], not x[1:n] as in R."
+    "nearest_neighbours",
+    hint={
+        "python": "The nearest word is missing. The first n items of a list are x[:n], not x[1:n] as in R.",
+        "r": "The nearest word is missing. Once the word itself is left out, keep the first of those that remain.",
+    },
 )
 def nearest_skipped(table, words, word, top_n):
     return nearest_neighbours(table, words, word, top_n)[1:]
@@ -95,7 +116,13 @@ def unknowns_counted(table, words, tokens):
     return embed_text(table, words, tokens) * sum(token in words for token in tokens) / max(len(tokens), 1)
 
 
-@mistake("embed_text", hint="You average all entries into one number. Take the mean of each column, with axis=0.")
+@mistake(
+    "embed_text",
+    hint={
+        "python": "You average all entries into one number. Take the mean of each column, with axis=0.",
+        "r": "You average all entries into one number. Take the mean of each column, with colMeans().",
+    },
+)
 def mean_of_everything(table, words, tokens):
     vector = embed_text(table, words, tokens)
     return vector.mean() if vector.any() else vector

@@ -46,7 +46,13 @@ def ascends(gradient, start, rate, n_steps):
     return descend(gradient, start, -rate, n_steps)
 
 
-@mistake("descend", hint="You take one step too few. Unlike R's 1:n, Python's range(1, n) stops before n.")
+@mistake(
+    "descend",
+    hint={
+        "python": "You take one step too few. Unlike R's 1:n, Python's range(1, n) stops before n.",
+        "r": "You take one step too few. The start has a row of its own, so the path has n_steps + 1 rows.",
+    },
+)
 def one_step_short(gradient, start, rate, n_steps):
     return descend(gradient, start, rate, n_steps - 1)
 
@@ -56,7 +62,11 @@ def start_left_out(gradient, start, rate, n_steps):
     return descend(gradient, start, rate, n_steps)[1:]
 
 
-@mistake("descend", hint="All your rows are one array, since -= changes it in place. Make a new array at each step.")
+@mistake(
+    "descend",
+    hint="All your rows are one array, since -= changes it in place. Make a new array at each step.",
+    only="python",
+)
 def updates_in_place(gradient, start, rate, n_steps):
     w = start.copy()
     path = [w]
@@ -66,12 +76,18 @@ def updates_in_place(gradient, start, rate, n_steps):
     return np.array(path)
 
 
-@mistake("best_rate", hint="A run that ends in nan wins. Unlike R's which.min, np.argmin does not skip nan.")
+@mistake(
+    "best_rate",
+    hint={
+        "python": "A run that ends in nan wins. Unlike R's which.min, np.argmin does not skip nan.",
+        "r": "A run that ends in NaN wins. which.min() skips such runs.",
+    },
+)
 def nan_wins(loss, gradient, start, rates, n_steps):
     return rates[np.argmin([loss(descend(gradient, start, rate, n_steps)[-1]) for rate in rates])]
 
 
-@mistake("best_rate", hint="You return the place of the best rate in the list. Return the rate itself.")
+@mistake("best_rate", hint="You return the place of the best rate in the list. Return the rate itself.", only="python")
 def place_for_rate(loss, gradient, start, rates, n_steps):
     return rates.index(best_rate(loss, gradient, start, rates, n_steps))
 
@@ -86,13 +102,19 @@ def eps_under_the_root(gradient, start, rate, n_steps, beta1=0.9, beta2=0.999, e
     return _adam(gradient, start, rate, n_steps, beta1, beta2, eps, inside_root=True)
 
 
-@mistake("adam", hint="In Python ^ is not a power, as it is in R, and it fails on decimals. Write two stars.")
+@mistake(
+    "adam", hint="In Python ^ is not a power, as it is in R, and it fails on decimals. Write two stars.", only="python"
+)
 def caret_for_power(gradient, start, rate, n_steps, beta1=0.9, beta2=0.999, eps=1e-8):
     return np.array([start, *(gradient(start) ^ 2 for _ in range(n_steps))])
 
 
 @mistake(
-    "adam", hint="Your path is all nan. At t = 0 the correction divides by zero, so count the steps of Adam from 1."
+    "adam",
+    hint={
+        "python": "Your path is all nan. At t = 0 the correction divides by zero, so count the steps of Adam from 1.",
+        "r": "Your path is all NaN. At t = 0 the correction divides by zero, so count the steps of Adam from 1.",
+    },
 )
 def steps_from_zero(gradient, start, rate, n_steps, beta1=0.9, beta2=0.999, eps=1e-08):
     path = adam(gradient, start, rate, n_steps, beta1, beta2, eps)

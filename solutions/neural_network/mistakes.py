@@ -4,7 +4,13 @@ from neural_network import activate, apply_layer, collapse, forward, one_hot
 from autograder import mistake
 
 
-@mistake("one_hot", hint="Each 1 stands one column too far left. Ids and numpy's columns both count from 0.")
+@mistake(
+    "one_hot",
+    hint={
+        "python": "Each 1 stands one column too far left. Ids and numpy's columns both count from 0.",
+        "r": "Each 1 stands one column too far left. Ids and R's columns both count from 1.",
+    },
+)
 def counts_from_one(ids, vocabulary_size):
     return np.roll(one_hot(ids, vocabulary_size), -1, axis=1)
 
@@ -14,7 +20,7 @@ def whole_columns(ids, vocabulary_size):
     return np.tile(one_hot(ids, vocabulary_size).max(axis=0), (len(ids), 1))
 
 
-@mistake("one_hot", hint="A negative id gets through: numpy counts it from the end. Refuse it yourself.")
+@mistake("one_hot", hint="A negative id gets through: numpy counts it from the end. Refuse it yourself.", only="python")
 def negative_ids_wrap(ids, vocabulary_size):
     return one_hot(np.where(ids < 0, ids + vocabulary_size, ids), vocabulary_size)
 
@@ -24,7 +30,11 @@ def falling_sigmoid(z, name):
     return activate(-z if name == "sigmoid" else z, name)
 
 
-@mistake("activate", hint="np.max finds the largest entry, like R's max. ReLU needs the counterpart of R's pmax.")
+@mistake(
+    "activate",
+    hint="np.max finds the largest entry, like R's max. ReLU needs the counterpart of R's pmax.",
+    only="python",
+)
 def max_for_maximum(z, name):
     return np.max(z, 0) if name == "relu" else activate(z, name)
 
@@ -39,12 +49,24 @@ def no_activation(inputs, layer):
     return inputs @ layer["weights"] + layer["bias"]
 
 
-@mistake("forward", hint="Only the first layer is applied. Is your return indented so that it is inside the loop?")
+@mistake(
+    "forward",
+    hint={
+        "python": "Only the first layer is applied. Is your return indented so that it is inside the loop?",
+        "r": "Only the first layer is applied. Is your return() inside the braces of the loop?",
+    },
+)
 def returns_inside_the_loop(inputs, layers):
     return apply_layer(inputs, layers[0])
 
 
-@mistake("forward", hint="You skip the first layer. A Python list starts at position 0.")
+@mistake(
+    "forward",
+    hint={
+        "python": "You skip the first layer. A Python list starts at position 0.",
+        "r": "You skip the first layer. Go through all of `layers`.",
+    },
+)
 def skips_the_first_layer(inputs, layers):
     return forward(inputs, layers[1:])
 
@@ -73,7 +95,13 @@ def biases_added_up(layers):
     return {**collapse(layers), "bias": bias}
 
 
-@mistake("predict_next", hint="You return the highest score itself. Return its position, like R's which.max.")
+@mistake(
+    "predict_next",
+    hint={
+        "python": "You return the highest score itself. Return its position, like R's which.max.",
+        "r": "You return the highest score itself. Return its position, which which.max() gives.",
+    },
+)
 def score_for_id(contexts, embedding, layers):
     return forward(embedding[contexts].reshape(len(contexts), -1), layers).max(axis=1)
 
@@ -83,7 +111,13 @@ def interleaved(contexts, embedding, layers):
     return forward(embedding[contexts].reshape(len(contexts), -1, order="F"), layers).argmax(axis=1)
 
 
-@mistake("predict_next", hint="You find the best row of each column. Each context is a row, so look along axis 1.")
+@mistake(
+    "predict_next",
+    hint={
+        "python": "You find the best row of each column. Each context is a row, so look along axis 1.",
+        "r": "You find the best row of each column. Each context is a row, so use apply() with 1.",
+    },
+)
 def best_context_for_each_word(contexts, embedding, layers):
     return forward(embedding[contexts].reshape(len(contexts), -1), layers).argmax(axis=0)
 

@@ -4,12 +4,18 @@ from positional_encoding import add_positions, frequencies, sentence_vector, shi
 from autograder import mistake
 
 
-@mistake("frequencies", hint="In Python ^ is not a power, and it fails on decimals. Write two stars.")
+@mistake("frequencies", hint="In Python ^ is not a power, and it fails on decimals. Write two stars.", only="python")
 def caret_for_power(d, base=10000.0):
     return 1 / (base ^ (np.arange(0, d, 2) / d))
 
 
-@mistake("frequencies", hint="Your pairs count from 1, as in R. Pair 0 comes first, and has a frequency of 1.")
+@mistake(
+    "frequencies",
+    hint={
+        "python": "Your pairs count from 1, as in R. Pair 0 comes first, and has a frequency of 1.",
+        "r": "Your pairs count from 1. The first has k = 0, and a frequency of 1.",
+    },
+)
 def pairs_from_one(d, base=10000.0):
     return base ** (-2 * np.arange(1, d // 2 + 1) / d)
 
@@ -36,7 +42,13 @@ def exponent_of_the_slide(n, d, base=10000.0):
     return np.where(np.arange(d) % 2, np.cos(angles), np.sin(angles))
 
 
-@mistake("sinusoids", hint="Your positions start at 1, as in R. The first word is at position 0.")
+@mistake(
+    "sinusoids",
+    hint={
+        "python": "Your positions start at 1, as in R. The first word is at position 0.",
+        "r": "Your positions start at 1. The first word is in row 1, but its position t is 0.",
+    },
+)
 def positions_from_one(n, d, base=10000.0):
     return sinusoids(n + 1, d, base)[1:]
 
@@ -52,7 +64,11 @@ def base_not_passed_on(n, d, base=10000.0):
     return sinusoids(n, d)
 
 
-@mistake("add_positions", hint="`+=` changes the caller's array, unlike anything in R. Make a new array for the sum.")
+@mistake(
+    "add_positions",
+    hint="`+=` changes the caller's array, unlike anything in R. Make a new array for the sum.",
+    only="python",
+)
 def added_in_place(embeddings, start=0):
     embeddings[:] = add_positions(embeddings, start)
     return embeddings
@@ -72,7 +88,10 @@ def positions_added_last(embeddings, use_positions):
 
 @mistake(
     "sentence_vector",
-    hint="You get one number for each word. Average over the words, with axis=0, to get one for each column.",
+    hint={
+        "python": "You get one number for each word. Average over the words, with axis=0, to get one for each column.",
+        "r": "You get one number for each word. Average over the words, with colMeans(), to get one for each column.",
+    },
 )
 def mean_of_each_row(embeddings, use_positions):
     words = add_positions(embeddings) if use_positions else embeddings

@@ -6,7 +6,11 @@ import prompting as right
 from autograder import mistake
 
 
-@mistake("system_prompt", hint="In Python, labels[-1] is the last label. It does not drop the first, as it would in R.")
+@mistake(
+    "system_prompt",
+    hint="In Python, labels[-1] is the last label. It does not drop the first, as it would in R.",
+    only="python",
+)
 def negative_index_as_in_r(labels, step_by_step=False):
     return right.system_prompt([*labels[-1], labels[-1]], step_by_step)
 
@@ -22,7 +26,13 @@ def labels_from_the_user(system, examples, text):
     return [first, *(message | {"role": "user"} for message in rest)]
 
 
-@mistake("build_messages", hint="The first example is missing: Python counts from 0.")
+@mistake(
+    "build_messages",
+    hint={
+        "python": "The first example is missing: Python counts from 0.",
+        "r": "The first example is missing.",
+    },
+)
 def counts_from_one(system, examples, text):
     return right.build_messages(system, examples[1:], text)
 
@@ -61,7 +71,9 @@ def temperature_at_top(messages, labels, model, send=right.post, attempts=2):
     return right.classify(messages, labels, model, moved, attempts)
 
 
-@mistake("classify", hint="Unlike in R, appending to a list changes it for the caller too. Work on a copy.")
+@mistake(
+    "classify", hint="Unlike in R, appending to a list changes it for the caller too. Work on a copy.", only="python"
+)
 def changes_the_list(messages, labels, model, send=right.post, attempts=2):
     for _ in range(attempts):
         reply = right.read_reply(

@@ -5,7 +5,9 @@ from autograder import mistake
 
 
 @mistake(
-    "layer_parameters", hint="In Python ^ is not a power: on whole numbers it silently flips bits. Write two stars."
+    "layer_parameters",
+    hint="In Python ^ is not a power: on whole numbers it silently flips bits. Write two stars.",
+    only="python",
 )
 def caret_for_power(d, hidden):
     return layer_parameters(d, hidden) - 4 * d**2 + 4 * (d ^ 2)

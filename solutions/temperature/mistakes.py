@@ -34,7 +34,11 @@ def not_normalised(probs, temperature):
 
 @mistake(
     "apply_temperature",
-    hint="At a very low temperature all your numbers round to 0, and 0/0 is nan. See 'Three edges' in the handout.",
+    hint={
+        "python": "At a very low temperature all your numbers round to 0, and 0/0 is nan. See 'Three edges' "
+        "in the handout.",
+        "r": "At a very low temperature all your numbers round to 0, and 0/0 is NaN. See 'Three edges' in the handout.",
+    },
 )
 def underflows(probs, temperature):
     _require_positive(temperature)
@@ -44,14 +48,24 @@ def underflows(probs, temperature):
 
 @mistake(
     "apply_temperature",
-    hint="A tiny number added before the log brings impossible words back. You do not need it: exp(-inf) is 0.",
+    hint={
+        "python": "A tiny number added before the log brings impossible words back. You do not need it: "
+        "exp(-inf) is 0.",
+        "r": "A tiny number added before the log brings impossible words back. You do not need it: exp(-Inf) is 0.",
+    },
 )
 def tiny_number_added(probs, temperature):
     _require_positive(temperature)
     return _softmax(np.log(probs + 1e-10) / temperature)
 
 
-@mistake("apply_temperature", hint="A temperature of 0 or below should raise a ValueError, like stop() in R.")
+@mistake(
+    "apply_temperature",
+    hint={
+        "python": "A temperature of 0 or below should raise a ValueError, like stop() in R.",
+        "r": "A temperature of 0 or below should be an error. Call stop().",
+    },
+)
 def accepts_any_temperature(probs, temperature):
     return _softmax(np.log(probs) / temperature)
 
@@ -59,6 +73,7 @@ def accepts_any_temperature(probs, temperature):
 @mistake(
     "apply_temperature",
     hint="In Python ^ is not a power, as it is in R, and it fails on decimals. Powers are written with two stars.",
+    only="python",
 )
 def caret_for_power(probs, temperature):
     _require_positive(temperature)
@@ -81,7 +96,13 @@ def shifted_but_not_normalised(probs, temperature):
     return adjusted / adjusted.max()
 
 
-@mistake("sample", hint="Your indices start at 1, as in R. In Python the first word is number 0.")
+@mistake(
+    "sample",
+    hint={
+        "python": "Your indices start at 1, as in R. In Python the first word is number 0.",
+        "r": "Your positions are one too high. In R the words run from 1 to length(probs).",
+    },
+)
 def one_based(probs, temperature, n, rng):
     return rng.choice(len(probs), size=n, p=apply_temperature(probs, temperature)) + 1
 
@@ -96,17 +117,35 @@ def always_the_likeliest(probs, temperature, n, rng):
     return np.full(n, np.argmax(probs))
 
 
-@mistake("sample", hint="You make a generator with a seed of your own. Draw from the one that you are given.")
+@mistake(
+    "sample",
+    hint={
+        "python": "You make a generator with a seed of your own. Draw from the one that you are given.",
+        "r": "You set a seed of your own. Call set.seed(rng), with the seed that you are given.",
+    },
+)
 def own_seed(probs, temperature, n, rng):
     return np.random.default_rng(42).choice(len(probs), size=n, p=apply_temperature(probs, temperature))
 
 
-@mistake("sample", hint="The functions in np.random use a hidden generator of their own. Draw from rng.")
+@mistake(
+    "sample",
+    hint={
+        "python": "The functions in np.random use a hidden generator of their own. Draw from rng.",
+        "r": "The same seed should give the same draws. Call set.seed(rng) before you draw.",
+    },
+)
 def global_generator(probs, temperature, n, rng):
     return np.random.choice(len(probs), size=n, p=apply_temperature(probs, temperature))
 
 
-@mistake("sample", hint="You make one draw too few. range(1, n) has only n - 1 numbers, and range(n) has n.")
+@mistake(
+    "sample",
+    hint={
+        "python": "You make one draw too few. range(1, n) has only n - 1 numbers, and range(n) has n.",
+        "r": "You make one draw too few. Return n of them.",
+    },
+)
 def one_draw_short(probs, temperature, n, rng):
     return rng.choice(len(probs), size=n - 1, p=apply_temperature(probs, temperature))
 

@@ -4,7 +4,13 @@ from transformer import embed, feed_forward, forward, layer_norm, self_attention
 from autograder import mistake
 
 
-@mistake("embed", hint="Token ids count from 0 in Python. Unlike in R, an id is already the row's index.")
+@mistake(
+    "embed",
+    hint={
+        "python": "Token ids count from 0 in Python. Unlike in R, an id is already the row's index.",
+        "r": "You take the row before the right one. Ids already count from 1, so an id is its row.",
+    },
+)
 def one_based_ids(token_ids, embedding):
     return embed(token_ids - 1, embedding)
 
@@ -21,7 +27,13 @@ def exponent_from_the_slide(token_ids, embedding):
     return embedding[token_ids] + torch.where(columns % 2 == 0, angles.sin(), angles.cos())
 
 
-@mistake("layer_norm", hint="Like R's var, torch's divides by d - 1 unless told otherwise. Layer norm divides by d.")
+@mistake(
+    "layer_norm",
+    hint={
+        "python": "Like R's var, torch's divides by d - 1 unless told otherwise. Layer norm divides by d.",
+        "r": "var() and sd() divide by d - 1. Layer norm divides by d.",
+    },
+)
 def sample_variance(x):
     return (x - x.mean(dim=1, keepdim=True)) / torch.sqrt(x.var(dim=1, keepdim=True) + 1e-5)
 
@@ -82,7 +94,13 @@ def no_final_norm(x, unembedding):
     return (x @ unembedding).softmax(dim=1)
 
 
-@mistake("forward", hint="Lists count from 0 in Python. Your loop skips the first layer.")
+@mistake(
+    "forward",
+    hint={
+        "python": "Lists count from 0 in Python. Your loop skips the first layer.",
+        "r": "Your loop skips the first layer.",
+    },
+)
 def skips_the_first_layer(token_ids, weights, n_heads):
     return forward(token_ids, {**weights, "layers": weights["layers"][1:]}, n_heads)
 

@@ -4,7 +4,11 @@ from word2vec import analogy, cbow_forward, cbow_gradients, make_batches, negati
 from autograder import mistake
 
 
-@mistake("cbow_forward", hint="Word ids count from 0 in Python. Unlike in R, an id is already the row's index.")
+@mistake(
+    "cbow_forward",
+    hint="Word ids count from 0 in Python. Unlike in R, an id is already the row's index.",
+    only="python",
+)
 def one_based_context(context, w_in, w_out):
     return cbow_forward(context - 1, w_in, w_out)
 
@@ -44,7 +48,13 @@ def undivided_gradient(context, target, w_in, w_out):
     return gradient_in * len(context), gradient_out
 
 
-@mistake("cbow_gradients", hint="Indexing with an array and += changes a repeated row only once. It should add up.")
+@mistake(
+    "cbow_gradients",
+    hint={
+        "python": "Indexing with an array and += changes a repeated row only once. It should add up.",
+        "r": "Assigning to A[context, ] changes a repeated row only once. It should add up.",
+    },
+)
 def repeated_rows_count_once(context, target, w_in, w_out):
     gradient_in, gradient_out = cbow_gradients(context, target, w_in, w_out)
     occurrences = np.bincount(context, minlength=len(w_in))
@@ -61,7 +71,13 @@ def averages_the_batch(contexts, candidates, w_in, w_out, rate):
     return negative_sampling_step(contexts, candidates, w_in, w_out, rate / len(contexts))
 
 
-@mistake("negative_sampling_step", hint="You take column 1 of the candidates for the true word. Columns count from 0.")
+@mistake(
+    "negative_sampling_step",
+    hint={
+        "python": "You take column 1 of the candidates for the true word. Columns count from 0.",
+        "r": "You take column 2 of the candidates for the true word. It is in column 1.",
+    },
+)
 def target_in_column_one(contexts, candidates, w_in, w_out, rate):
     return negative_sampling_step(contexts, candidates[:, [1, 0, *range(2, candidates.shape[1])]], w_in, w_out, rate)
 
@@ -81,7 +97,13 @@ def starts_at_zero(tokens, vocab_size, dim, epochs, rng):
     return w_in
 
 
-@mistake("train", hint="The same seed should give the same vectors. Draw every random number from the given rng.")
+@mistake(
+    "train",
+    hint={
+        "python": "The same seed should give the same vectors. Draw every random number from the given rng.",
+        "r": "The same seed should give the same vectors. Call set.seed(rng) before you draw anything.",
+    },
+)
 def ignores_the_generator(tokens, vocab_size, dim, epochs, rng):
     return train(tokens, vocab_size, dim, epochs, np.random.default_rng())
 
