@@ -243,13 +243,14 @@ def test_forward_does_not_look_ahead(student, reference, rng):
 
 
 @pytest.mark.points(0.75)
-def test_forward_keeps_the_dtype(student, reference, rng):
-    """forward answers in the dtype of the weights."""
+def test_forward_keeps_the_dtype(student, reference, rng, language):
+    """forward answers as precisely as its weights: in Python, in their dtype."""
     for dtype in (torch.float32, torch.float64):
         arguments = torch.tensor(rng.integers(17, size=5)), random_weights(rng, 1, dtype), 2
         answer = student.forward(*arguments)
         assert_close(answer, reference.forward(*arguments), atol=5e-5)
-        assert getattr(answer, "dtype", None) == dtype, f"With {dtype} weights, return a tensor of that dtype."
+        if language == "python":
+            assert getattr(answer, "dtype", None) == dtype, f"With {dtype} weights, return a tensor of that dtype."
 
 
 def embedding_gradient(module, token_ids, weights, direction):
@@ -265,15 +266,23 @@ def embedding_gradient(module, token_ids, weights, direction):
 
 
 @pytest.mark.points(1)
-def test_forward_can_be_trained(reference, probe, rng):
-    """Torch can take gradients through forward."""
+def test_forward_can_be_trained(student, reference, probe, rng, language):
+    """forward has the right gradient: torch takes it in Python, and a nudge measures it in R."""
     token_ids, weights, direction = torch.tensor(rng.integers(17, size=5)), random_weights(rng), noise(rng, 5, 17)
     nudge = 1e-7 * noise(rng, 17, 12)
-    above, below = (
-        reference.forward(token_ids, {**weights, "embedding": weights["embedding"] + sign * nudge}, 3)
-        for sign in (1, -1)
-    )
-    slope = float(((above - below) * direction).sum()) / 2e-7
+
+    def measured_slope(module):
+        above, below = (
+            np.asarray(module.forward(token_ids, {**weights, "embedding": weights["embedding"] + sign * nudge}, 3))
+            for sign in (1, -1)
+        )
+        assert above.shape == below.shape == (5, 17), "forward should give 17 probabilities for each of 5 tokens."
+        return float(((above - below) * direction.numpy()).sum()) / 2e-7
+
+    slope = measured_slope(reference)
+    if language != "python":
+        assert_close(measured_slope(student), slope, atol=1e-3)
+        return
     gradient = probe(embedding_gradient, token_ids, weights, direction)
     assert np.shape(gradient) == (17, 12), "No gradient reaches the embedding. Use torch operations throughout."
     assert_close(float((gradient * nudge).sum()) / 1e-7, slope, atol=1e-3)

@@ -11,7 +11,7 @@ import threading
 import numpy as np
 import pytest
 
-from tests.shipped import IN_R, REPOSITORY
+from tests.shipped import REPOSITORY
 
 pytestmark = pytest.mark.needs_r
 
@@ -50,10 +50,17 @@ def handout_code(name):
     return code
 
 
-@pytest.mark.parametrize("name", sorted(set(IN_R) - {"prompting"}))
+@pytest.mark.parametrize("name", PRINTED)
 def test_the_code_in_the_handout_prints_the_worked_example(name):
     printed = " ".join(run_r(name, handout_code(name)).split())
     assert [part for part in PRINTED[name] if part not in printed] == []
+
+
+@pytest.mark.parametrize("name", [*PRINTED, "prompting"])
+def test_both_languages_ask_the_same_questions(name):
+    python, r = ((REPOSITORY / "solutions" / name / f"{name}.{suffix}").read_text("utf-8") for suffix in ("py", "R"))
+    python, r = (re.sub(r" ?(=|<-) ?", "=", text[text.index("# Question 1.") :]).lower() for text in (python, r))
+    assert r == python
 
 
 def test_the_small_model_is_the_same_in_both_languages(solution):
