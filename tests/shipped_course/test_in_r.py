@@ -13,7 +13,7 @@ import pytest
 
 from tests.shipped import REPOSITORY
 
-pytestmark = pytest.mark.needs_r
+pytestmark = [pytest.mark.needs_r, pytest.mark.slow]
 
 SENTENCE = "The economy is showing signs of recovery after a long downturn."
 # Prompting needs a server, and has a test of its own.
@@ -46,8 +46,7 @@ def run_r(name, code):
 
 
 def handout_code(name):
-    (code,) = re.findall(r"```r\n(.*?)```", (REPOSITORY / "solutions" / name / "README.md").read_text("utf-8"), re.S)
-    return code
+    return re.search(r"```r\n(.*?)```", (REPOSITORY / "solutions" / name / "README.md").read_text("utf-8"), re.S)[1]
 
 
 @pytest.mark.parametrize("name", PRINTED)
