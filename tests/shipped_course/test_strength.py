@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -10,23 +11,43 @@ import yaml
 
 from autograder.assignments.verify import mutate
 from autograder.course.loading import load_course
+from autograder.grading.solution import Solution
 from autograder.kit.student.folder import SETTINGS_FILE
-from autograder.languages.python.starter import make_stub
 from tests.shipped import released_course
 
 pytestmark = pytest.mark.slow
 
 HERE = Path(__file__).parent
 COURSE = load_course(HERE.parents[1])
+REFERENCES = [
+    *(f"{assignment.id}.py" for assignment in COURSE.assignments),
+    *(
+        pytest.param(path.name, marks=pytest.mark.needs_r)
+        for path in sorted(COURSE.root.glob("solutions/*/*.R"))
+        if path.stem == path.parent.name
+    ),
+]
 
 
-@pytest.mark.parametrize("name", [assignment.id for assignment in COURSE.assignments])
-def test_a_second_solution_in_another_style_earns_everything(name, course):
-    """A model wrote the functions from the handout and the stub alone. They go below the stub, for what is given."""
+def python_mistakes(name):
+    """Yield the name, the target and the other arguments of each mistake in mistakes.py."""
+    for node in ast.parse((COURSE.root / "solutions" / name / "mistakes.py").read_bytes()).body:
+        for mark in getattr(node, "decorator_list", ()):
+            yield node.name, mark.args[0].value, {word.arg: ast.literal_eval(word.value) for word in mark.keywords}
+
+
+def worded(hint, language):
+    return " ".join((hint if isinstance(hint, str) else hint[language]).split())
+
+
+@pytest.mark.parametrize("file", REFERENCES)
+def test_a_second_solution_in_another_style_earns_everything(file, course):
+    """A model wrote them, Python's from the handout and the stub alone. They go below the stub, for what is given."""
+    name = Path(file).stem
     shutil.copytree(COURSE.root / "solutions", course / "solutions", dirs_exist_ok=True)
     shutil.copy(COURSE.root / "course.yml", course.path)
-    stub = make_stub(course.read(f"solutions/{name}/{name}.py"), name).encode()
-    course.write({f"in/second/{name}.py": stub + (HERE / "second_solutions" / f"{name}.py").read_bytes()})
+    (stub,) = (version.stub() for version in Solution.read(COURSE, name).versions if version.work.entry == file)
+    course.write({f"in/second/{file}": stub.encode() + (HERE / "second_solutions" / file).read_bytes()})
     checks = course.grade(name, "in")["second"]["checks"]
     lost = [check for check in checks if check["status"] not in ("passed", "awaiting_mark")]
     assert checks and not lost, course.run("show", name, "second").stdout
@@ -38,12 +59,22 @@ def test_every_known_mistake_in_a_function_shows_before_handing_in(name):
     settings = json.loads((released_course() / "assignments" / name / SETTINGS_FILE).read_bytes())
     shown = {known["hint"] for known in settings["mistakes"]}
     hints = {
-        node.name: " ".join(ast.literal_eval(mark.keywords[0].value).split())
-        for node in ast.parse((COURSE.root / "solutions" / name / "mistakes.py").read_bytes()).body
-        for mark in getattr(node, "decorator_list", ())
-        if not mark.args[0].value.startswith("question_")
+        mistake: worded(options["hint"], "python")
+        for mistake, target, options in python_mistakes(name)
+        if not target.startswith("question_")
     }
     assert hints and [mistake for mistake, hint in hints.items() if hint not in shown] == []
+
+
+def test_no_hint_reaches_a_student_of_r_in_pythons_words():
+    hints = [
+        worded(options["hint"], "r")
+        for path in COURSE.root.glob("solutions/*/mistakes.R")
+        for _, _, options in python_mistakes(path.parent.name)
+        if options.get("only") != "python"
+    ]
+    pythons_words = r"Python(?!\")|numpy|np\.|torch|axis|\bnan\b|\*\*|[-+]=|ValueError|\.shape|range\("
+    assert hints and [hint for hint in hints if re.search(pythons_words, hint)] == []
 
 
 def test_mutants_are_caught_unless_known_to_be_equivalent():
