@@ -30,11 +30,19 @@ assignments:
     title: Word embeddings and cosine similarity
     due: 2027-05-06 23:59
     limits: {seconds: 3}
-    forbid: [torch.cosine_similarity, scipy.spatial.distance, sklearn, gensim]
+    forbid:
+      - torch.cosine_similarity
+      - scipy.spatial.distance
+      - sklearn
+      - gensim
+      - lsa::cosine
+      - coop::cosine
+      - proxy::simil
+      - text2vec::sim2
   - id: neural_network
     title: A neural network from its parts
     due: 2027-05-06 23:59
-    forbid: [torch, sklearn, scipy.special.expit]
+    forbid: [torch, sklearn, scipy.special.expit, stats::plogis, library(keras), library(nnet), library(neuralnet)]
   - id: cross_entropy
     title: Softmax and cross-entropy loss
     due: 2027-05-13 23:59
@@ -57,16 +65,26 @@ assignments:
   - id: gradient_descent
     title: Gradient descent and Adam
     due: 2027-05-20 23:59
-    forbid: [scipy.optimize, torch, sklearn]
+    forbid:
+      - scipy.optimize
+      - torch
+      - sklearn
+      - stats::optim
+      - stats::optimize
+      - stats::optimise
+      - stats::nlm
+      - stats::nlminb
+      - stats::numericDeriv
+      - library(numDeriv)
   - id: backpropagation
     title: Backpropagation
     due: 2027-05-20 23:59
-    forbid: [torch, jax, tensorflow, autograd]
+    forbid: [torch, jax, tensorflow, autograd, stats::deriv, stats::numericDeriv, library(numDeriv)]
   - id: word2vec
     title: "Word2Vec: learning word vectors"
     due: 2027-05-27 23:59
     limits: {seconds: 20}
-    forbid: [gensim, fasttext]
+    forbid: [gensim, fasttext, library(word2vec), library(text2vec)]
   - id: attention
     title: Scaled dot-product attention
     due: 2027-05-27 23:59
@@ -101,6 +119,7 @@ assignments:
       - torch.nn.TransformerDecoder
       - torch.nn.TransformerDecoderLayer
       - transformers
+      - library(torch)
   - id: scaling
     title: Parameter counts and scaling laws
     due: 2027-06-10 23:59
@@ -130,7 +149,7 @@ assignments:
   - id: prompting
     title: Prompting from code
     due: 2027-07-01 23:59
-    forbid: [ollama, openai]
+    forbid: [ollama, openai, library(ellmer), library(ollamar), library(rollama)]
   - id: responsible_use
     title: "Responsible use: unsupported claims and bias"
     due: 2027-07-01 23:59
