@@ -84,7 +84,7 @@ assignments:
     title: "Word2Vec: learning word vectors"
     due: 2027-05-27 23:59
     limits: {seconds: 20}
-    forbid: [gensim, fasttext, library(word2vec), library(text2vec)]
+    forbid: [gensim, fasttext, word2vec::word2vec, library(text2vec)]
   - id: attention
     title: Scaled dot-product attention
     due: 2027-05-27 23:59
@@ -119,7 +119,9 @@ assignments:
       - torch.nn.TransformerDecoder
       - torch.nn.TransformerDecoderLayer
       - transformers
-      - library(torch)
+      - torch::nnf_layer_norm
+      - torch::nn_layer_norm
+      - torch::nn_multihead_attention
   - id: scaling
     title: Parameter counts and scaling laws
     due: 2027-06-10 23:59
