@@ -10,8 +10,10 @@ import zipfile
 
 import pytest
 
+from autograder.assignments.folder import CourseFolder
 from autograder.assignments.r.bundle import checker_code
 from autograder.assignments.scaffold import start_course
+from autograder.course.loading import load_course
 from autograder.kit.files import read_tree
 from autograder.languages.r.markdown import blocks
 from tests.conftest import Folder
@@ -173,6 +175,42 @@ def test_verify_refuses_a_bundle_that_gives_another_verdict(tmp_path):
         '  stopifnot(!any(grepl("job.R", commandArgs())))\n  diff(levels)',
     )
     assert "test_up_and_down" in course.refusal("verify")
+
+
+INTEREST = """
+balance <- function(deposit, rate, years) {
+  ### BEGIN SOLUTION
+  deposit * (1 + rate)^years
+  ### END SOLUTION
+}
+years_to_double <- function(rate) {
+  ### BEGIN SOLUTION
+  stopifnot(rate > 0)
+  years <- 1
+  while ((1 + rate)^years < 2) years <- years + 1
+  years
+  ### END SOLUTION
+}
+"""
+
+
+@pytest.mark.slow
+def test_a_bundle_in_both_languages_is_the_same_without_r_and_keeps_both_secrets(new_course):
+    course = new_course()
+    course.write({"solutions/interest/interest.R": INTEREST})
+    course.run("release")
+    bundle = read_tree(course / "assignments/interest")
+    assert {"interest.py", "checker.pyz", "interest.R", "check.R"} <= bundle.keys()
+    assert b"check.R" in bundle["README.md"] and b"check.R" not in bundle["interest.ipynb"]
+    assert b"a power, not a product" in gzip.decompress(bundle["checker.rds"])
+    course.run("release", env={"PATH": "/nowhere"})
+    assert read_tree(course / "assignments/interest") == bundle
+
+    folder = CourseFolder(load_course(course.path))
+    model = folder.model_solutions(folder.course.assignment("interest"))["interest.R"]
+    assert b"stopifnot" in model and b"SOLUTION" not in model
+    course.write({"solutions/interest/README.md": INTEREST.split("SOLUTION")[3].replace("### END", "")})
+    assert "of interest.R" in course.refusal("verify")
 
 
 @pytest.mark.slow
