@@ -73,7 +73,7 @@ def _python_files(grader: Grader, others: Mapping[str, bytes]) -> dict[str, byte
     }
     files[SETTINGS_FILE] = json.dumps(settings).encode() + b"\n"
     if solution.assignment.has_notebook:
-        files[f"{solution.id}.ipynb"] = student_notebook(grader, files)
+        files[f"{solution.stem}.ipynb"] = student_notebook(grader, files)
     return files
 
 
@@ -116,7 +116,7 @@ def _requirements(solution: Solution, checks: list[str]) -> bytes:
         try:
             ast.parse(sources[-1])
         except SyntaxError as error:
-            raise UserError(f"solutions/{solution.id}/explore.py, line {error.lineno}: {error.msg}.") from None
+            raise UserError(f"solutions/{solution.stem}/explore.py, line {error.lineno}: {error.msg}.") from None
     ours = {"autograder", "conftest", *(name.partition("/")[0].removesuffix(".py") for name in solution.files)}
     packages = set().union(*map(imported_packages, sources)) - ours - sys.stdlib_module_names - _CHECKER_NEEDS.keys()
     distributions = importlib.metadata.packages_distributions() if packages else {}

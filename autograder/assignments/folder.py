@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.course.model import Assignment, Course
+from autograder.course.sections import names_in
 from autograder.gradebook.store import Gradebook
 from autograder.grading.layout import entries_among, written_among
 from autograder.kit.errors import UserError
@@ -33,7 +34,20 @@ class CourseFolder:
         # The server asks for these on every request.
         self.memory = Memory()
         self._identities: tuple[object, Identities] | None = None
+        self._sections: tuple[object, dict[str, set[str]]] = (None, {})
         self._keys: dict[str, tuple[object, AnswerKey, str]] = {}
+
+    @property
+    def sections(self) -> dict[str, set[str]]:
+        """The students of each section."""
+        if self._sections[0] is not self.roster:
+            found: dict[str, set[str]] = {}
+            spelling: dict[str, str] = {}
+            for student in self.roster.values():
+                for name in names_in(student.section):
+                    found.setdefault(spelling.setdefault(name.casefold(), name), set()).add(student.id)
+            self._sections = self.roster, dict(sorted(found.items()))
+        return self._sections[1]
 
     def take_over(self, earlier: CourseFolder) -> None:
         """Keep what was worked out before the settings were read again, as far as it still holds."""
@@ -51,7 +65,7 @@ class CourseFolder:
         return [self.course.root / name for name in ("course.yml", self.course.roster or "course.yml")]
 
     def key_folder(self, assignment: Assignment) -> Path:
-        return self.course.root / "solutions" / assignment.id
+        return self.course.root / "solutions" / assignment.stem
 
     def model_solutions(self, assignment: Assignment) -> dict[str, bytes]:
         """Return the files of a right answer, with nothing else of the answer key."""
@@ -82,9 +96,9 @@ class CourseFolder:
 
     def is_released(self, assignment: Assignment) -> bool:
         """Git keeps only a part of each bundle, so a fresh clone has none that is whole until `release` runs."""
-        folder, notebook = self.released_folder(assignment), [f"{assignment.id}.ipynb"] * assignment.has_notebook
-        entries = [name for name in (f"{assignment.id}.py", f"{assignment.id}.R") if (folder / name).is_file()]
-        is_only_in_r = entries_among(assignment, entries) == [f"{assignment.id}.R"]
+        folder, notebook = self.released_folder(assignment), [f"{assignment.stem}.ipynb"] * assignment.has_notebook
+        entries = [name for name in (f"{assignment.stem}.py", f"{assignment.stem}.R") if (folder / name).is_file()]
+        is_only_in_r = entries_among(assignment, entries) == [f"{assignment.stem}.R"]
         needed = ["checker.rds"] if is_only_in_r else ["checker.pyz", *notebook]
         return all((folder / name).is_file() for name in ("README.md", *needed))
 

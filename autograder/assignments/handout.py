@@ -9,6 +9,7 @@ import json
 import re
 import sys
 import traceback
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -66,7 +67,7 @@ def render_handout(course: Course, solution: Solution, checks: list[Check]) -> d
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
             line = getattr(error, "lineno", None) or next((f.lineno for f in frames if f.filename == "<template>"), 1)
-            raise UserError(f"solutions/{solution.id}/{name}, line {line}: {type(error).__name__}: {error}") from None
+            raise UserError(f"solutions/{solution.stem}/{name}, line {line}: {type(error).__name__}: {error}") from None
 
     body = render("README.md") if "README.md" in solution.files else f"# {assignment.title}\n"
     forbidden = [Rule.parse(entry) for entry in assignment.forbid]
@@ -76,7 +77,7 @@ def render_handout(course: Course, solution: Solution, checks: list[Check]) -> d
         steps="".join(_steps(assignment, v.runtime, is_first=v is solution) for v in solution.versions),
         is_python=solution.runtime.is_importable,
         assignment=assignment,
-        deadline=_deadline_words(course, assignment, Deadline.of(course, assignment)),
+        deadline=_deadline_words(course, assignment),
         worth=_WORTH,
         points=total(check.points for check in checks),
         packages=grading_packages(solution),
@@ -108,7 +109,7 @@ def with_deadline(bundle: dict[str, bytes], course: Course, assignment: Assignme
     if not (heading and worth) or old == new:
         return bundle
     changed = {"README.md": f"{lesson}{heading}\n\n{new}{worth}{rest}".encode()}
-    if (name := f"{assignment.id}.ipynb") in bundle:
+    if (name := f"{assignment.stem}.ipynb") in bundle:
         notebook = json.loads(bundle[name])
         for cell in notebook["cells"]:
             if (marks := cell["metadata"].get("nbgrader", {})).get("grade_id") == "how_to":
@@ -119,11 +120,20 @@ def with_deadline(bundle: dict[str, bytes], course: Course, assignment: Assignme
     return bundle | changed
 
 
-def _deadline_words(course: Course, assignment: Assignment, deadline: Deadline) -> str:
+def _deadline_words(course: Course, assignment: Assignment, own: Deadline | None = None) -> str:
+    """Return one student's terms, or else those of every section."""
+    deadline = own or Deadline.of(course, assignment)
+    names = () if own else {**assignment.due_by_section, **assignment.cutoff_by_section}
+    sections = {f" for {name}": Deadline.of(course, assignment, section=name) for name in names} or {"": deadline}
+
+    def dates(moments: dict[str, datetime | None]) -> str | None:
+        moments = moments if len(set(moments.values())) > 1 else {"": next(iter(moments.values()))}
+        return "; ".join(course.format_time(moment) + whose for whose, moment in moments.items() if moment) or None
+
     return _deadline_template().render(
         assignment=assignment,
-        due=course.format_time(deadline.due) if deadline.due else None,
-        cutoff=course.format_time(deadline.cutoff) if deadline.cutoff else None,
+        due=dates({whose: one.due for whose, one in sections.items()}),
+        cutoff=dates({whose: one.cutoff for whose, one in sections.items()}),
         late=deadline.policy,
         slip_days=count(course.slip_days, "slip day") if course.slip_days else "",
     )

@@ -22,11 +22,13 @@ def model_solutions(course: Course, solution: Solution) -> dict[str, bytes]:
     work = solution.work
     files = dict(work.collected) | {name: v.work.files[name] for v in solution.versions for name in v.written}
     for name in (name for v in solution.versions for name in v.written if name.endswith(v.runtime.suffix)):
-        find_regions(source := files[name].decode(), f"solutions/{solution.id}/{name}")  # It refuses hidden tests too.
+        find_regions(
+            source := files[name].decode(), f"solutions/{solution.stem}/{name}"
+        )  # It refuses hidden tests too.
         files[name] = without_markers(source).encode()
     has_notebook = solution.assignment.has_notebook and solution.runtime.is_importable
     if has_notebook and (cells := read_percent(files[work.entry].decode())):
-        files[f"{solution.id}.ipynb"] = plain_notebook(cells)
+        files[f"{solution.stem}.ipynb"] = plain_notebook(cells)
         # A released figure has its numbers filled in.
         figures = solution.files | read_tree(course.root / "assignments" / solution.id)
         shown = (name for name in figures if name.startswith("figures/") and any(name in c.text for c in cells))

@@ -81,10 +81,10 @@ def prove(grader: Grader, course: Course) -> Proven:
     """Raises UserError with the problems of the first step that has any."""
     for solution in grader.solution.versions:
         for file, text in solution.work.listing.items():
-            find_regions(text, f"solutions/{solution.id}/{file}")
+            find_regions(text, f"solutions/{solution.stem}/{file}")
     points, runtime = grader.max_score(), grader.solution.runtime
     if command := runtime.lacks():
-        raise UserError(f"solutions/{grader.solution.id} needs {runtime.name}. Install it with `{command}`.")
+        raise UserError(f"solutions/{grader.solution.stem} needs {runtime.name}. Install it with `{command}`.")
     _require(grader, _checks_are_well_formed(grader), _markers_take_effect(grader), idle_rules(grader.solution))
     costs: list[Cost] = []
     remarks: list[str] = []
@@ -112,7 +112,9 @@ def prove(grader: Grader, course: Course) -> Proven:
 
 def _require(grader: Grader, *findings: Iterator[str]) -> None:
     if problems := [problem for finding in findings for problem in finding]:
-        raise UserError("\n".join(f"solutions/{grader.solution.id}: {problem}" for problem in dict.fromkeys(problems)))
+        raise UserError(
+            "\n".join(f"solutions/{grader.solution.stem}: {problem}" for problem in dict.fromkeys(problems))
+        )
 
 
 def _checks_are_well_formed(grader: Grader) -> Iterator[str]:
@@ -209,7 +211,7 @@ def _mistakes_lose_points(grader: Grader, costs: list[Cost]) -> Iterator[str]:
     solution = grader.solution
     file = f"mistakes{solution.runtime.suffix}"
     source = solution.text(file) if file in solution.files else None
-    for mistake in solution.runtime.mistakes(source, solution.work, f"solutions/{solution.id}") if source else ():
+    for mistake in solution.runtime.mistakes(source, solution.work, f"solutions/{solution.stem}") if source else ():
         if why := solution.runtime.is_importable and why_no_target(solution.work, mistake.target):
             yield f"the mistake `{mistake.name}` is for `{mistake.target}`, which {why}"
             continue
@@ -250,7 +252,7 @@ def _bundle_works(grader: Grader, bundle: dict[str, bytes]) -> Iterator[str]:
     work = grader.solution.work
     for name in sorted({name.partition("/")[0] for name in work.files}):
         if name.removesuffix(".py") in sys.stdlib_module_names & sys.modules.keys():
-            fix = "Choose another id." if name == f"{grader.solution.id}.py" else "Rename it."
+            fix = "Choose another id." if name == f"{grader.solution.stem}.py" else "Rename it."
             yield f"in the bundle, {name} hides Python's own module of that name. {fix}"
             return
     with tempfile.TemporaryDirectory(prefix="autograder-") as folder:

@@ -98,7 +98,7 @@ def opening_cells(solution: Solution, bundle: dict[str, bytes]) -> list[Cell]:
     lesson, terms = for_notebook(bundle["README.md"].decode(), solution.assignment)
     tools = {TOOLS_FILE: (TEMPLATES / "notebook_tools.py").read_bytes()}
     files = {name: content for name, content in bundle.items() if not name.startswith(("figures/", "README", "handin"))}
-    files.pop(f"{solution.id}.ipynb", None)
+    files.pop(f"{solution.stem}.ipynb", None)
     packed = base64.b64encode(zip_bytes(files | tools)).decode()
     set_up = cell("code", _SET_UP.format(packed=packed, tools=TOOLS_FILE), "set_up")
     set_up["metadata"] |= {"cellView": "form", "jupyter": {"source_hidden": True}}

@@ -22,6 +22,7 @@ from autograder.cli import (
     record,
     server,
     teaching,
+    year,
 )
 from autograder.kit.errors import UserError, printable
 
@@ -36,10 +37,10 @@ COMMANDS = (
     *(teaching.init, teaching.verify, teaching.release, demo.demo),
     *(grading.grade, grading.regrade, reading.show, reading.feedback, decisions.publish, decisions.solutions),
     *(ownership.match, ownership.dismiss, ownership.rename),
-    *(decisions.time, decisions.choose, decisions.extend, decisions.excuse, decisions.override),
+    *(decisions.time, decisions.choose, decisions.extend, decisions.accommodate, decisions.excuse, decisions.override),
     *(marking.sheet, marking.mark, record.log, record.undo),
     *(reading.export, reading.final, reading.explain, reading.report, reading.similarity),
-    *(server.serve, server.links, server.revoke, server.backup, server.restore),
+    *(server.serve, server.links, server.revoke, server.backup, server.restore, year.next_year, year.same_year),
     *(gradescope.gradescope, nbgrader.to_nbgrader),
 )
 

@@ -9,6 +9,7 @@ import typer
 from autograder.cli.common import By, Id, Reason, Remove, Who, open_staff, require_one, say_notices
 from autograder.cli.terminal import say, short_path
 from autograder.course.numbers import points_from
+from autograder.kit.errors import count
 from autograder.kit.results import format_points
 
 if TYPE_CHECKING:
@@ -31,6 +32,21 @@ def extend(
         say_mark(staff.course, staff.extend(assignment, staff.student(student, may_be_new=True), until or None, reason))
         if staff.term.book(assignment).solutions and not staff.term.open_solutions(assignment):
             say("The model solutions are hidden while anybody can hand in, but students may have copies.", "yellow")
+
+
+def accommodate(
+    student: Who,
+    days: Annotated[int, typer.Argument(help="The extra days.")] = 0,
+    reason: Reason = "",
+    remove: Remove = False,
+    by: By = "",
+) -> None:
+    """Give a student extra days on every assignment."""
+    require_one(days, remove, "the number of days")
+    with open_staff(by, write=True) as staff:
+        student = staff.student(student, may_be_new=True)
+        staff.accommodate(student, days, reason)
+        say(f"{student} has {count(days, 'extra day')} on every assignment.")
 
 
 def excuse(assignment_id: Id, student: Who, reason: Reason = "", remove: Remove = False, by: By = "") -> None:

@@ -9,6 +9,7 @@ from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 from autograder.course.model import Assignment, Course
+from autograder.course.sections import date_for
 from autograder.course.settings import Late
 
 
@@ -31,11 +32,17 @@ class Deadline:
     zone: ZoneInfo
 
     @classmethod
-    def of(cls, course: Course, assignment: Assignment, extended_to: datetime | None = None) -> Deadline:
-        """An extension never makes a deadline earlier."""
+    def of(
+        cls,
+        course: Course,
+        assignment: Assignment,
+        extended_to: datetime | None = None,
+        section: str = "",
+        extra_days: int = 0,
+    ) -> Deadline:
+        """An extension never makes a deadline earlier. An accommodation's `extra_days` move the cut-off too."""
         policy, zone = assignment.late or course.late, ZoneInfo(course.timezone)
-        due = course.instant(assignment.due) if assignment.due else None
-        cutoff = course.instant(assignment.cutoff) if assignment.cutoff else None
+        due, cutoff = (at and add_days(course.instant(at), extra_days, zone) for at in dates_of(assignment, section))
         if extended_to and (usual := due or cutoff):
             due = max(usual, extended_to)
         if due and not cutoff and policy.cutoff_days is not None:
@@ -86,6 +93,12 @@ class Deadline:
         while add_days(due, days, self.zone) < moment:
             days += 1
         return days
+
+
+def dates_of(assignment: Assignment, section: str) -> tuple[datetime | None, datetime | None]:
+    """Return a section's due date and cut-off. One that has no date of its own gets the latest."""
+    due, cutoff = (date_for(section, dates) for dates in (assignment.due_by_section, assignment.cutoff_by_section))
+    return due or assignment.due, cutoff or assignment.cutoff
 
 
 def add_days(moment: datetime, days: int, zone: ZoneInfo) -> datetime:

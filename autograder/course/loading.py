@@ -11,7 +11,8 @@ from typing import Any
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from autograder.course.model import Course
+from autograder.course.lateness import dates_of
+from autograder.course.model import SHARED_WITH_RESIT, Assignment, Course
 from autograder.course.tables import read_text
 from autograder.kit.errors import UserError, did_you_mean
 
@@ -19,7 +20,7 @@ Place = tuple[str | int, ...]
 
 _MAX_VALUES = 50_000
 _MAX_DEPTH = 12
-_ONLY_IF_GRADED = ("due", "cutoff", "late", "category", "questions", "lms_column")
+_ONLY_IF_GRADED = ("due", "cutoff", "late", "category", "questions", "lms_column", "resit_of")
 _SYNTAX_FIXES = (
     (r"'\\t'", "Indent with spaces, not tabs."),
     ("escape", "Use single quotes around text that holds a backslash."),
@@ -42,7 +43,7 @@ def load_course(root: Path, *, need_solutions: bool = True) -> Course:
     try:
         course = Course.model_validate(document.value)
     except ValidationError as error:
-        problems = sorted(_problems(error, document), key=lambda problem: document.line(problem[0]))
+        problems = sorted(dict.fromkeys(_problems(error, document)), key=lambda problem: document.line(problem[0]))
     else:
         course._root = root.resolve()
         problems = [*_inconsistencies(course), *(_missing_folders(course) if need_solutions else ())]
@@ -105,20 +106,24 @@ def _explain(error: Any) -> str:
     place, kind = error["loc"], error["type"]
     name = next((part for part in reversed(place) if isinstance(part, str)), "the file")
     if kind == "extra_forbidden":
-        known = list(_model_at(place[:-1]).model_fields)
+        known = _keys_of(_model_at(place[:-1]))
         return f"unknown key `{name}`.{did_you_mean(name, known) or ' Here you can use: ' + ', '.join(known) + '.'}"
     if kind == "missing":
         return f"`{name}` is missing. Add a line `{name}: ...`."
     if kind == "value_error":
         return f"{name}: {error['ctx']['error']}"
     if kind == "model_type":
-        return f"{name}: expected keys with values, from: {', '.join(_model_at(place).model_fields)}."
+        return f"{name}: expected keys with values, from: {', '.join(_keys_of(_model_at(place)))}."
     if kind == "list_type":
         return f"{name}: expected a list. Start each item with `- `."
     if kind == "string_type":
         return f"{name}: expected text. Put it in quotes if it holds a colon or starts with a bracket."
     given = f", not `{error['input']}`" if isinstance(error["input"], str) else ""
     return f"{name}: {error['msg'].partition(', unable')[0].replace('Input should', 'this should')}{given}."
+
+
+def _keys_of(model: type[BaseModel]) -> list[str]:
+    return [name for name, field in model.model_fields.items() if not field.validation_alias]
 
 
 def _model_at(place: Place) -> type[BaseModel]:
@@ -144,11 +149,18 @@ def _inconsistencies(course: Course) -> Iterator[tuple[Place, str]]:
             for key in (key for key in _ONLY_IF_GRADED if getattr(assignment, key)):
                 yield (*place, key), f"{assignment.id} has `graded: false`, so it cannot have `{key}`. Remove one."
             continue
-        if assignment.due and assignment.cutoff and course.instant(assignment.cutoff) < course.instant(assignment.due):
+        deadlines = [
+            dates_of(assignment, name) for name in ("", *assignment.due_by_section, *assignment.cutoff_by_section)
+        ]
+        if any(due and cutoff and course.instant(cutoff) < course.instant(due) for due, cutoff in deadlines):
             yield (*place, "cutoff"), "the cut-off is before the due date. Move one of them."
         if len({question.id.upper() for question in assignment.questions}) < len(assignment.questions):
             yield (*place, "questions"), "two questions have one id. Rename one."
-        if assignment.category not in (*inside, "none", *([None] if len(inside) < 2 else [])):
+        if assignment.resit_of:
+            yield from (((*place, key), text) for key, text in _faults_of_resit(course, assignment))
+        elif "cap" in assignment.model_fields_set:
+            yield (*place, "cap"), "only a resit has a `cap`. Add `resit_of`, or put the cap on lateness under `late`."
+        elif assignment.category not in (*inside, "none", *([None] if len(inside) < 2 else [])):
             fix = f"Use one of: {', '.join([*inside, 'none'])}. Categories are listed under `final`."
             yield (*place, "category"), f"{assignment.id} needs a `category` that exists. {fix}"
     for name in inside if len(inside) > 1 else []:
@@ -159,9 +171,20 @@ def _inconsistencies(course: Course) -> Iterator[tuple[Place, str]]:
         yield ("roster",), f"there is no file {course.roster}.{suggestion or ' Add it, or remove this line.'}"
 
 
+def _faults_of_resit(course: Course, resit: Assignment) -> Iterator[tuple[str, str]]:
+    originals = {other.id: other for other in course.graded_assignments if not other.resit_of}
+    if not (original := originals.get(resit.stem)):
+        fix = did_you_mean(resit.stem, originals) or " Name one that is graded and is not a resit itself."
+        yield "resit_of", f"`{resit.stem}` is no assignment that can be resat.{fix}"
+        return
+    for key in ("category", *SHARED_WITH_RESIT):
+        if getattr(resit, key) not in (None, getattr(original, key)):
+            yield key, f"a resit has the `{key}` of {original.id}. Remove this line."
+
+
 def _missing_folders(course: Course) -> Iterator[tuple[Place, str]]:
     folders = [path.name for path in (course.root / "solutions").glob("*/")]
     for index, assignment in enumerate(course.assignments):
-        if assignment.id not in folders:
+        if assignment.id not in folders and not assignment.resit_of:
             fix = did_you_mean(assignment.id, folders) or f" Create it, with {assignment.id}.py and its checks."
             yield ("assignments", index, "id"), f"there is no folder solutions/{assignment.id}.{fix}"

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 import zoneinfo
 from datetime import UTC, datetime
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from autograder.course.dates import parse_moment
 from autograder.course.rules import Forbid, Require
+from autograder.course.sections import latest
 from autograder.course.settings import Final, Late, Question, Settings
 from autograder.kit.errors import UserError, did_you_mean
 
@@ -20,6 +22,18 @@ _TAKEN_IDS = ("autograder", "conftest", "explore", "handin", "mistakes")
 
 def _moment(value: Any) -> Any:
     return parse_moment(value) if isinstance(value, str) else value
+
+
+def _latest(value: Any) -> Any:
+    return latest(_by_section(value)) if isinstance(value, dict) else _moment(value)
+
+
+def _by_section(value: Any) -> dict[str, datetime]:
+    if not isinstance(value, dict):
+        return {}
+    if not value or not all(isinstance(text, str | datetime) for text in value.values()):
+        raise ValueError("give each section one date, like {Mon: 2027-05-10 23:59, Thu: 2027-05-13 23:59}.")
+    return {section: _moment(text) for section, text in value.items()}
 
 
 def _assignment_id(text: str) -> str:
@@ -64,6 +78,12 @@ def _collectable(pattern: str) -> str:
 
 Patterns = list[Annotated[str, AfterValidator(_pattern)]]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
+BySection = Annotated[dict[str, datetime], BeforeValidator(_by_section)]
+# What a resit has in common with its original, because they share their checks.
+SHARED_WITH_RESIT = (
+    *("questions", "limits", "requirements", "follow_through"),
+    *("forbid", "require", "files", "given", "collect"),
+)
 AttemptRule = Literal["latest", "first", "best"]
 ResultsRule = Literal["when_published", "after_deadline", "at_once"]
 
@@ -84,8 +104,16 @@ class Assignment(Settings):
     title: str
     # Until then, neither the server nor the site shows it.
     opens: Moment | None = None
-    due: Moment | None = None
-    cutoff: Moment | None = None
+    # Either may have a date for each section. These two are then the latest, and the next two have them all.
+    due: Annotated[datetime | None, BeforeValidator(_latest)] = None
+    cutoff: Annotated[datetime | None, BeforeValidator(_latest)] = None
+    due_by_section: BySection = Field(default={}, validation_alias="due")
+    cutoff_by_section: BySection = Field(default={}, validation_alias="cutoff")
+    # The roster's column that names each student's group.
+    groups: str | None = None
+    # The assignment whose checks this takes again, and the percentage up to which its mark can count.
+    resit_of: str | None = None
+    cap: Decimal = Field(default=Decimal(100), gt=0, le=100)
     # These three replace the course's.
     late: Late | None = None
     attempts: AttemptRule | None = None
@@ -112,9 +140,14 @@ class Assignment(Settings):
     collect: list[Annotated[str, AfterValidator(_pattern), AfterValidator(_collectable)]] = []
 
     @property
+    def stem(self) -> str:
+        """The name of its folder under `solutions/`, and of the file that students write."""
+        return self.resit_of or self.id
+
+    @property
     def has_notebook(self) -> bool:
         """Whether students get a notebook, which can stand only for ID.py."""
-        return self.files in ([], [f"{self.id}.py"])
+        return self.files in ([], [f"{self.stem}.py"])
 
 
 class Course(Settings):
@@ -132,6 +165,19 @@ class Course(Settings):
 
     _root: Path = PrivateAttr()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_resits_filled_in(cls, data: Any) -> Any:
+        listed = data.get("assignments") if isinstance(data, dict) else None
+        if not (isinstance(listed, list) and all(isinstance(item, dict) for item in listed)):
+            return data
+
+        def filled(item: dict[str, Any]) -> dict[str, Any]:
+            original: Any = next((other for other in listed if other.get("id") == item.get("resit_of", ())), {})
+            return {key: original[key] for key in SHARED_WITH_RESIT if key in original} | item
+
+        return data | {"assignments": list(map(filled, listed))}
+
     @property
     def root(self) -> Path:
         return self._root
@@ -143,6 +189,13 @@ class Course(Settings):
     @property
     def graded_assignments(self) -> list[Assignment]:
         return [assignment for assignment in self.assignments if assignment.graded]
+
+    def resits_of(self, assignment: Assignment) -> list[Assignment]:
+        return [other for other in self.assignments if other.resit_of == assignment.id]
+
+    def seed_of(self, assignment: Assignment) -> str:
+        """Return the seed of the assignment's hidden inputs."""
+        return f"{self.seed}/resit {assignment.id}" if assignment.resit_of else self.seed
 
     def assignment(self, name: str) -> Assignment:
         """By its id, or by its folder as a shell completes it."""
@@ -170,6 +223,11 @@ class Course(Settings):
 
     def has_opened(self, assignment: Assignment) -> bool:
         return assignment.opens is None or self.instant(assignment.opens) <= datetime.now(UTC)
+
+    def format_due(self, assignment: Assignment) -> str:
+        """Return its due date, or that of each section."""
+        dates = [f"{self.format_time(due)} for {section}" for section, due in assignment.due_by_section.items()]
+        return "; ".join(dates) or (self.format_time(assignment.due) if assignment.due else "")
 
     def format_time(self, moment: datetime, *, seconds: bool = False) -> str:
         local = self.instant(moment).astimezone(zoneinfo.ZoneInfo(self.timezone))

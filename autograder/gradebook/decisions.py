@@ -106,6 +106,8 @@ class Kind(Generic[Value]):
 
 _KINDS: dict[str, Kind[Any]] = {}
 EXTENSION = Kind("extension", datetime)
+# The days that a student has extra on every assignment. It is filed under no assignment.
+ACCOMMODATION = Kind("accommodation", int)
 EXCUSAL = Kind("excusal", bool)
 # The item is a check, or WHOLE.
 OVERRIDE = Kind("override", Override)

@@ -180,6 +180,14 @@ class Gradebook:
     def roster_row_count(self) -> int:
         return int(self._column("SELECT max(id) FROM roster_rows")[0] or 0)
 
+    def due_dates(self) -> dict[str, datetime]:
+        return {name: datetime.fromisoformat(due) for name, due in self.db.execute("SELECT * FROM due_dates")}
+
+    def record_due_dates(self, dates: dict[str, datetime]) -> None:
+        if new := [(name, due.isoformat()) for name, due in dates.items() - self.due_dates().items()]:
+            with self.transaction():
+                self.db.executemany("INSERT OR REPLACE INTO due_dates VALUES (?, ?)", new)
+
     def rows_of(self, assignment: str) -> Renamed:
         query = "SELECT id FROM {} WHERE assignment = ?"
         return Renamed(*(self._column(query.format(table), assignment) for table in ("submissions", "decisions")))

@@ -43,7 +43,7 @@ class Grader:
     def max_score(self) -> float:
         for check in self.suite.checks:
             if not check.points:
-                place = f"solutions/{self.solution.id}/{check.file}"
+                place = f"solutions/{self.solution.stem}/{check.file}"
                 advice = "Add `@pytest.mark.points(n)`, with n above 0."
                 raise UserError(f"{place}: `{check.function}` has no points. {advice}")
         return total(part.points for parts in (self.suite.checks, self.solution.assignment.questions) for part in parts)

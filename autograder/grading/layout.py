@@ -33,7 +33,7 @@ class Layout:
     @classmethod
     def of(cls, assignment: Assignment, names: Collection[str]) -> Layout:
         """Sort the files of a folder under `solutions/`. Raises UserError where course.yml does not fit them."""
-        folder = f"solutions/{assignment.id}"
+        folder = f"solutions/{assignment.stem}"
         for key, patterns in (("files", assignment.files), ("given", assignment.given)):
             for pattern in patterns:
                 _require_match(
@@ -42,7 +42,7 @@ class Layout:
         written = written_among(assignment, names)
         if not assignment.files and not written:
             fix = "Put the reference there, or name its files under `files` in course.yml."
-            raise UserError(f"{folder}/{assignment.id}.py is missing. {fix}")
+            raise UserError(f"{folder}/{assignment.stem}.py is missing. {fix}")
         if assignment.files and not any(name.endswith(".py") for name in written):
             raise UserError(f"course.yml: `files` of {assignment.id} names no Python file for students to write.")
         given = [name for name in names if _is_free(assignment, name) and matches(name, assignment.given)]
@@ -55,13 +55,13 @@ class Layout:
         checks = [name for name in names if _CHECKS.fullmatch(name) and not _NO_CHECKS.match(name)]
         if not (checks := [name for name in checks if name not in written]):
             fix = "The checks are in files called test_*.py or *_test.py."
-            raise UserError(f"{folder}/test_{assignment.id}.py is missing. {fix}")
+            raise UserError(f"{folder}/test_{assignment.stem}.py is missing. {fix}")
         return cls(tuple(written), tuple(name for name in given if name not in written), tuple(checks))
 
 
 def written_among(assignment: Assignment, names: Collection[str]) -> list[str]:
     """Return the files that students write, the entry first. A full name under `given` beats a wildcard."""
-    module, package = f"{assignment.id}.py", f"{assignment.id}/__init__.py"
+    module, package = f"{assignment.stem}.py", f"{assignment.stem}/__init__.py"
     if not assignment.files:
         return entries_among(assignment, names)[:1]
     found = [name for name in names if _is_free(assignment, name) and matches(name, assignment.files)]
@@ -76,18 +76,18 @@ def written_among(assignment: Assignment, names: Collection[str]) -> list[str]:
 
 def entries_among(assignment: Assignment, names: Collection[str]) -> list[str]:
     """Return the assignment's one file in each language that has it. Work of several files is in Python alone."""
-    entries = (assignment.id + runtime.suffix for runtime in RUNTIMES)
+    entries = (assignment.stem + runtime.suffix for runtime in RUNTIMES)
     return [name for name in entries if name in names and assignment.has_notebook and name not in assignment.given]
 
 
 def _is_free(assignment: Assignment, name: str) -> bool:
-    return name == f"{assignment.id}.py" or not (_RESERVED.fullmatch(name) or _CHECKS.fullmatch(name))
+    return name == f"{assignment.stem}.py" or not (_RESERVED.fullmatch(name) or _CHECKS.fullmatch(name))
 
 
 def _require_match(assignment: Assignment, place: str, pattern: str, names: Collection[str]) -> None:
     found = [name for name in names if matches(name, [pattern])]
     if not found:
-        raise UserError(f"{place}, but solutions/{assignment.id} has no such file.{did_you_mean(pattern, names)}")
+        raise UserError(f"{place}, but solutions/{assignment.stem} has no such file.{did_you_mean(pattern, names)}")
     # Students get data/ in any case.
     is_data = pattern in assignment.given and found[0].startswith("data/")
     if not is_data and not any(_is_free(assignment, name) for name in found):

@@ -52,6 +52,7 @@ class Solution(AnswerKey):
     def read(cls, course: Course, name: str) -> Solution:
         """An assignment that `course.yml` does not list yet gets the default limits."""
         assignment = next((a for a in course.assignments if a.id == name), None) or Assignment(id=name, title=name)
+        name, seed = assignment.stem, course.seed_of(assignment)
         folder = course.root / "solutions" / name
         if not folder.is_dir():
             raise UserError(f"course.yml lists `{name}`, but there is no folder solutions/{name}.")
@@ -69,14 +70,14 @@ class Solution(AnswerKey):
         limits = Limits(assignment.limits.seconds, assignment.limits.memory_mb)
         data = (folder / "data").resolve() if (folder / "data").is_dir() else None
         config = RunConfig(limits, libraries_for("\n".join(texts.values())), data)
-        others = tuple(other.id for other in course.assignments if other.id != name)
-        return cls(assignment, folder, files, config, work, layout, course.seed, others)._configured()
+        others = tuple(other.id for other in course.assignments if other.stem != name)
+        return cls(assignment, folder, files, config, work, layout, seed, others)._configured()
 
     def _configured(self) -> Solution:
         """Return this with the settings that depend on its reference."""
         if not self.runtime.is_importable:
             self = replace(self, work=self.work.with_files({self.work.entry: self.text(self.work.entry).encode()}))
-        dialect, assignment = self.runtime.dialect(self.work, f"solutions/{self.id}"), self.assignment
+        dialect, assignment = self.runtime.dialect(self.work, f"solutions/{self.stem}"), self.assignment
         rules = rules_of(
             assignment.forbid, assignment.require, lambda: self.work.with_files(self.starter().starter), dialect
         )
@@ -104,6 +105,10 @@ class Solution(AnswerKey):
         return next(version for version in self.versions if version.runtime is runtime_for(work.entry))
 
     @property
+    def stem(self) -> str:
+        return self.assignment.stem
+
+    @property
     def path(self) -> Path:
         return self.folder / self.work.entry
 
@@ -120,7 +125,7 @@ class Solution(AnswerKey):
     def text(self, name: str) -> str:
         text = (decode_source if name.endswith(".py") else decode_text)(self.files[name])
         if text is None:
-            raise UserError(f"solutions/{self.id}/{name} is not a text file.")
+            raise UserError(f"solutions/{self.stem}/{name} is not a text file.")
         return text
 
     @property
@@ -134,9 +139,11 @@ class Solution(AnswerKey):
     def starter(self) -> Release:
         """Return the files that students start from. Raises UserError for a bad marker, or if there are none."""
         prepared = {name: self.files[STARTER + name] for name in self.written if STARTER + name in self.files}
-        prepared |= {n: _python_text(self.files, self.id, STARTER + n).encode() for n in prepared if n.endswith(".py")}
+        prepared |= {
+            n: _python_text(self.files, self.stem, STARTER + n).encode() for n in prepared if n.endswith(".py")
+        }
         questions = self.assignment.questions
-        return self.runtime.starter(self.work, prepared, self._check_texts, questions, f"solutions/{self.id}")
+        return self.runtime.starter(self.work, prepared, self._check_texts, questions, f"solutions/{self.stem}")
 
     def wanted(self, releases: Sequence[Release]) -> Wanted:
         """Return what this assignment's work is recognised by."""
@@ -208,7 +215,7 @@ class Solution(AnswerKey):
 
     def checks_hash(self) -> str:
         # Renaming an assignment changes no score, so its two files count under fixed names.
-        fixed = {f"{self.id}.py": "/reference", f"test_{self.id}.py": "/checks"}
+        fixed = {f"{self.stem}.py": "/reference", f"test_{self.stem}.py": "/checks"}
         code = {*self.work.files, *self.check_files}
         files = {
             fixed.get(name, name): _bare(content)
@@ -225,7 +232,7 @@ class Solution(AnswerKey):
 
     def digest(self) -> str:
         settings = f"{self.seed} {self.config.limits} {self.config.forbid} {self.assignment.questions} {self.others}"
-        settings += stamp() if f"{self.id}.R" in self.files else ""  # Work that waited for R is graded again.
+        settings += stamp() if f"{self.stem}.R" in self.files else ""  # Work that waited for R is graded again.
         return digest_of(self._graded_on() | {"": f"{settings}{self._roles() + self._rules() or ''}".encode()})
 
     def _rules(self) -> list[object]:
@@ -236,7 +243,7 @@ class Solution(AnswerKey):
     def _roles(self) -> list[object]:
         """Return which files have which job, or nothing for the default."""
         roles: list[object] = [self.layout.written, self.layout.given, sorted(self.assignment.collect)]
-        return [] if roles == [(self.id + self.runtime.suffix,), (), []] else roles
+        return [] if roles == [(self.stem + self.runtime.suffix,), (), []] else roles
 
     def _graded_on(self) -> dict[str, bytes]:
         used = {*self.work.files, *self.work.collected}

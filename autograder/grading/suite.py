@@ -76,7 +76,7 @@ def open_suite(solution: Solution, use: Callable[[Suite], None]) -> None:
     if suite.failure:
         raise suite.failure
     if not suite.checks:
-        raise UserError(f"pytest found no checks in solutions/{solution.id}/{solution.check_files[0]} ({status!r}).")
+        raise UserError(f"pytest found no checks in solutions/{solution.stem}/{solution.check_files[0]} ({status!r}).")
 
 
 def _make_hypothesis_repeat() -> None:
@@ -96,7 +96,7 @@ def load_error(solution: Solution, error: BaseException) -> UserError:
         frames.append((error.filename or "", error.lineno))
     ours = [f"{file.removeprefix(folder)}, line {line}" for file, line in frames if file.startswith(folder)]
     place = ours[-1] if ours else solution.check_files[0]
-    return UserError(f"solutions/{solution.id}/{place}: {type(error).__name__}: {error}")
+    return UserError(f"solutions/{solution.stem}/{place}: {type(error).__name__}: {error}")
 
 
 class Suite(CheckPlugin):
@@ -211,7 +211,7 @@ class Suite(CheckPlugin):
             raise load_error(self.solution, error) from None
         for version in self.solution.versions:
             if (file := f"mistakes{version.runtime.suffix}") in version.files:
-                self.mistakes += version.runtime.mistakes(version.text(file), version.work, f"solutions/{version.id}")
+                self.mistakes += version.runtime.mistakes(version.text(file), version.work, f"solutions/{version.stem}")
 
 
 def _is_plain(item: pytest.Item) -> bool:

@@ -25,6 +25,7 @@ from autograder.marks.questions import Maxima, unread_hash, with_questions
 from autograder.marks.rubric import Rubric
 from autograder.marks.timeline import NEVER, Timeline
 from autograder.people.owners import Owner
+from autograder.people.roster import Student
 
 # An assignment that became practice in mid-term may have these on record.
 _ONLY_IF_GRADED = (kinds.EXCUSAL, kinds.OVERRIDE, kinds.APPEAL, kinds.REPLY_POINTS)
@@ -52,6 +53,9 @@ class Stored:
     imports: Imports = field(default_factory=Imports)
     # When each label was first matched to its owner.
     matched_at: Mapping[str, datetime] = field(default_factory=dict)
+    # Both by the student's present id.
+    roster: Mapping[str, Student] = field(default_factory=dict)
+    accommodations: Mapping[str, Decision[int]] = field(default_factory=dict)
 
 
 def _as_acquired(stored: Stored) -> list[Attempt]:
@@ -89,7 +93,9 @@ class Book:
         extensions |= {s: (own[WHOLE].value, own[WHOLE].moment) for s, own in by_owner(kinds.EXTENSION).items()}
         times = {number: decision.value for number, decision in self.times.items()}
         publications = [decision for decision in history if decision.kind is kinds.PUBLICATION]
-        self.timeline = Timeline(course, assignment, stored.attempts, times, extensions, publications)
+        self.timeline = Timeline(
+            course, assignment, stored.attempts, times, extensions, publications, stored.roster, stored.accommodations
+        )
 
         # By owner: their attempts, oldest first, and for work that is nobody's yet, the students whom its label fits.
         self.attempts: dict[str, list[Attempt]] = {}

@@ -30,6 +30,10 @@ class Part(NamedTuple):
     # An assignment has a mark, and an exam has points.
     mark: Mark | None = None
     points: float | None = None
+    # The resits that the student has handed in, each with its share before the cap. `share` is the better of all.
+    resits: tuple[Part, ...] = ()
+    # The resit whose mark counts, if one does.
+    counts: str = ""
 
 
 @dataclass
@@ -54,7 +58,7 @@ class Finals:
         inside = [name for name, category in self.categories.items() if not category.file]
         self._members: dict[str, list[Assignment]] = {name: [] for name in self.categories}
         self._sizes = Counter[str]()
-        for assignment in course.graded_assignments:
+        for assignment in (assignment for assignment in course.graded_assignments if not assignment.resit_of):
             name = assignment.category or (inside[0] if inside else "none")
             self._sizes[name] += 1
             if name in self._members and (only is None or assignment.id in only):
@@ -63,17 +67,19 @@ class Finals:
         people = term.people.identities
         if exams and not term.roster:
             people = Identities({student: Student(student) for student in term.students()}, [])
+        resits = [resit for resit in course.assignments if resit.resit_of and (only is None or resit.id in only)]
+        self._resits = {resit.stem: [other for other in resits if other.stem == resit.stem] for resit in resits}
         self._exams = {name: self._read(name, category, people) for name, category in exams.items()}
 
     def notices(self) -> list[Hold]:
         """Return what anyone who reads these grades must know."""
-        assignments = (assignment for members in self._members.values() for assignment in members)
+        assignments = (a for members in (*self._members.values(), *self._resits.values()) for a in members)
         return [*self.term.notices(assignments), *(hold for exam in self._exams.values() for hold in exam.skipped)]
 
     def of(self, student: str) -> FinalGrade:
         final = FinalGrade(student)
         for name in self.categories:
-            parts = [self._assignment(assignment, student) for assignment in self._members[name]]
+            parts = [self._with_resits(assignment, student) for assignment in self._members[name]]
             final.parts[name] = parts = [self._exam(name, student)] if name in self._exams else parts
             held = [] if self.is_running else [part for part in parts if part.hold]
             final.held_back_by += held
@@ -111,6 +117,22 @@ class Finals:
         to_come = self._sizes[category] - len(parts) + sum(part.share is None and bool(part.hold) for part in parts)
         counted = sum(part.share is not None for part in parts)
         return drops * counted // (counted + to_come)
+
+    def _with_resits(self, assignment: Assignment, student: str) -> Part:
+        """The better mark counts. A resit that is not settled holds the grade back only if it could be the better."""
+        part = self._assignment(assignment, student)
+        for resit in self._resits.get(assignment.id, ()):
+            own, cap = self._assignment(resit, student), Fraction(resit.cap) / 100
+            if not own.mark or own.mark.state == "excused" or (own.mark.state == "missing" and not own.mark.hold):
+                continue
+            part = part._replace(resits=(*part.resits, own))
+            if part.hold or (part.share is not None and part.share >= cap):
+                continue
+            if own.hold:
+                part = part if self.is_running else part._replace(hold=Hold("resit_open", {"resit": resit.id}))
+            elif own.share is not None and (part.share is None or own.share > part.share):
+                part = part._replace(share=min(own.share, cap), counts=resit.id)
+        return part
 
     def _assignment(self, assignment: Assignment, student: str) -> Part:
         mark, share = self.term.mark(assignment, student), None

@@ -71,6 +71,8 @@ def _opening_steps(book: Book, student: str, attempt: Attempt | None, deadline: 
         steps.append(Step("checks_changed"))
     if student in book.timeline.extensions and deadline.due:
         steps.append(Step("extended", {"time": deadline.due}))
+    elif (extra := book.timeline.accommodations.get(student)) and deadline.due:
+        steps.append(Step("accommodated", {"days": extra.value, "time": deadline.due}))
     if attempt and len(attempts) > 1:
         steps.append(Step("counts", {"number": attempt.number, "of": max(other.number for other in attempts)}))
         if not attempt.is_blank:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import dataclasses
+import functools
 import itertools
 from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import UTC, datetime
@@ -13,8 +14,9 @@ from typing import Any, Protocol, TypeVar
 from msgspec.structs import replace
 
 from autograder.course.model import Assignment, Course
+from autograder.course.sections import date_for
 from autograder.gradebook import incoming
-from autograder.gradebook.decisions import MATCH, WHOLE, Decision, StoredFile
+from autograder.gradebook.decisions import ACCOMMODATION, MATCH, WHOLE, Decision, StoredFile, standing
 from autograder.gradebook.results import Hold, Result
 from autograder.gradebook.store import Gradebook
 from autograder.marks.book import Book, Stored
@@ -22,6 +24,7 @@ from autograder.marks.imported import Imports
 from autograder.marks.memory import Marks, Memory, Sheet, keep
 from autograder.marks.records import Mark
 from autograder.marks.scoring import mark_of
+from autograder.marks.year import require_this_year
 from autograder.people.identities import Identities
 from autograder.people.names import resembles
 from autograder.people.owners import People
@@ -48,6 +51,7 @@ class Term:
         self._source, self.course, self.gradebook, self.only = source, source.course, gradebook, only
         self.memory = source.memory
         self.now = datetime.now(UTC)
+        require_this_year(self.course, gradebook)
         matches: dict[str, dict[str, str]] = {}
         self._first_matched: dict[tuple[str, str], datetime] = {}
         for match in gradebook.decisions.of_kind(MATCH):
@@ -72,10 +76,11 @@ class Term:
             matches = self._matches.get("", {}) | self._matches.get(name, {})
             matched_at = {label: self._first_matched[label, key] for label, key in matches.items()}
             empty = Stored([], [], gradebook, *index.checks, present_hash, source.imports(assignment), matched_at)
+            empty = dataclasses.replace(empty, roster=self.roster, accommodations=self.accommodations)
             make_book = partial(Book, self.course, assignment, owner_of=partial(self.people.owner, name))
             if self.only is None:
                 checks = index.checks, index.checks[0] and present_hash()
-                basis = (assignment, self._settings, identities, checks, empty.imports)
+                basis = (assignment, self._settings, identities, checks, empty.imports, self.accommodations)
                 self._sheets[name] = self.memory.sheet(gradebook, name, empty, basis, matches, make_book)
                 self._books[name] = self._sheets[name].book
                 self._saw_a_transaction |= gradebook.db.in_transaction
@@ -86,7 +91,7 @@ class Term:
         return self._books[name]
 
     def marks(self, assignment: Assignment) -> dict[str, Mark]:
-        """Return the marks by owner: everyone with an upload or a decision and, unless it is practice, the roster."""
+        """Return the marks by owner: everyone with an upload or a decision and, if all must do it, the roster."""
         if (name := assignment.id) not in self._marks:
             if self.only is None:
                 self._marks[name] = self._class_marks(assignment)
@@ -157,7 +162,24 @@ class Term:
     def open_solutions(self, assignment: Assignment) -> StoredFile | None:
         """Return the zip of model solutions, if staff have published it and nobody can hand in any more."""
         book = self.book(assignment)
-        return book.solutions if book.solutions and not book.timeline.why_still_open(self.now) else None
+        return book.solutions if book.solutions and not self.why_still_open(assignment) else None
+
+    def why_still_open(self, assignment: Assignment) -> Hold | None:
+        """Return why its solutions could still earn points: here, or in a resit or its original."""
+        for other in (
+            assignment,
+            *(a for a in self.course.assignments if a.stem == assignment.stem and a != assignment),
+        ):
+            if hold := self.book(other).timeline.why_still_open(self.now):
+                return hold if other is assignment else Hold("same_checks_open", {"other": other.id})
+        return None
+
+    @cached_property
+    def accommodations(self) -> dict[str, Decision[int]]:
+        """Each student's extra days on every assignment."""
+        given = self.gradebook.decisions.of_kind(ACCOMMODATION)
+        by_student = standing(given, ACCOMMODATION, lambda key: self.people.owner("", key).id)
+        return {student: own[WHOLE] for student, own in by_student.items()}
 
     @cached_property
     def lost(self) -> dict[str, Book]:
@@ -178,8 +200,22 @@ class Term:
                 yield Hold("checks_changed", {"assignment": book.assignment.id})
             if book.unclaimed:
                 yield Hold("unclaimed_work", {"assignment": book.assignment.id, "labels": list(book.unclaimed)})
+            if unplaced := self._without_section(book.assignment):
+                yield Hold("no_section", {"assignment": book.assignment.id, "students": unplaced})
+            if book.assignment.resit_of and self._has_shown_solutions(self.course.assignment(book.assignment.stem)):
+                yield Hold("resit_after_solutions", {"assignment": book.assignment.id})
         for name, book in self.lost.items():
             yield Hold("lost_work", {"old": name, "students": len(book.attempts)})
+
+    def _without_section(self, assignment: Assignment) -> list[str]:
+        if not (dates := assignment.due_by_section or assignment.cutoff_by_section):
+            return []
+        is_placed = functools.cache(lambda section: date_for(section, dates))
+        return [row.id for row in self.roster.values() if not is_placed(row.section)] if self.roster else ["everyone"]
+
+    def _has_shown_solutions(self, assignment: Assignment) -> bool:
+        """Return whether they were published before a resit was added, which has hidden them again."""
+        return bool(self.book(assignment).solutions and self.why_still_open(assignment))
 
     def _names_that_may_be(self, student: str, assignment: str) -> list[str]:
         """Return the student's key, and each label that is not plainly another's."""
@@ -203,7 +239,9 @@ class Term:
         stale = last.stale | {student for student, _ in spent.items() ^ last.spent.items()}
         known = {student: mark for student, mark in last.unheld.items() if is_kept and student not in stale}
         decided = (s for s in (*book.excusals, *book.overrides) if book.owner_of(s).kind != "nobody")
-        students = sorted({*(self.roster if assignment.graded else ()), *book.attempts, *decided})
+        students = sorted(
+            {*(self.roster if assignment.graded and not assignment.resit_of else ()), *book.attempts, *decided}
+        )
         unheld = {s: known.get(s) or mark_of(book, s, self.slip_days_left(assignment, s)) for s in students}
         held = known if doubts == last.doubts else {}
         marks = {s: last.marks[s] if s in held else self._held(book, unheld[s], unsure.get(s)) for s in students}

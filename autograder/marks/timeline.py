@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 
@@ -10,6 +11,7 @@ from autograder.course.model import Assignment, Course
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.decisions import Decision
 from autograder.gradebook.results import Hold
+from autograder.people.roster import Student
 
 NEVER = datetime.min.replace(tzinfo=UTC)
 
@@ -23,19 +25,38 @@ class Timeline:
         given_times: Mapping[int, datetime],
         extensions: Mapping[str, tuple[datetime, datetime]],
         publications: list[Decision[bool]],
+        roster: Mapping[str, Student],
+        accommodations: Mapping[str, Decision[int]],
     ) -> None:
         """`given_times` is by attempt. `extensions` has each student's new due date, and when it was given."""
+        self._roster = roster if assignment.due_by_section or assignment.cutoff_by_section else {}
+        self.accommodations = accommodations if assignment.due or assignment.cutoff else {}
+        # Who has longer than the last section, and since when.
+        self._later = [(student, given_at) for student, (_, given_at) in extensions.items()]
+        self._later += [(student, given.moment) for student, given in self.accommodations.items()]
+        self._deadline = functools.cache(functools.partial(Deadline.of, course, assignment))
         self._course, self._assignment = course, assignment
         self._attempts, self._given_times = {attempt.id: attempt for attempt in attempts}, given_times
         self.extensions, self._publications = extensions, publications
         self.is_published = bool(publications and publications[-1].value)
+        # That of the last section.
         self.usual_deadline = Deadline.of(course, assignment)
         self._results_rule = assignment.show_results or (course.show_results if assignment.graded else "at_once")
 
     def deadline(self, student: str) -> Deadline:
-        if student not in self.extensions:
-            return self.usual_deadline
-        return Deadline.of(self._course, self._assignment, self.extensions[student][0])
+        extension = self.extensions.get(student)
+        return self._deadline(extension[0], *self._terms(student)) if extension else self.before_extension(student)
+
+    def before_extension(self, student: str) -> Deadline:
+        """Return the deadline of the student's section, with their accommodation."""
+        return self._deadline(None, *self._terms(student))
+
+    def of_section(self, student: str) -> Deadline:
+        return self._deadline(None, self._terms(student)[0])
+
+    def _terms(self, student: str) -> tuple[str, int]:
+        row, accommodation = self._roster.get(student), self.accommodations.get(student)
+        return row.section if row else "", accommodation.value if accommodation else 0
 
     def time_of(self, attempt: Attempt) -> datetime | None:
         """Return when an attempt was handed in, if that is known."""
@@ -65,7 +86,7 @@ class Timeline:
 
     def is_over(self, now: datetime) -> bool:
         """Whether every student's time is up, slip days included."""
-        return self._is_over_for(self.extensions, now)
+        return self._is_over_for((student for student, _ in self._later), now)
 
     def results_are_out(self, now: datetime) -> bool:
         """Whether the server shows students their hidden results and marks."""
@@ -89,7 +110,7 @@ class Timeline:
             return Hold("no_cutoff")
         if not usual.is_closed(now, slip_days):
             return Hold("late_window" if usual.is_late(now) else "not_due")
-        extended = sorted(s for s in self.extensions if not self.deadline(s).is_closed(now, slip_days))
+        extended = sorted({s for s, _ in self._later if not self.deadline(s).is_closed(now, slip_days)})
         return Hold("extended", {"students": extended}) if extended else None
 
     def is_after_results(self, student: str, moment: datetime) -> bool:
@@ -99,7 +120,7 @@ class Timeline:
         earlier = [decision for decision in self._publications if decision.moment <= moment]
         if earlier and earlier[-1].value:
             return True
-        extended = (other for other, (_, given_at) in self.extensions.items() if given_at <= moment)
+        extended = (other for other, given_at in self._later if given_at <= moment)
         return self._results_rule == "after_deadline" and self._is_over_for(extended, moment)
 
     def _is_over_for(self, extended: Iterable[str], moment: datetime) -> bool:

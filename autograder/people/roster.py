@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from autograder.course.model import Course
+from autograder.course.sections import SECTION
 from autograder.course.tables import Table, key_of, read_table
 from autograder.kit.errors import UserError, shorten
 from autograder.people.names import name_words
@@ -37,12 +38,22 @@ class Student:
     keys: tuple[str, ...] = ()
     # Also among the keys. It is kept apart because it may equal another student's number.
     canvas_id: str = ""
+    # The section and the groups: the title, as `key_of` gives it, and the text of each such cell that is filled.
+    columns: tuple[tuple[str, str], ...] = ()
+
+    def column(self, title: str) -> str:
+        return dict(self.columns).get(key_of(title), "") if self.columns else ""
+
+    @property
+    def section(self) -> str:
+        return self.column(SECTION)
 
 
 def read_roster(course: Course) -> dict[str, Student]:
     """By id, in the file's order. Empty if the course has no roster."""
     table = roster_table(course)
-    return {student.id: student for student in students_in(table).values()} if table else {}
+    titles = [SECTION, *(assignment.groups for assignment in course.assignments if assignment.groups)]
+    return {student.id: student for student in students_in(table, titles).values()} if table else {}
 
 
 def roster_table(course: Course) -> Table | None:
@@ -67,8 +78,9 @@ def lms_of(table: Table) -> str:
     return "blackboard" if "username" in keys and (has_column_id or keys & {"lastaccess", "availability"}) else ""
 
 
-def students_in(table: Table) -> dict[int, Student]:
-    """By row number, without the rows that an LMS adds for its own use."""
+def students_in(table: Table, titles: Iterable[str] = ()) -> dict[int, Student]:
+    """By row number, without the rows that an LMS adds for its own use. The columns in `titles` are kept."""
+    kept = {key: table.column(key) for key in sorted(map(key_of, titles))}
     lms, emails, whole = lms_of(table), table.column(*_EMAIL), table.column(*_WHOLE_NAME)
     names = [whole] if whole is not None else [table.column(*titles) for titles in _NAME_PARTS]
     canvas_ids = table.column("id") if lms == "canvas" else None
@@ -92,7 +104,8 @@ def students_in(table: Table) -> dict[int, Student]:
         own_id = next(filter(None, (_text(row, column).removeprefix(prefix) for column in id_columns)), "")
         keys = dict.fromkeys(_text(row, column).removeprefix(prefix) for column in key_columns)
         others = tuple(key for key in keys if key not in ("", own_id))
-        student = Student(own_id, _text(row, *names), _text(row, emails), others, _text(row, canvas_ids))
+        cells = tuple((key, text) for key, column in kept.items() if (text := _text(row, column)))
+        student = Student(own_id, _text(row, *names), _text(row, emails), others, _text(row, canvas_ids), cells)
         if _is_no_person(student, lms):
             continue
         if not student.id:

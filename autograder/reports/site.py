@@ -12,7 +12,7 @@ from autograder.reports.pages import render
 def build_site(course: Course) -> dict[str, bytes]:
     folder = CourseFolder(course, {})
     released = folder.open_assignments()
-    dues = {assignment.id: course.format_time(assignment.due) for assignment in released if assignment.due}
+    dues = {assignment.id: course.format_due(assignment) for assignment in released if assignment.due}
     files = {"index.html": render("site_index.html", course=course.title, assignments=released, dues=dues)}
     for before, assignment, after in zip([None, *released], released, [*released[1:], None]):
         name = assignment.id
@@ -29,7 +29,7 @@ def build_site(course: Course) -> dict[str, bytes]:
         files |= {
             f"{name}/{file}": content
             for file, content in bundle.items()
-            if file.startswith("figures/") or file == f"{name}.ipynb"
+            if file.startswith("figures/") or file == f"{assignment.stem}.ipynb"
         }
         files[f"{name}/{name}.zip"] = zip_bytes({f"{name}/{file}": content for file, content in bundle.items()})
     return files

@@ -46,17 +46,23 @@ _HOLDS = {
     "still_open": "not handed in, and its deadline has not passed",
     "no_due_date": "not handed in, and it has no due date",
     "no_exam_mark": "no mark in {file}",
+    "resit_open": "the mark of its resit, {resit}, is not settled",
     "nothing_counts": "nothing counts",
     # Why model solutions cannot be shown.
     "no_cutoff": "It has no cut-off, so students can hand in at any time.",
     "not_due": "Its due date has not passed.",
     "late_window": "Students can still hand in late, with slip days or a penalty.",
-    "extended": "An extension still lets {students} hand in.",
+    "extended": "An extension or accommodation still lets {students} hand in.",
+    "same_checks_open": "{other} has the same solutions, and students can still hand that in.",
     # Notices about a whole assignment or course.
     "checks_changed": "The checks of {assignment} have changed since it was graded, so its marks may change.",
     "unclaimed_work": "{assignment} has work that is nobody's yet: {labels}.",
     "download_waits": "A download of {assignment} is not graded to its end yet, so its marks are not all there.",
     "lost_work": "The gradebook holds the work of {students:student} under `{old}`, which is no longer in the course.",
+    "no_section": "{assignment} has no date for the section of {students}, so they have its latest. Look at the "
+    "roster's column Section.",
+    "resit_after_solutions": "{assignment} is a resit of work whose model solutions were published, so students may "
+    "have the answers.",
     "bad_exam_file": "No final grade can be worked out. {detail}",
     "extra_row": "{file}, row {row}: `{who}` is nobody in this course, so the row was skipped.",
 }
@@ -81,6 +87,7 @@ _COMMANDS = {
 _STEPS = {
     "checks_changed": "The checks have changed since this was graded, so the mark may change.",
     "extended": "The due date was extended to {time}.",
+    "accommodated": "With {days:extra day}, it is due on {time}.",
     "counts": "Attempt {number} of {of} counts.",
     "blank": "Attempt {number} ({origin}) holds no work for this assignment, so it was passed over.",
     "hindsight": "{attempts:attempt} came late, when the results were out already.",
@@ -214,6 +221,8 @@ def _value(decision: Decision[Any], term: Term) -> str:
             return ("issued" if value else "revoked") * (kind is kinds.LINK)
         case int() if kind is kinds.CHOICE:
             return _attempt(decision, term, value)
+        case int() if kind is kinds.ACCOMMODATION:
+            return count(value, "extra day")
         case datetime():
             return term.course.format_time(value)
         case kinds.Override() | kinds.HandMark():

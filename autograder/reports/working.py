@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 
-from autograder.course.scales import as_percent
+from autograder.course.model import Course
+from autograder.course.scales import as_percent, exact
 from autograder.kit.results import format_points
 from autograder.marks.final import FinalGrade, Finals, Part
 from autograder.reports.wording import hold_with_command, step_words
@@ -19,6 +20,11 @@ def working(finals: Finals, final: FinalGrade) -> Iterator[str]:
         for part in final.parts[name]:
             yield f"  {category.file or part.name}: {_outcome(part, float(category.max or 0))}"
             yield from (f"      {step_words(step, course)}" for step in (part.mark.steps if part.mark else ()))
+            for resit in part.resits:
+                yield f"    resit {resit.name}: {_outcome(resit, 0)}"
+                yield from (f"      {step_words(step, course)}" for step in (resit.mark.steps if resit.mark else ()))
+            if part.resits and not part.hold:
+                yield f"    {resit_words(part, course)}"
         if name in final.shares and not category.file:
             counted = [part.name for part in final.parts[name] if part.share is not None]
             yield from (f"  {part} is dropped as the lowest." for part in counted if part in final.dropped)
@@ -35,6 +41,13 @@ def working(finals: Finals, final: FinalGrade) -> Iterator[str]:
     yield f"Grade: {number}, rounded half up to {Decimal(1).scaleb(-course.final.decimals)}: {final.grade}{verdict}"
 
 
+def resit_words(part: Part, course: Course) -> str:
+    """Say which of an assignment's marks counts, for a student who has taken a resit."""
+    resits = [course.assignment(resit.name) for resit in part.resits if part.counts in ("", resit.name)]
+    caps = "".join(f"{resit.id} counts up to {resit.cap}%. " for resit in resits if resit.cap < 100)
+    return f"{caps}The better mark counts: that of {part.counts or part.name}, {as_percent(part.share or Fraction())}%."
+
+
 def held_back_by(final: FinalGrade) -> str:
     return "; ".join(": ".join(filter(None, [part.name, _why(part)])) for part in final.held_back_by)
 
@@ -45,10 +58,10 @@ def _why(part: Part) -> str:
 
 def _outcome(part: Part, exam_max: float) -> str:
     points, most = (part.mark.score, part.mark.max_score) if part.mark else (part.points, exam_max)
-    if part.hold:
+    if part.hold and part.hold.code != "resit_open":
         return _why(part)
-    if part.share is None:
+    if part.mark.state == "excused" if part.mark else part.share is None:
         return "excused"
     if points is None:
         return "missing, so 0%"
-    return f"{format_points(points, 6)} of {format_points(most)} = {as_percent(part.share)}%"
+    return f"{format_points(points, 6)} of {format_points(most)} = {as_percent(exact(points) / exact(most))}%"

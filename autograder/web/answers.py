@@ -41,6 +41,8 @@ def answers_page(
     term, every, start = visit.term, _answers(visit, name, question), max(start, 0)
 
     def fits(answer: Answer) -> bool:
+        if not visit.in_section(answer.student):
+            return False
         if line and not (answer.has_lines and (line[1:] in answer.earned) == (line[0] == "+")):
             return False
         if state not in ("", answer.state) or marker not in ("", answer.marker):

@@ -9,11 +9,13 @@ from autograder.course.scales import as_percent
 from autograder.kit.errors import UserError
 from autograder.marks.final import Finals
 from autograder.marks.term import Term
-from autograder.reports.working import working
-from autograder.web.pages import finding, in_name_order
+from autograder.reports.working import resit_words, working
+from autograder.web.pages import finding, go_to, in_name_order
 from autograder.web.record import PAGE_ROWS, entries
-from autograder.web.visit import StaffVisit
+from autograder.web.refusals import refused_on
+from autograder.web.visit import Posted, StaffVisit, Visit
 from autograder.workflows.undo import record
+from autograder.workflows.versions import Conflict
 
 router = APIRouter(prefix="/staff")
 
@@ -24,7 +26,7 @@ _ROWS = 50
 @router.get("/gradebook")
 def gradebook_page(visit: StaffVisit, find: str = "", start: int = 0) -> Response:
     term = visit.term
-    students = in_name_order(term, finding(term, find, term.roster or term.students()))
+    students = in_name_order(term, finding(term, find, filter(visit.in_section, term.roster or term.students())))
     finals, problem = _finals(term)
     return visit.page(
         "gradebook.html",
@@ -52,12 +54,29 @@ def term_page(visit: StaffVisit, id: str) -> Response:
         marks=marks,
         finals=finals,
         percent=as_percent,
+        resit_words=resit_words,
         titles={assignment.id: assignment.title for assignment in visit.course.assignments},
         final=final,
         working=list(working(finals, final)) if finals and final else [],
         problem=problem,
         entries=entries(term, record(term, id)[::-1][:PAGE_ROWS]),
     )
+
+
+def _term_again(visit: Visit) -> Response:
+    return term_page(visit, visit.request.query_params.get("id", ""))
+
+
+@router.post("/student", dependencies=refused_on(_term_again, "accommodate"))
+def accommodate(visit: StaffVisit, id: str, fields: Posted) -> Response:
+    with visit.gradebook.transaction():
+        staff = visit.about(id)
+        given = staff.term.accommodations.get(id)
+        if fields["version"] != str(given.id if given else 0):
+            raise Conflict("The extra days were changed after you opened the page, so nothing was stored.")
+        days = int(fields["days"]) if fields["days"].isdecimal() and len(fields["days"]) < 5 else -1
+        staff.accommodate(staff.student(id), days, fields["reason"])
+    return go_to("/staff/student", id=id)
 
 
 def _finals(term: Term) -> tuple[Finals | None, str]:

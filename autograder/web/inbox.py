@@ -24,7 +24,7 @@ def inbox(
 ) -> Response:
     """`assignment` and `id` say whose mark has just been decided on."""
     queued = visit.site.queue.under_way  # Taken first: a submission leaves it once its result is stored.
-    waiting = tasks(visit.term, queued)
+    waiting = [t for t in tasks(visit.term, queued) if not t.students or any(map(visit.in_section, t.students))]
     start = max(0, min(start, (len(waiting) - 1) // PAGE_ROWS * PAGE_ROWS))
     return visit.page(
         "inbox.html",

@@ -169,6 +169,7 @@ def _choose(
         wanted = [at]
     else:
         onward = [*range(at + 1, len(groups)), *range(at + 1)]
+        onward = [n for n in onward if not visit.section or any(visit.in_section(a.student) for a in groups[n])]
         wanted = [n for n in onward if groups[n][0].is_to_do] or [max(at, 0)]
     turns = _turns(visit.course.root, assignment.id, groups[0][0].check.id)
     taken, other = turns.take(visit.person.id, [groups[n][0].content for n in wanted])

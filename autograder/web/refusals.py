@@ -19,6 +19,7 @@ from starlette.routing import Match
 from autograder.gradebook.database import StorageError
 from autograder.gradebook.store import open_gradebook
 from autograder.kit.errors import UserError
+from autograder.marks.year import EarlierYear
 from autograder.web.pages import page
 from autograder.web.sign_in import to_sign_in
 from autograder.web.visit import Refusal
@@ -89,6 +90,9 @@ def _explain(error: Exception) -> tuple[int, str]:
             503,
             "The server could not read or store this. Nothing was handed in: try again, and tell the course's staff.",
         )
+    if isinstance(error, EarlierYear):  # Nobody can be signed in, so the details go to the log.
+        logging.getLogger("autograder").error("%s", error)
+        return 503, "This course is closed until its staff start the new year, with `autograder next-year`."
     if isinstance(error, UserError):
         return {TooOften: 429, Conflict: 409}.get(type(error), 400), str(error)
     return 400, "That request was incomplete."

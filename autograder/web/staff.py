@@ -10,11 +10,12 @@ from urllib.parse import quote
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, Response
 
+from autograder.course.model import Assignment
 from autograder.kit.errors import UserError
 from autograder.marks.records import Mark
 from autograder.web.pages import FORMATS, PAGE_ROWS, STATE_WORDS, attachment, finding, go_to, plain, shown_state
 from autograder.web.refusals import refused_on
-from autograder.web.visit import Posted, StaffVisit
+from autograder.web.visit import Posted, StaffVisit, Visit
 from autograder.workflows import inbox
 from autograder.workflows.answers import progress
 from autograder.workflows.exports import LMS_FORMATS, class_report_of, similarity_report_of
@@ -26,12 +27,17 @@ _REPORT_POLICY = {
 }
 
 
+def _in_section(visit: Visit, assignment: Assignment) -> list[Mark]:
+    marks = list(visit.term.marks(assignment).values())
+    return [mark for mark in marks if visit.in_section(mark.student)] if visit.section else marks
+
+
 @router.get("")
 def overview(visit: StaffVisit) -> Response:
     term = visit.term
     released = {assignment.id for assignment in visit.folder.open_assignments()}
     rows = [
-        (a, Counter(map(shown_state, term.marks(a).values())), a.id in released and term.results_are_out(a))
+        (a, Counter(map(shown_state, _in_section(visit, a))), a.id in released and term.results_are_out(a))
         for a in visit.course.assignments
     ]
     return visit.page(
@@ -44,7 +50,7 @@ def class_table(
     visit: StaffVisit, name: str, find: str = "", state: str = "", sort: str = "", start: int = 0
 ) -> Response:
     term, assignment = visit.term, visit.assignment(name)
-    book, everyone = term.book(assignment), list(term.marks(assignment).values())
+    book, everyone = term.book(assignment), _in_section(visit, assignment)
     orders: dict[str, Callable[[Mark], Any]] = {
         "student": lambda mark: mark.student.casefold(),
         "name": lambda mark: plain(term.name_of(mark.student)),
@@ -54,7 +60,7 @@ def class_table(
         ),
         "score": lambda mark: -1 if mark.earned is None else mark.earned - mark.penalty,
     }
-    marks = [term.mark(assignment, student) for student in finding(term, find, term.marks(assignment))]
+    marks = [term.mark(assignment, student) for student in finding(term, find, (mark.student for mark in everyone))]
     marks = [mark for mark in marks if state in ("", shown_state(mark))]
     marks.sort(
         key=orders.get(sort.lstrip("-"), lambda mark: shown_state(mark) != "undecided"), reverse=sort.startswith("-")
@@ -72,7 +78,7 @@ def class_table(
         questions=progress(term, assignment),
         jobs=visit.site.jobs.downloads.get(name, []),
         kinds=[kind for kind in FORMATS if assignment.graded or kind not in LMS_FORMATS],
-        still_open=book.timeline.why_still_open(term.now),
+        still_open=term.why_still_open(assignment),
     )
 
 

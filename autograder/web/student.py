@@ -144,7 +144,7 @@ def bundle(visit: StudentVisit, name: str) -> Response:
 
 @router.get("/assignments/{name}/notebook")
 def notebook(visit: StudentVisit, name: str, file: str = "") -> Response:
-    files, file = _own(visit, name), file or f"{name}.ipynb"
+    files, file = _own(visit, name), file or f"{visit.assignment(name).stem}.ipynb"
     if file not in files or not file.endswith(".ipynb"):
         raise HTTPException(404, "This assignment has no such notebook. Download its bundle.")
     return attachment(files[file], file)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Annotated, Any
+from urllib.parse import unquote
 
 from fastapi import Depends, HTTPException, Request
 from fastapi.responses import HTMLResponse
@@ -26,6 +27,7 @@ from autograder.web.state import Site
 from autograder.workflows.staff_decisions import StaffDecisions
 
 COOKIE = "session"
+SECTION_COOKIE = "section"
 VIEW_COOKIE, VIEW_SECONDS = "viewing", 3600
 MAX_DOWNLOAD_MB = 2000
 FORM_BYTES = 100_000
@@ -66,6 +68,16 @@ class Visit:
     def about(self, student: str) -> StaffDecisions:
         """Return what staff decide with for one student. Its `term` has them alone, so the class's size is no cost."""
         return StaffDecisions(self.folder, self.gradebook, self.person.id, Term(self.folder, self.gradebook, student))
+
+    @cached_property
+    def section(self) -> str:
+        """The section that this member of staff has narrowed the class to, if it is still there."""
+        chosen = unquote(self.request.cookies.get(SECTION_COOKIE, ""))
+        return chosen if chosen and self.person.is_staff and chosen in self.folder.sections else ""
+
+    def in_section(self, student: str) -> bool:
+        """Work that is nobody's yet may be of any section."""
+        return not self.section or student not in self.roster or student in self.folder.sections[self.section]
 
     @property
     def csrf(self) -> str:

@@ -41,7 +41,7 @@ def hand_in(
 
     Such a file is kept too, where it changes no mark.
     """
-    name, content = _plain_name(file[0]) or f"{assignment.id}.py", file[1]
+    name, content = _plain_name(file[0]) or f"{assignment.stem}.py", file[1]
     if not content:
         raise UserError("That file is empty. Save your work, and choose it again.")
     _require_allowance(term, assignment, student, arrived)

@@ -37,8 +37,19 @@ REMEDIES: dict[str, tuple[Remedy, ...]] = {
     "unmarked": ("marking",),
     "rubric_changed": ("rubric",),
     **dict.fromkeys(("nobody_graded", "still_open", "no_due_date"), ("assignment",)),
-    **dict.fromkeys(("no_cutoff", "not_due", "late_window", "extended"), ("assignment",)),
-    **dict.fromkeys(("no_exam_mark", "nothing_counts", "extra_row", "bad_exam_file"), ("gradebook",)),
+    **dict.fromkeys(("no_cutoff", "not_due", "late_window", "extended", "same_checks_open"), ("assignment",)),
+    **dict.fromkeys(
+        (
+            "no_exam_mark",
+            "nothing_counts",
+            "resit_open",
+            "no_section",
+            "resit_after_solutions",
+            "extra_row",
+            "bad_exam_file",
+        ),
+        ("gradebook",),
+    ),
 }
 
 

@@ -68,7 +68,7 @@ def receive(
             if download := read_download(entries, course, assignment, term.roster, matches, worksheet):
                 uploads, strays, lms = download.uploads, download.strays, download.lms
             else:
-                uploads, strays = split_by_folder(entries, path, assignment.id, term.people.identities, matches)
+                uploads, strays = split_by_folder(entries, path, assignment.stem, term.people.identities, matches)
             _refuse_another_assignments(uploads, course, assignment)
         if lms and submitted_at:
             raise UserError("--submitted is for a plain folder. For one upload in a download, use `autograder time`.")
@@ -127,11 +127,12 @@ def put_in(
 
 
 def _read(upload: Upload, term: Term, assignment: Assignment, batch: str, moment: datetime | None) -> Submission:
+    timeline = term.book(assignment).timeline
     arrival = replace(
         upload.arrival,
         batch="" if upload.arrival.lms else batch,
         submitted_at=upload.arrival.submitted_at or moment,
-        late_after=term.book(assignment).timeline.usual_deadline.due if upload.arrival.lateness == "late" else None,
+        late_after=timeline.of_section(upload.student).due if upload.arrival.lateness == "late" else None,
         candidates=tuple(map(term.key_of, upload.arrival.candidates)),
     )
     try:
@@ -300,10 +301,10 @@ def _refuse_another_assignments(uploads: list[Upload], course: Course, assignmen
         files = ([e.parts[-1] for e in u.entries if e.name.lower().endswith(UPLOAD_SUFFIXES)] for u in uploads)
         return sum(any(map(named.match, names)) for names in files)
 
-    if len(uploads) < _ENOUGH_TO_TELL or 4 * holding(assignment.id) > len(uploads):
+    if len(uploads) < _ENOUGH_TO_TELL or 4 * holding(assignment.stem) > len(uploads):
         return
     for other in course.assignments:
-        if 2 * (number := holding(other.id)) > len(uploads):
+        if 2 * (number := holding(other.stem)) > len(uploads):
             raise UserError(
                 f"This looks like the work for {other.id}, not {assignment.id}: {number} of its {len(uploads)} "
                 f"uploads are named after {other.id}. Nothing was stored."

@@ -27,6 +27,7 @@ from autograder.workflows.appeals import threads
 
 # For more students than this, reading the whole class is quicker.
 MOST_READ_ALONE = 10
+_MOST_EXTRA_DAYS = 60
 _LONGEST_TERM = timedelta(days=300)
 
 
@@ -63,7 +64,7 @@ class StaffDecisions:
     def extend(self, assignment: Assignment, student: str, until: str | None, reason: str) -> Mark:
         """`until` is a date, a number of days after the usual due date such as `3`, or None to withdraw it."""
         book, show = self.term.book(assignment), self.course.format_time
-        deadline, present = book.timeline.usual_deadline, book.timeline.extensions.get(student, (None,))[0]
+        deadline, present = book.timeline.before_extension(student), book.timeline.extensions.get(student, (None,))[0]
         usual = deadline.due or deadline.cutoff
         if not usual:
             raise UserError(f"{assignment.id} has no due date to extend.")
@@ -86,6 +87,18 @@ class StaffDecisions:
             )
         self._require_effect(assignment, student)
         return self._decide(kinds.EXTENSION, due, assignment, student, reason)
+
+    def accommodate(self, student: str, days: int, reason: str) -> None:
+        """Give the student this many more days on every assignment. 0 withdraws them."""
+        if not 0 <= days <= _MOST_EXTRA_DAYS:
+            raise UserError(f"Give a whole number of days, up to {_MOST_EXTRA_DAYS}.")
+        if days == (given.value if (given := self.term.accommodations.get(student)) else 0):
+            raise Unchanged(f"{student} has {count(days, 'extra day')} already.")
+        were_open = self.open_examples("")
+        where = {"filed_under": self.term.key_of(student), "reason": reason}
+        self.gradebook.decisions.add(kinds.ACCOMMODATION, days or None, self.who, **where)
+        self.refresh(*self.course.graded_assignments, students=[student])
+        self.follow_examples(were_open)
 
     def excuse(self, assignment: Assignment, student: str, excused: bool, reason: str) -> Mark:
         if assignment.graded and excused == (student in self.term.book(assignment).excusals):
@@ -134,7 +147,7 @@ class StaffDecisions:
         attempt = book.first_of(student, _attempt(self.term.mark(assignment, student)))
         moment, show = self.time_of_handing_in(assignment, text), self.course.format_time
         # The due date may have been put forward since the flag was stored.
-        dues = [due for due in (attempt.arrival.late_after, book.timeline.usual_deadline.due) if due]
+        dues = [due for due in (attempt.arrival.late_after, book.timeline.of_section(student).due) if due]
         if attempt.arrival.lateness == "late" and dues and moment <= min(dues):
             raise UserError(
                 f"The LMS flags this work as late, but {show(moment)} is not after the due date, {show(min(dues))}. "
@@ -199,7 +212,7 @@ class StaffDecisions:
     def publish_solutions(self, assignment: Assignment) -> None:
         """Store the model solutions as they are now, for students to see, and write them as a zip to hand out."""
         path = self.solutions_path(assignment)
-        if reason := self.term.book(assignment).timeline.why_still_open(self.term.now):
+        if reason := self.term.why_still_open(assignment):
             path.unlink(missing_ok=True)
             raise UserError(f"The solutions of {assignment.id} cannot be published yet. {hold_with_command(reason)}")
         content = zip_bytes(self.folder.model_solutions(assignment))
@@ -241,8 +254,8 @@ class StaffDecisions:
                 self.solutions_path(assignment).unlink(missing_ok=True)
 
     def open_examples(self, name: str) -> dict[str, bool]:
-        """Return whether students see failing examples, for the assignment with this id if the course has it."""
-        return {a.id: self.term.examples_are_open(a) for a in self.course.assignments if a.id == name}
+        """Return whether students see failing examples, for the assignment with this id, or for all."""
+        return {a.id: self.term.examples_are_open(a) for a in self.course.assignments if name in (a.id, "")}
 
     def follow_examples(self, were_open: dict[str, bool]) -> None:
         """Write everyone's feedback again if a decision about one student has shown or hidden the examples."""

@@ -209,7 +209,8 @@ def _show_anew(staff: StaffDecisions, before: Term, rows: list[Decision[Any]]) -
     """Write the feedback and the solutions as they now are."""
     labels = {row.item for row in rows if row.kind is kinds.MATCH}
     names = {row.assignment for row in rows} | {a.id for label in labels for a in with_label(staff, label)}
-    assignments = [assignment for assignment in staff.course.assignments if assignment.id in names]
+    is_for_all = any(row.kind is kinds.ACCOMMODATION for row in rows)
+    assignments = [assignment for assignment in staff.course.assignments if is_for_all or assignment.id in names]
     owners = _owners(before, rows) | _owners(Term(staff.folder, staff.gradebook), rows)
     # By name too, since the page of somebody who has no work any more is found in no other way.
     staff.refresh(*assignments, students=sorted(owners - {""}))

@@ -32,7 +32,7 @@ def r_files(grader: Grader, others: Mapping[str, bytes]) -> dict[str, bytes]:
 """
     files = {
         **solution.starter().starter,
-        f"{solution.id}.Rproj": _PROJECT,
+        f"{solution.stem}.Rproj": _PROJECT,
         "check.R": check.encode(),
         "handin.R": (hand_in + check.split("\n", 2)[2].replace("submit = FALSE", "submit = TRUE")).encode(),
         R_CHECKER: checker_code(),
@@ -41,6 +41,7 @@ def r_files(grader: Grader, others: Mapping[str, bytes]) -> dict[str, bytes]:
     asked = {step.name for steps in recording.steps.values() for step in steps if isinstance(step, Ask)}
     settings = {
         "id": solution.id,
+        "stem": solution.stem,
         "title": solution.assignment.title,
         "entry": work.entry,
         "stub": files[work.entry].decode(),

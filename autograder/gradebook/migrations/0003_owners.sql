@@ -52,3 +52,9 @@ CREATE INDEX decisions_by_student ON decisions (student, assignment);
 CREATE INDEX links_by_person ON links (person);
 
 ALTER TABLE links ADD COLUMN ended_by_restore INTEGER NOT NULL DEFAULT 0;
+
+-- Each assignment's due date when the gradebook was last used, which shows when the course has moved on to a new year.
+CREATE TABLE due_dates (
+    assignment TEXT PRIMARY KEY,
+    due TEXT NOT NULL
+);

@@ -27,13 +27,15 @@ def autograder_zip(course: Course, solution: Solution, memory_mb: int, minutes: 
     files |= {f"engine/autograder/{name}": content for name, content in read_tree(_ENGINE).items()}
     graded_on = {name: content for name, content in solution.files.items() if not _FOR_READERS.fullmatch(name)}
     graded_on |= solution.work.collected
-    files |= {f"course/solutions/{solution.id}/{name}": content for name, content in graded_on.items()}
+    files |= {f"course/solutions/{solution.stem}/{name}": content for name, content in graded_on.items()}
     keys = {"id", "title", "limits", "forbid", "require", "questions", "files", "given", "collect", "follow_through"}
-    assignment = solution.assignment.model_dump(mode="json", include=keys)
+    assignment = solution.assignment.model_dump(mode="json", include=keys) | {"id": solution.stem}
     packages = [name for version in solution.versions for name in version.runtime.debian_packages(version.work)]
     texts = {
         "debian-packages": "".join(f"{name}\n" for name in packages),
-        "course/course.yml": yaml.safe_dump({"title": course.title, "seed": course.seed, "assignments": [assignment]}),
+        "course/course.yml": yaml.safe_dump(
+            {"title": course.title, "seed": solution.seed, "assignments": [assignment]}
+        ),
         "container.json": json.dumps({"memory_mb": memory_mb, "minutes": minutes}),
         "python-version": f"{sys.version_info.major}.{sys.version_info.minor}\n",
         "requirements.txt": "".join(f"{line}\n" for line in _requirements(solution, graded_on)),

@@ -39,7 +39,7 @@ def master_notebooks(
 def master_notebook(grader: Grader, bundle: dict[str, bytes]) -> bytes:
     solution = grader.solution
     if problem := _why_not_a_notebook(solution):
-        raise UserError(f"solutions/{solution.id} cannot be a notebook for nbgrader: {problem}.")
+        raise UserError(f"solutions/{solution.stem} cannot be a notebook for nbgrader: {problem}.")
     cells = opening_cells(solution, bundle)
     public, hidden = checks_by_task(grader, public=True), checks_by_task(grader, public=False)
     for name, text in blocks(solution.work.source):
@@ -70,8 +70,8 @@ def _why_not_a_notebook(solution: Solution) -> str | None:
         return "students hand in other files than one module"
     if f"{STARTER}{solution.work.entry}" in solution.files:
         return f"nbgrader makes the starter from `{BEGIN}` markers, and not from starter/"
-    if solution.check_files != [f"test_{solution.id}.py"]:
-        return f"its checks must all be in test_{solution.id}.py"
+    if solution.check_files != [f"test_{solution.stem}.py"]:
+        return f"its checks must all be in test_{solution.stem}.py"
     return None
 
 
@@ -100,7 +100,7 @@ def _record(grader: Grader, check: Check) -> list[str]:
     try:
         if grader.runner.run_reference([check]).lost:
             raise UserError(
-                f"solutions/{grader.solution.id}: `{check.id}` gets something from `reference` that is not data."
+                f"solutions/{grader.solution.stem}: `{check.id}` gets something from `reference` that is not data."
             )
     finally:
         suite.stand_in = None

@@ -2,7 +2,7 @@
 
 # Return the file that the student has edited. Of several, it is the one that was saved last.
 edited_file <- function(settings) {
-  names <- paste0(settings$id, c(".R", ".Rmd", ".qmd"))
+  names <- paste0(settings$stem, c(".R", ".Rmd", ".qmd"))
   names <- names[file.exists(names)]
   if (!length(names)) refuse("Your work must be in ", settings$entry, " in ", getwd(), ". Did you rename or move it?")
   squeezed <- function(text) gsub("[[:space:]]", "", paste(text, collapse = ""))
@@ -51,7 +51,7 @@ runs_as_r <- function(options, body) {
 
 # Return the student's other files that the work names, and those that these name in turn.
 own_files <- function(edited, settings) {
-  others <- setdiff(list.files(recursive = TRUE), c(settings$bundled, paste0(settings$id, c(".Rmd", ".qmd", "-handin.zip"))))
+  others <- setdiff(list.files(recursive = TRUE), c(settings$bundled, paste0(settings$stem, c(".Rmd", ".qmd")), paste0(settings$id, "-handin.zip")))
   found <- character()
   code <- code_in(edited)
   is_named <- function(name) any(grepl(paste0("[\"'/]\\Q", name, "\\E[\"']"), code, perl = TRUE))

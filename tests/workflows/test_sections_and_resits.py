@@ -1,0 +1,151 @@
+"""Sections, accommodations, resits and the turn of the year, through the command line."""
+
+import csv
+import io
+import zipfile
+from datetime import UTC, datetime
+
+import pytest
+
+from autograder.cli.common import open_staff
+from autograder.course.loading import load_course
+from autograder.grading.solution import Solution
+from autograder.kit.errors import UserError
+
+ROSTER = "id,name,section\nada,Ada A,mon\nbo,Bo B,Thu\ncy,Cy C,Lecture and Mon\ndi,Di D,\n"
+LATE = "late: {penalty: 10, per: day, cutoff_days: 5}"
+BY_SECTION = "{id: interest, title: I, due: {Mon: 2026-05-11 23:59, Thu: 2026-05-14 23:59}}"
+WITH_RESIT = "{id: interest, title: I, due: 2026-05-11 23:59, limits: {seconds: 4}}, "
+WITH_RESIT += "{id: again, title: Resit, resit_of: interest, cap: 80, due: 2026-07-01}"
+
+
+def set_up(course, assignments, settings=LATE):
+    text = f"title: T\nseed: 4711  # secret\nroster: roster.csv\n{settings}\nassignments: [{assignments}]\n"
+    course.write({"course.yml": text, "roster.csv": ROSTER})
+
+
+def hand_in(course, assignment, when, right=(), wrong=()):
+    work = course.read("solutions/interest/interest.py")
+    folder = f"in-{assignment}-{when[:10]}"
+    course.write({f"{folder}/{name}/interest.py": work for name in right})
+    course.write({f"{folder}/{name}/interest.py": work.replace("return ", "return 0 * ") for name in wrong})
+    course.run("grade", assignment, folder, "--submitted", when)
+
+
+def table(course, *command):
+    header, *rows = csv.reader(io.StringIO(course.run(*command).stdout.lstrip("\ufeff")))
+    return {row[0]: dict(zip(header, row)) for row in rows}
+
+
+def grades(course):
+    return {student: row["grade"] for student, row in table(course, "final").items()}
+
+
+def test_each_section_has_its_date_and_an_accommodation_adds_to_it(course):
+    set_up(course, BY_SECTION)
+    hand_in(course, "interest", "2026-05-13 12:00", ["ada", "bo", "cy", "di"])
+    assert grades(course) == {"ada": "80.0", "bo": "100.0", "cy": "80.0", "di": "100.0"}
+    assert "di" in course.run("final").stderr
+    course.run("accommodate", "ada", 2)
+    course.run("extend", "interest", "cy", 1)
+    assert grades(course) == {"ada": "100.0", "bo": "100.0", "cy": "90.0", "di": "100.0"}
+    course.edit("roster.csv", "bo,Bo B,Thu", "bo,Bo B,Mon")
+    course.run("accommodate", "ada", "--remove")
+    assert grades(course) == {"ada": "80.0", "bo": "80.0", "cy": "90.0", "di": "100.0"}
+
+
+def test_results_wait_for_the_student_with_extra_days(course):
+    set_up(course, BY_SECTION.replace("due:", "cutoff:"), "show_results: after_deadline")
+    with open_staff("ta", write=True, root=course.path) as staff:
+        (assignment,) = staff.course.assignments
+        staff.accommodate("bo", 3, "")
+        timeline = staff.term.book(assignment).timeline
+        assert [timeline.results_are_out(datetime(2026, 5, day, tzinfo=UTC)) for day in (16, 19)] == [False, True]
+
+
+def test_the_better_mark_counts_up_to_the_cap(course):
+    set_up(course, WITH_RESIT)
+    hand_in(course, "interest", "2026-05-10 12:00", ["ada", "di"], ["bo"])
+    assert grades(course) == {"ada": "100.0", "bo": "10.0", "cy": "0.0", "di": "100.0"}
+    hand_in(course, "again", "2026-06-30 12:00", ["bo", "cy"], ["ada"])
+    assert grades(course) == {"ada": "100.0", "bo": "80.0", "cy": "80.0", "di": "100.0"}
+    assert all(word in course.run("explain", "bo").stdout for word in ("again", "80%", "100%"))
+    first, resit = (Solution.read(load_course(course.path), name) for name in ("interest", "again"))
+    assert resit.seed != first.seed and resit.config.limits == first.config.limits and resit.work == first.work
+
+
+@pytest.mark.slow
+def test_a_resit_is_released_with_its_originals_file_and_its_own_id(course):
+    set_up(course, WITH_RESIT)
+    course.run("release")
+    (bundle,) = course.path.glob("*/again.zip")
+    assert {"again/interest.py", "again/interest.ipynb"} <= set(zipfile.ZipFile(bundle).namelist())
+    assert '"id": "again"' in course.read("assignments/again/checker.json")
+
+
+def test_no_solutions_are_published_while_a_resit_is_open(course):
+    set_up(course, WITH_RESIT.replace("2026-07-01", "2099-07-01"))
+    assert "again" in course.refusal("solutions", "interest")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "word"),
+    [
+        ("resit_of: interest", "resit_of: intrest", "interest"),
+        ("resit_of: interest", "resit_of: again", "resat"),
+        ("resit_of: interest", "graded: true", "cap"),
+        ("cap: 80", "cap: 180", "cap"),
+        ("cap: 80", "limits: {seconds: 9}", "limits"),
+        ("due: 2026-07-01", "due: {Mon: soon}", "soon"),
+        ("due: 2026-07-01", "due: {Mon: 2026-07-01, Thu: 2026-07-09}, cutoff: 2026-07-05", "cut-off"),
+    ],
+)
+def test_a_slip_in_the_settings_is_named_once(course, old, new, word):
+    set_up(course, WITH_RESIT.replace(old, new))
+    with pytest.raises(UserError, match=rf"^course\.yml, line 5: [^\n]*{word}[^\n]*$"):
+        load_course(course.path, need_solutions=False)
+
+
+EXAM = "final: {categories: {work: {weight: 1}, exam: {weight: 1, file: exam.csv, max: 10}}}"
+
+
+def test_next_year_starts_afresh_and_the_archive_still_opens(course):
+    set_up(course, BY_SECTION, f"{LATE}\n{EXAM}")
+    course.write({"exam.csv": "id,exam\nada,10\n"})
+    hand_in(course, "interest", "2026-05-10 12:00", ["ada"])
+    course.run("publish", "interest")
+    course.run("next-year")
+    new = load_course(course.path)
+    assert [str(due) for due in new.assignments[0].due_by_section.values()] == [
+        "2027-05-10 23:59:00",
+        "2027-05-13 23:59:00",
+    ]
+    assert new.seed != "4711" and "# secret" in course.read("course.yml")
+    assert grades(course)["ada"] == "" and not (course / "exam.csv").exists()
+    assert grades(type(course)(course / "archive/2026"))["ada"] == "100.0"
+    before = course.read("course.yml")
+    course.refusal("next-year")
+    assert course.read("course.yml") == before
+
+
+@pytest.mark.parametrize("date", ["2027-05-1", "2026-11-1"], ids=["a year", "a semester"])
+def test_new_dates_over_an_old_gradebook_are_stopped(course, date):
+    set_up(course, BY_SECTION)
+    hand_in(course, "interest", "2026-05-10 12:00", ["ada"])
+    course.edit("course.yml", "2026-05-1", "2026-06-1")
+    assert grades(course)["ada"] == "100.0"
+    course.edit("course.yml", "2026-06-1", date)
+    for command in (
+        ["final"],
+        ["export"],
+        ["links", "http://localhost"],
+        ["grade", "interest", "in-interest-2026-05-10"],
+    ):
+        assert "next-year" in course.refusal(*command)
+    settings = load_course(course.path)
+    if date.startswith("2027"):
+        course.run("next-year")
+        assert load_course(course.path).assignments == settings.assignments and grades(course)["ada"] == ""
+    else:
+        course.run("same-year")
+        assert grades(course)["ada"] == "100.0"
