@@ -76,6 +76,7 @@ def render_handout(course: Course, solution: Solution, checks: list[Check]) -> d
         entry=solution.work.entry,
         steps="".join(_steps(assignment, v.runtime, is_first=v is solution) for v in solution.versions),
         is_python=solution.runtime.is_importable,
+        in_r=any(not version.runtime.is_importable for version in solution.versions),
         assignment=assignment,
         deadline=_deadline_words(course, assignment),
         worth=_WORTH,

@@ -40,6 +40,10 @@ _TWO_PROCESSES = (
     "are copies, a library's state (logging, the environment, the current figure) is not shared, and `inspect` and "
     "`dataclasses` see only a handle. Move that part of the check into a `probe`."
 )
+_IN_ANOTHER_LANGUAGE = (
+    "R counts from 1, so name each argument or result that is a position in a line `#' @positions` above its function. "
+    "A file that the reference sources must be listed under `given` in course.yml."
+)
 _MARKERS = ("points", "public", "seconds")
 # The markers of pytest's plugins that would change a verdict. Grading loads no plugin.
 _NOT_KEPT = {
@@ -188,6 +192,8 @@ def _reference_earns_all(grader: Grader, has_seed: bool) -> Iterator[str]:
             has_objects = any(grader.suite.permits.by_check.values() if grader.suite.permits else ())
             if solution.runtime.is_importable and (grader.suite.imports.are_used or has_objects):
                 yield _TWO_PROCESSES
+            elif not solution.runtime.is_importable:
+                yield _IN_ANOTHER_LANGUAGE
             return
     first, other, *_, repeated = ({c: o.fingerprints for c, o in run.outcomes.items()} for run in runs)
     for check in (check for check in first if first[check] != repeated[check]):

@@ -41,7 +41,9 @@ class Layout:
                 )
         written = written_among(assignment, names)
         if not assignment.files and not written:
-            fix = "Put the reference there, or name its files under `files` in course.yml."
+            fix = (
+                "Put the reference there, or name its files under `files` in course.yml. One in R ends in a capital .R."
+            )
             raise UserError(f"{folder}/{assignment.stem}.py is missing. {fix}")
         if assignment.files and not any(name.endswith(".py") for name in written):
             raise UserError(f"course.yml: `files` of {assignment.id} names no Python file for students to write.")

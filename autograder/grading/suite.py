@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import pytest
+from _pytest.assertion import util as assertions
 from _pytest.outcomes import Failed
 from _pytest.runner import runtestprotocol
 
@@ -114,6 +115,11 @@ class Suite(CheckPlugin):
         self.configs: dict[str, RunConfig] = {}
         self.failure: BaseException | None = None
         self._error: BaseException | None = None
+        # pytest sets this only around a test that it runs by itself.
+        assertions._reprcompare = self._note_comparison
+
+    def _note_comparison(self, operator: str, left: object, right: object) -> None:
+        self.check_run.unequal = (left, right) if operator in ("==", "is") else None
 
     def run(
         self,

@@ -28,6 +28,8 @@ class Dialect:
     loader: ClassVar[str] = "autograder.kit.untrusted.loader:Loader"
     # A line that says that its function is not written yet. Libraries raise NotImplementedError for slips too.
     stub_line: ClassVar[str] = r"[^#]*\braise\b"
+    # Whether its students can read a check's own code and errors, which are in Python.
+    reads_checks: ClassVar[bool] = True
     # By the name of each of the reference's functions and variables, for a language whose values need forms.
     signatures: Mapping[str, Signature] | None = field(default=None, hash=False)
 

@@ -49,6 +49,12 @@ def step(gradient, w):
     ### END SOLUTION
 
 
+def root(f):
+    ### BEGIN SOLUTION
+    return -f(0.0) / (f(1.0) - f(0.0))
+    ### END SOLUTION
+
+
 def draw(n, rng):
     ### BEGIN SOLUTION
     return rng.random(n)
@@ -65,6 +71,7 @@ BODIES = {
     "above": ("values, start", 'if (start < 1) stop("start must not be negative")\n  which(values > values[start])'),
     "pairs": ("words", "table(paste(head(words, -1), words[-1]))"),
     "step": ("gradient, w", "w - 0.5 * gradient(w)"),
+    "root": ("f", "uniroot(f, c(0, 8), tol = 1e-9)$root"),
     "draw": ("n, rng", "set.seed(rng)\n  runif(n)"),
 }
 CHECKS = """
@@ -103,6 +110,10 @@ def test_step(student):
     assert_close(student.step(lambda w: 2 * (w - 3), np.array([1.0])), [3.0])
 
 
+def test_root(student):
+    assert student.root(lambda x: 10 - 4 * float(x)) == pytest.approx(2.5)
+
+
 def test_draw(student, rng):
     first, again = (student.draw(3, np.random.default_rng(1)) for _ in range(2))
     assert first.shape == (3,) and (first == again).all()
@@ -131,7 +142,7 @@ R_MISTAKES = """
 #'   down the columns.
 by_column <- function(x, y) exp(scores(x, y)) / colSums(exp(scores(x, y)))
 """
-ALL = {"scores", "shares", "above", "pairs", "step", "draw", "answer"}
+ALL = {"scores", "shares", "above", "pairs", "step", "root", "draw", "answer"}
 
 
 def written(top="", bottom="", marked=False, **changed):
@@ -167,6 +178,10 @@ CASES = {
         ),
         set(),
     ),
+    "tidyverse": (written(top="library(tidyverse)", pairs=DPLYR), set()),
+    "unused_package": (written(top="library(notthere)", above="valeus"), {"above"}),
+    "whole_vector": (written(root="x <- seq(0, 8, 0.5)\n  x[which.min(abs(f(x)))]"), set()),
+    "second_wrong": (written(above="if (length(values) == 3) return(1)\n  which(values > values[start])"), {"above"}),
     "dplyr": (written(top="library(dplyr)", pairs=DPLYR), set()),
     "clutter": (
         written(
@@ -265,6 +280,8 @@ def test_hints_and_calls_are_in_the_language_of_the_work(lab, results):
     assert shown("unscaled", "shares").through == shown("endless", "shares").through == ("scores",)
     evidence = shown("from_zero", "above").evidence
     assert (evidence.call, evidence.got, evidence.expected) == ("above(c(5, 1, 7, 6), 1)", "c(2, 3)", "c(3, 4)")
+    evidence = shown("second_wrong", "above").evidence
+    assert (evidence.message, evidence.got, evidence.expected) == ("", "1", "3")
     assert shown("uphill", "step").evidence.call == "step(function(w) 2 * (w - 3), 1)"
     assert shown("unscaled", "scores").evidence.expected == "rbind(c(5, 5))"
     lines = [shown(name, "above").where.line for name in ("error", "syntax", "unclosed")]
@@ -275,8 +292,8 @@ def test_without_r_an_upload_waits_and_is_graded_once_r_is_there(tmp_path):
     folder, no_r = new_course(tmp_path), {"PATH": str(tmp_path)}
     folder.write({"in/ada/lab.R": written(), "in/bo/lab.py": PYTHON})
     without = folder.grade("lab", "in", env=no_r)
-    assert (without["ada"]["score"], without["ada"]["status"], without["bo"]["score"]) == (None, "needs_attention", 7)
-    assert folder.grade("lab", "in")["ada"]["score"] == 7
+    assert (without["ada"]["score"], without["ada"]["status"], without["bo"]["score"]) == (None, "needs_attention", 8)
+    assert folder.grade("lab", "in")["ada"]["score"] == 8
 
 
 def test_work_in_both_languages_goes_to_a_person_but_an_untouched_starter_does_not_count(tmp_path):
@@ -285,7 +302,7 @@ def test_work_in_both_languages_goes_to_a_person_but_an_untouched_starter_does_n
     uploads = {"both": {"lab.R": written(), "lab.py": PYTHON}, "r": stubs | {"lab.R": written()}}
     uploads["python"] = stubs | {"lab.py": PYTHON}
     folder.write({f"in/{name}/{file}": text for name, files in uploads.items() for file, text in files.items()})
-    assert {name: r["score"] for name, r in folder.grade("lab", "in").items()} == {"both": None, "r": 7, "python": 7}
+    assert {name: r["score"] for name, r in folder.grade("lab", "in").items()} == {"both": None, "r": 8, "python": 8}
 
 
 ONLY_R = """

@@ -21,6 +21,7 @@ import numpy as np
 import pytest
 
 from autograder.assignments.r.steps import Ask, Callback, Let, Step, Term, Untranslatable
+from autograder.kit.causes import Cause
 from autograder.kit.checks.answers import read_choice, read_number
 from autograder.kit.checks.compare import assert_close
 from autograder.kit.r.to_r import to_r
@@ -185,8 +186,8 @@ class Translator:
                 case ast.Assert(test, message) if not self._is_known(test, scope):
                     is_said = message is not None and self._is_known(message, scope)
                     words = str(self._known(message, scope)) if message and is_said else ""
-                    claim = f"This should be true, as Python writes it: {ast.unparse(test)}"
-                    self._kept(_term("assert", self._value(test, scope), words or claim))
+                    claim = self._value(test, scope)
+                    self._kept(_term("assert", claim, words or str(Cause("wrong_answer")), *_sides_of(claim)))
                 case ast.FunctionDef(decorator_list=[]) if self._is_known(node.args, scope):
                     exec(compile(ast.Module([node], []), self._file, "exec"), scope)
                 case ast.Assert() | ast.Assign() | ast.AugAssign() | ast.Pass() if self._is_known(node, scope):
@@ -368,6 +369,14 @@ def _is_data(value: Any) -> bool:
     if isinstance(value := without_torch(value), (np.ndarray, np.generic)):
         return value.dtype.kind in "biuf"
     return value is None or type(value) in (bool, int, float, str)
+
+
+def _sides_of(claim: Any) -> list[Any]:
+    """Return what a claim of equality takes from the answer, and what it expects. Feedback shows them in R."""
+    parts = claim.operands if isinstance(claim, Term) and claim.operation == "and" else ()
+    if len(parts) != 1 or not isinstance(parts[0], Term) or parts[0].operation not in ("==", "is", "approx"):
+        return []
+    return sorted(parts[0].operands[:2], key=lambda side: not isinstance(side, Term))
 
 
 def _comparison(operator: ast.cmpop, left: Any, right: Any) -> Term:

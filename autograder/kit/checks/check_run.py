@@ -73,6 +73,8 @@ class CheckRun:
         # Remembered, so that a check with a bare `except` cannot turn it into a pass.
         self.fatal: BaseException | None = None
         self.unfinished: Step | None = None
+        # The two sides of the last comparison for equality that failed in an `assert`.
+        self.unequal: tuple[Any, Any] | None = None
         # The names that the check has asked of the work and its objects.
         self.reached: set[str] = set()
         self._steps: list[Step] = []

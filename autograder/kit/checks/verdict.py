@@ -27,10 +27,7 @@ from autograder.kit.results import CheckResult, CheckStatus, Evidence
 
 def conclude(run: CheckRun, error: BaseException | None) -> CheckResult:
     """Return the result of a check that ended with `error`, or with None."""
-    result, config = _judge(run, error), run.program.config
-    if result.cause:
-        result = replace(result, cause=config.dialect.worded(result.cause))
-    return with_rules(result, run.program.work, config, run.reached)
+    return with_rules(_judge(run, error), run.program.work, run.program.config, run.reached)
 
 
 def _judge(run: CheckRun, error: BaseException | None) -> CheckResult:
@@ -48,7 +45,7 @@ def _judge(run: CheckRun, error: BaseException | None) -> CheckResult:
         return as_denied(replace(failed, score=check.points * error.share, cause=cause), run.program.denial)
     call = blamed_call(run, error)
     status, cause, evidence = _explain(run, error, call)
-    where = error.where if isinstance(error, Stopped) else None
+    cause, where = run.program.config.dialect.worded(cause), error.where if isinstance(error, Stopped) else None
     if call:
         where = where or (call.reply.where if call.reply else None)
         if status != "not_attempted":
@@ -66,7 +63,8 @@ def as_denied(lost: CheckResult, denial: Denied | None) -> CheckResult:
     if not denial:
         return lost
     cause, evidence = Cause("denied", {"what": denial.what}), lost.evidence or Evidence()
-    message = f"The code was denied this {denial.what.replace('network', 'connection')}: {denial.detail}"
+    what = denial.what.replace("network", "connection")
+    message = f"The code {'lacks' if what == 'package' else 'was denied'} this {what}: {denial.detail}"
     evidence = replace(evidence, message=f"{message}\n{lost.cause} {evidence.message}".strip())
     where = denial.where or lost.where
     return replace(lost, status="grader_error", score=None, cause=cause, hints=(), where=where, evidence=evidence)
@@ -135,6 +133,8 @@ def _explain(run: CheckRun, error: BaseException, call: Step | None) -> tuple[Ch
         return "failed", cause, Evidence(reply.message if kind == reply.error else f"{kind}: {reply.message}")
     dialect = run.program.config.dialect
     cause, evidence = _explain_objection(error, call, dialect)
+    if not (dialect.reads_checks or isinstance(error, Mismatch)):
+        evidence = _in_own_words(run, error, call)
     if not isinstance(reply, Returned) or (call and call.operation == "run"):
         return "failed", cause, evidence
     return "failed", cause, replace(evidence, got=dialect.show(reply.value, name))
@@ -158,6 +158,23 @@ def _explain_objection(error: BaseException, call: Step | None, dialect: Dialect
         code, message = "unusable_answer", f"{type(error).__name__}: {message}"
     is_call = call is not None and call.operation in ("function", "call", "probe")
     return Cause("no_return" if is_call and _returned(call, None) else code), Evidence(message)
+
+
+def _in_own_words(run: CheckRun, error: BaseException, call: Step | None) -> Evidence:
+    """Return what a check objects to without quoting it, for a student who does not read Python."""
+    show = run.program.config.dialect.show
+    if type(error) is KeyError and error.args and not vars(error).get("from_student"):
+        return Evidence(f"The check looked for the name {show(error.args[0])} in your answer.")
+    if not isinstance(error, AssertionError):
+        return Evidence()
+    words = shorten(printable(f"\n{_text_of(error)}".partition("\nassert ")[0].strip()), 1000)
+    if not (run.unequal and "assert " in _text_of(error)):
+        return Evidence(words)
+    actual, expected = run.unequal[::-1] if _returned(call, run.unequal[1]) else run.unequal
+    expected = expected.expected if type(expected).__module__.startswith("_pytest") else expected  # From `approx`.
+    if call and _returned(call, actual):
+        return Evidence(words, expected=show(expected, call.name))
+    return Evidence(f"{words} From your answer the check took {show(actual)}.".strip(), expected=show(expected))
 
 
 def _without_residue(message: str, error: BaseException) -> str:

@@ -59,7 +59,7 @@ R_CAUSES: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "number_for_array": "The answer is a single number where a vector or matrix is expected.",
     "column": "The answer is a matrix with one column where a vector is expected.",
     "row": "The answer is a matrix with one row where a vector is expected.",
-    "nan": "The answer holds NA or NaN. That comes from an index past the end, Inf / Inf, 0 / 0 or 0 * log(0).",
+    "nan": "The answer holds NA or NaN. Look for a missing `na.rm = TRUE`, an index past the end, or 0 / 0.",
     "off_by_one": "The values are off by one. R counts from 1.",
     "other_axis": "The answer is normalised the other way: look at whether its rows or its columns sum to 1.",
     "column_kind": lambda facts: (

@@ -80,6 +80,8 @@ def to_r(value: Any, form: Form = _EMPTY, lend: Lend = _refuse) -> Vector | None
         part = form.get("list") or form.get("set") or form.get("tuple", _EMPTY).get("0", _EMPTY)
         if not items and part and part.keys() <= SCALARS:
             return Vector("character" if "text" in part else "double", [])
+        if len(items) == 1 and form and form.keys() <= {*SCALARS, "none"}:  # It came as `list(2)`, and not as `2`.
+            return Vector("list", [to_r(next(iter(items)), _EMPTY, lend)])
         places = form.get("tuple", _EMPTY)
         parts_of = (to_r(item, places.get(str(place), part), lend) for place, item in enumerate(items))
         return _atomic(items) or Vector("list", list(parts_of))

@@ -39,6 +39,7 @@ class RDialect(Dialect):
     name = "r"
     loader = f"{_LOADER}:RLoader"
     stub_line = r"[^#]*\.NotYetImplemented\b"
+    reads_checks = False
     # Those that the course's own code uses, to be loaded before the fork.
     packages: tuple[str, ...] = ()
 

@@ -186,7 +186,9 @@ OPERATIONS <- c(
     min = extreme(min),
     all = function(value) truth_value(is.na(Position(Negate(is_true), iterated(value)))),
     any = function(value) truth_value(!is.na(Position(is_true, iterated(value)))),
-    assert = function(value, words) if (is_true(value)) NONE else conclude("failed", words = words$text),
+    assert = function(value, words, actual = NULL, expected = NULL) {
+      if (is_true(value)) NONE else conclude("failed", words = words$text, actual = actual, expected = expected)
+    },
     assert_close = function(actual, expected, rtol, atol, any_order) {
       words <- difference(actual, expected, tolerance_of(rtol$cells, atol$cells), is_true(any_order))
       if (is.null(words)) NONE else conclude("failed", words = words, actual = actual, expected = expected)

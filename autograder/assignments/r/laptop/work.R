@@ -13,6 +13,10 @@ edited_file <- function(settings) {
 }
 
 read_text <- function(path) {
+  content <- readBin(path, "raw", file.size(path))
+  if (identical(content[1:2], as.raw(c(255, 254)))) {  # As Notepad and PowerShell save "Unicode".
+    return(strsplit(iconv(list(content[-(1:2)]), "UTF-16LE", "UTF-8", sub = "?"), "\r?\n")[[1]])
+  }
   lines <- readLines(path, encoding = "UTF-8", warn = FALSE, skipNul = TRUE)
   if (!all(validUTF8(lines))) lines <- iconv(lines, "CP1252", "UTF-8", sub = "?")
   sub("^\ufeff", "", lines)

@@ -178,9 +178,10 @@ clears_or_checks <- function(code) {
 # Without the whole tidyverse, `library(tidyverse)` still attaches those of its packages that are installed.
 with_installed <- function(code) {
   if (!called(code) %in% c("library", "require") || !identical(as.character(code[2]), "tidyverse")) return(code)
-  if (nzchar(system.file(package = "tidyverse"))) return(code)
+  installed <- Filter(function(name) nzchar(system.file(package = name)), c("tidyverse", TIDYVERSE))
+  if ("tidyverse" %in% installed || !length(installed)) return(code)
   bquote({
-    base::suppressWarnings(base::lapply(.(TIDYVERSE), base::require, character.only = TRUE, quietly = TRUE))
-    .(code)
+    base::lapply(.(installed), base::library, character.only = TRUE)
+    base::signalCondition(base::simpleWarning("there is no package called 'tidyverse'"))
   })
 }

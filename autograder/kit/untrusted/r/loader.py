@@ -13,7 +13,7 @@ from typing import Any, Callable
 
 import numpy as np
 
-from autograder.kit.forms import Signature
+from autograder.kit.forms import SCALARS, Signature
 from autograder.kit.programs.scratch import TRACE_FILE
 from autograder.kit.protocol.messages import Denied, Load, LoadProblem, LoadStep, Start
 from autograder.kit.r import rds
@@ -160,14 +160,17 @@ class RLoader(Loader):
 
         def call(arguments: Vector) -> Vector | None:
             names = arguments.attribute("names") or [""] * len(arguments.values)
-            args, kwargs = [], {}
+            args, kwargs, vectors = list[Any](), {}, []
             for place, (name, item) in enumerate(zip(names, arguments.values)):
                 form = signature.callback.get(name) or signature.callback.get(str(place), {})
                 value = from_r(item, form, self.borrow)
                 if not form and item and item.kind in ("double", "integer") and type(value) is list:
                     value = np.array(value)  # A check's function is likelier to calculate with it than to append.
+                elif form and form.keys() <= SCALARS and type(value) is list and value and not name:
+                    vectors.append(len(args))
                 kwargs.update({name: value}) if name else args.append(value)
-            return to_r(function(*args, **kwargs), {}, functools.partial(self.lend, signature))
+            answer = _for_each(function, args, kwargs, vectors) if vectors else function(*args, **kwargs)
+            return to_r(answer, {}, functools.partial(self.lend, signature))
 
         if isinstance(function, RObject):
             return function._value
@@ -226,6 +229,13 @@ class RLoader(Loader):
             with open(os.path.join(self._scratch, TRACE_FILE), "w", encoding="utf-8") as trace:
                 trace.write(f'File "{self._scratch}/{where.file}", line {where.line} in R\n')
         os._exit(1)
+
+
+def _for_each(function: Any, args: list[Any], kwargs: dict[str, Any], vectors: list[int]) -> list[Any]:
+    """Call a function of single values on the items of the arguments at these places, as R's own functions do."""
+    rounds = range(max(len(args[place]) for place in vectors))
+    calls = ([arg[n % len(arg)] if place in vectors else arg for place, arg in enumerate(args)] for n in rounds)
+    return [function(*call, **kwargs) for call in calls]
 
 
 def _location(place: Vector | None) -> Location | None:

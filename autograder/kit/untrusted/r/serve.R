@@ -9,7 +9,7 @@ kept <- list()
 files <- character()
 scratch <- ""
 is_compiling <- FALSE
-# The denial that the running code has met, those that have left names without a value, and a missing package.
+# The denial that the running code has met, those that have left names without a value, and the missing packages.
 met <- NULL
 tainted <- list()
 lacking <- NULL
@@ -38,7 +38,6 @@ serve <- function(content) {
       list(error = kind_of(e), message = paste(conditionMessage(e), collapse = "\n"), place = place, cause = e$cause)
     }
   )
-  if (identical(reply$error, "NameError") && is.null(met)) met <<- lacking
   reply$denial <- if (is.null(met)) denial_behind(request$name) else met
   serialize(reply, NULL, xdr = FALSE, version = 2L)
 }
@@ -106,8 +105,10 @@ notice <- function(condition) {
   message <- conditionMessage(condition)[1]
   named <- regmatches(message, regexec("['\u2018`]((https?|ftp)://|/|~|\\.\\./|[A-Za-z]:[/\\\\])[^'\u2019`]*", message))[[1]]
   if (grepl("there is no package called", message, fixed = TRUE)) {
-    lacking <<- c("package", message)
+    lacking <<- union(lacking, message)
     if (inherits(condition, "error")) deny("package", message)
+  } else if (length(lacking) && grepl("could not find function", message, fixed = TRUE)) {
+    deny("package", paste(lacking, collapse = "; "))  # Nothing tells a typo from a function of such a package.
   } else if (length(named) && grepl("cannot open|does not exist", message) && !grepl(scratch, named[1], fixed = TRUE)) {
     deny(if (nzchar(named[3])) "network" else "path", substring(named[1], 2))
   }
@@ -143,10 +144,7 @@ watched <- function(statement) {
   name <- assigned(code)
   met <<- if (!is_definition(code)) denial_behind(all.names(code))
   on.exit(if (!is.null(name)) tainted[[name]] <<- met)
-  withCallingHandlers(eval(statement, globalenv()), error = function(e) {
-    notice(e)
-    if (kind_of(e) == "NameError" && is.null(met)) met <<- lacking
-  })
+  withCallingHandlers(eval(statement, globalenv()), error = notice)
 }
 
 functions_of_work <- function() Filter(is.function, as.list(globalenv(), all.names = TRUE))
