@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from autograder.course.model import Assignment, Course
 from autograder.course.sections import names_in
+from autograder.gradebook.lti import LtiRecords
 from autograder.gradebook.store import Gradebook
 from autograder.grading.layout import entries_among, written_among
 from autograder.kit.errors import UserError
@@ -18,6 +19,7 @@ from autograder.languages.release import Release
 from autograder.marks.imported import Imports
 from autograder.marks.memory import Memory
 from autograder.people.identities import Identities
+from autograder.people.members import Enrolment, enrol
 from autograder.people.roster import Student, read_roster
 
 if TYPE_CHECKING:
@@ -31,6 +33,8 @@ class CourseFolder:
 
     def __init__(self, course: Course, roster: Mapping[str, Student] | None = None) -> None:
         self.course, self.roster = course, read_roster(course) if roster is None else roster
+        # The course's own roster, and what comes of it with the students of a connected LMS.
+        self.listed, self.enrolment = self.roster, Enrolment(self.roster)
         # The server asks for these on every request.
         self.memory = Memory()
         self._identities: tuple[object, Identities] | None = None
@@ -48,6 +52,12 @@ class CourseFolder:
                     found.setdefault(spelling.setdefault(name.casefold(), name), set()).add(student.id)
             self._sections = self.roster, dict(sorted(found.items()))
         return self._sections[1]
+
+    def enrol(self, gradebook: Gradebook) -> None:
+        """Join the members of the LMS's course, as they were last stored, to the roster."""
+        if members := LtiRecords(gradebook.db).members().values():
+            self.enrolment = enrol(self.listed, gradebook.roster_rows(), members)
+            self.roster, self._identities = self.enrolment.roster, None
 
     def take_over(self, earlier: CourseFolder) -> None:
         """Keep what was worked out before the settings were read again, as far as it still holds."""

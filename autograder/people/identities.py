@@ -72,6 +72,10 @@ class Identities:
         """Return what to file under for a student's id. A label stands for itself."""
         return self.keys.get(student) or self._keys_of_leavers.get(student, student)
 
+    def row_of(self, student: str) -> Student:
+        """Return a student's row, or the last one if they have left."""
+        return self._last_seen[self.key_of(student)]
+
     def successors(self, key: str) -> list[str]:
         """Return who might be this leaver under a new id: all who joined later, under a name like theirs."""
         if key not in self._successors:
@@ -88,12 +92,12 @@ class Identities:
     def _former_aliases(self) -> dict[str, set[str]]:
         bearers = defaultdict(set)
         for key, _, student in self._history:
-            for alias in _aliases(student):
+            for alias in aliases_of(student):
                 bearers[alias].add(self._ids[key])
         return bearers
 
 
-def _aliases(student: Student) -> set[str]:
+def aliases_of(student: Student) -> set[str]:
     email = student.email if "@" in student.email else ""
     return {alias.casefold() for alias in (student.id, email, *student.keys) if alias}
 
@@ -106,13 +110,13 @@ def _keys_by_id(roster: Iterable[Student], known: Mapping[str, Student], labels:
         return keys
     taken, bearers = set(keys.values()), defaultdict(list)
     # An address that several students share, such as an office's, identifies none of them.
-    uses = Counter(alias for row in rows for alias in _aliases(row))
+    uses = Counter(alias for row in rows for alias in aliases_of(row))
     for key in known.keys() - taken:
-        for alias in _aliases(known[key]):
+        for alias in aliases_of(known[key]):
             bearers[alias].append(key)
     fits = defaultdict(list)
     for row in (row for row in rows if row.id not in keys):
-        telling = (alias for alias in _aliases(row) if uses[alias] == 1 or alias == row.id.casefold())
+        telling = (alias for alias in aliases_of(row) if uses[alias] == 1 or alias == row.id.casefold())
         for key, shared in Counter(key for alias in telling for key in bearers.get(alias, ())).items():
             has_same_name = sorted(name_words(row.name)) == sorted(name_words(known[key].name))
             fits[shared + has_same_name, row.id == known[key].id].append((row.id, key))

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.assignments.folder import CourseFolder
+from autograder.gradebook.lti import MEMBERS_CHANGED
 from autograder.gradebook.store import open_gradebook
 from autograder.kit.errors import UserError
 from autograder.marks.term import Term
@@ -72,7 +73,7 @@ class Site:
             return self._folder
 
     def _stamp(self) -> list[tuple[int, int]]:
-        paths = self._folder.settings_files()
+        paths = [*self._folder.settings_files(), self._folder.course.grades / MEMBERS_CHANGED]
         return [(stat.st_mtime_ns, stat.st_size) for stat in (path.stat() for path in paths if path.exists())]
 
     def _work_out_marks(self, folder: CourseFolder) -> None:

@@ -47,6 +47,25 @@ CREATE INDEX results_by_submission ON results (
     submission, id, status, score, max_score, by_hand, checks_hash, digest, work_hash, is_blank, our_fault
 );
 
+-- The LMS's course that staff have connected or, until then, those that they could connect by typing a code.
+CREATE TABLE lti_courses (
+    id INTEGER PRIMARY KEY,
+    code TEXT NOT NULL UNIQUE,
+    is_connected INTEGER NOT NULL,
+    course BLOB NOT NULL
+);
+
+-- The people of that course as they are now, as JSON.
+CREATE TABLE lti_members (
+    user_id TEXT PRIMARY KEY,
+    member BLOB NOT NULL
+);
+
+CREATE TABLE lti_line_items (
+    url TEXT PRIMARY KEY,
+    assignment TEXT NOT NULL
+);
+
 CREATE INDEX decisions_by_assignment ON decisions (assignment);
 CREATE INDEX decisions_by_student ON decisions (student, assignment);
 CREATE INDEX links_by_person ON links (person);
