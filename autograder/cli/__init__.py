@@ -15,6 +15,7 @@ from autograder.cli import (
     demo,
     gradescope,
     grading,
+    lti,
     marking,
     nbgrader,
     ownership,
@@ -63,6 +64,8 @@ def main() -> None:
     named = [command for command in COMMANDS if [command.__name__] == sys.argv[1:2] and command is not demo.demo]
     for command in named or COMMANDS:
         app.command()(command)
+    if not named:
+        app.add_typer(lti.app, name="lti")
     app.callback()(lambda: None)
     try:
         app(prog_name="autograder")

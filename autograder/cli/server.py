@@ -17,6 +17,10 @@ Staff = Annotated[bool, typer.Option("--staff", help="The names are of staff.")]
 ADDRESS = "http://127.0.0.1:8000"
 
 
+def missing_extra(error: ImportError) -> UserError:
+    return UserError(f'The server needs {error.name}. Install the extra: pip install "/path/to/the/clone[web]"')
+
+
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
     host: Annotated[str, typer.Option(help="Anything else needs a TLS proxy in front.")] = "127.0.0.1",
@@ -30,9 +34,7 @@ def serve(
 
         from autograder.web.app import create_app
     except ImportError as error:
-        raise UserError(
-            f'The server needs {error.name}. Install the extra: pip install "/path/to/the/clone[web]"'
-        ) from None
+        raise missing_extra(error) from None
     from autograder.grading.secrets import require_confinement
     from autograder.kit.student.submit import is_plain_loopback
     from autograder.web.state import Site

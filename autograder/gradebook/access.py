@@ -1,4 +1,4 @@
-"""Personal links, and the sessions that they start."""
+"""Personal links, and the sessions that they and launches from an LMS start."""
 
 from __future__ import annotations
 
@@ -13,6 +13,9 @@ from typing import Any
 from autograder.gradebook.database import now, transaction
 
 SESSION_DAYS = 30
+# Someone who comes from an LMS has a row among the links too, for their sessions and for staff to revoke. Its token is
+# no hash, so it is no password.
+_LAUNCHED = "token LIKE 'lms:%'"
 _SESSIONS_FOR_EACH_LINK = 20
 
 
@@ -39,17 +42,32 @@ class Access:
         """A new token. Their earlier one stops working."""
         token = secrets.token_urlsafe(32)
         with transaction(self._db):
-            self.revoke(person, is_staff, who)
+            self._revoke(f"NOT {_LAUNCHED}", person, is_staff, who)
             row = (_hashed(token), is_staff, person, who, now())
             self._db.execute("INSERT INTO links VALUES (NULL, ?, ?, ?, ?, ?, NULL, NULL, 0)", row)
         return token
 
     def revoke(self, person: str, is_staff: bool, who: str) -> bool:
-        """Also ends their sessions. Returns whether they had a link."""
-        query = (
-            "UPDATE links SET revoked_by = ?, revoked_at = ? WHERE person = ? AND is_staff = ? AND revoked_at IS NULL"
-        )
-        return self._db.execute(query, (who, now(), person, is_staff)).rowcount > 0
+        """End their link, their sessions and their way in from an LMS. Return whether they had any."""
+        return self._revoke("1", person, is_staff, who)
+
+    def by_launch(self, person: str, is_staff: bool) -> Login | None:
+        """Return the login of someone for whom an LMS vouches, unless they were revoked and have had no link since."""
+        own = "FROM links WHERE person = ? AND is_staff = ?"
+        live = f"SELECT id {own} AND revoked_at IS NULL AND {_LAUNCHED}"
+        latest = f"SELECT revoked_at IS NOT NULL AND NOT ended_by_restore {own} ORDER BY id DESC"
+        with transaction(self._db):
+            if not self._db.execute(live, (person, is_staff)).fetchone():
+                if any(self._db.execute(latest, (person, is_staff)).fetchone() or ()):
+                    return None
+                row = (f"lms:{secrets.token_hex(16)}", is_staff, person, "the LMS", now())
+                self._db.execute("INSERT INTO links VALUES (NULL, ?, ?, ?, ?, ?, NULL, NULL, 0)", row)
+            return Login(person, is_staff, self._db.execute(live, (person, is_staff)).fetchone()[0])
+
+    def end_launched(self, person: str, is_staff: bool) -> None:
+        """End the sessions that someone started from an LMS."""
+        own = f"SELECT id FROM links WHERE person = ? AND is_staff = ? AND {_LAUNCHED}"
+        self._db.execute(f"DELETE FROM sessions WHERE link IN ({own})", (person, is_staff))
 
     def keep_only(self, live: list[tuple[Any, ...]], who: str) -> int:
         """Make these rows of another gradebook the only links that work. Return how many were ended."""
@@ -60,7 +78,8 @@ class Access:
 
     def latest_links(self, *, is_staff: bool) -> dict[str, IssuedLink]:
         """Return each person's latest link, but none that a restore ended."""
-        query = """SELECT person, issued_at, revoked_by, revoked_at FROM links WHERE is_staff = ?
+        query = f"""SELECT person, issued_at, revoked_by, revoked_at FROM links WHERE is_staff = ?
+                   AND NOT ({_LAUNCHED} AND (revoked_at IS NULL OR ended_by_restore))
                    GROUP BY person HAVING max(id) AND NOT ended_by_restore"""
         return {
             person: IssuedLink(datetime.fromisoformat(issued), by, revoked and datetime.fromisoformat(revoked))
@@ -75,8 +94,8 @@ class Access:
             "id = (SELECT link FROM sessions WHERE token = ? AND expires_at > ?)", _hashed(token), now()
         )
 
-    def start_session(self, person: Login) -> str:
-        token, expiry = secrets.token_urlsafe(32), datetime.now(UTC) + timedelta(days=SESSION_DAYS)
+    def start_session(self, person: Login, days: int = SESSION_DAYS) -> str:
+        token, expiry = secrets.token_urlsafe(32), datetime.now(UTC) + timedelta(days=days)
         with transaction(self._db):
             oldest = "SELECT token FROM sessions WHERE link = ? ORDER BY expires_at DESC LIMIT -1 OFFSET ?"
             self._db.execute(f"DELETE FROM sessions WHERE token IN ({oldest})", (person.link, _SESSIONS_FOR_EACH_LINK))
@@ -85,6 +104,11 @@ class Access:
 
     def end_session(self, token: str) -> None:
         self._db.execute("DELETE FROM sessions WHERE token = ?", (_hashed(token),))
+
+    def _revoke(self, which: str, person: str, is_staff: bool, who: str) -> bool:
+        query = f"""UPDATE links SET revoked_by = ?, revoked_at = ?
+                    WHERE person = ? AND is_staff = ? AND revoked_at IS NULL AND {which}"""
+        return self._db.execute(query, (who, now(), person, is_staff)).rowcount > 0
 
     def _person(self, condition: str, *values: str) -> Login | None:
         query = f"SELECT person, is_staff, id FROM links WHERE revoked_at IS NULL AND {condition}"

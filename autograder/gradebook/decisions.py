@@ -138,6 +138,8 @@ TURNED_BACK = Kind("turned back", TurnedBack)
 VIEW = Kind("view", bool)
 # A personal link was issued (true) or revoked (false). For a member of staff, the item is their name.
 LINK = Kind("link", bool)
+# An LMS's course, which is the item, was connected or disconnected, or staff said which of its users a student is.
+LMS = Kind("lms", str)
 REGRADE = Kind("regrade", Regraded)
 # The item is the assignment's old id.
 RENAME = Kind("rename", Renamed)

@@ -196,6 +196,7 @@ class Gradebook:
         """File rows under another assignment's id. This is the only change that is ever made to a stored row."""
         for table, numbers in (("submissions", rows.submissions), ("decisions", rows.decisions)):
             self.db.execute(f"UPDATE {table} SET assignment = ? WHERE id {_LISTED}", (new, json.dumps(numbers)))
+        self.db.execute("UPDATE lti_line_items SET assignment = ? WHERE assignment = ?", (new, old))
         query = "INSERT OR IGNORE INTO releases SELECT NULL, ?, version, stored_at, record FROM releases"
         self.db.execute(f"{query} WHERE assignment = ? ORDER BY id", (new, old))
 

@@ -115,6 +115,7 @@ _DECISIONS: dict[kinds.Kind[Any], str] = {
     kinds.APPEAL: "Appeal",
     kinds.UPLOAD: "Upload by staff",
     kinds.TURNED_BACK: "Upload turned back",
+    kinds.LMS: "LMS",
     kinds.VIEW: "Viewing as a student",
 }
 
@@ -223,6 +224,8 @@ def _value(decision: Decision[Any], term: Term) -> str:
             return _attempt(decision, term, value)
         case int() if kind is kinds.ACCOMMODATION:
             return count(value, "extra day")
+        case str() if kind is kinds.LMS:
+            return value
         case datetime():
             return term.course.format_time(value)
         case kinds.Override() | kinds.HandMark():

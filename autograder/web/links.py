@@ -7,7 +7,6 @@ from fastapi.responses import Response
 
 from autograder.gradebook.access import Access
 from autograder.kit.errors import UserError
-from autograder.kit.student.submit import is_plain_loopback
 from autograder.reports.tables import Cell, to_csv
 from autograder.web.pages import PAGE_ROWS, as_address, finding, go_to, in_name_order
 from autograder.web.refusals import refused_on
@@ -48,13 +47,7 @@ def change_link(visit: StaffVisit, fields: Posted) -> Response:
     if for_staff and name != fields["replaces"] and name in Access(visit.gradebook.db).latest_links(is_staff=True):
         raise UserError(f"{name} is on the list already. Use the button in that row, or another name.")
     with visit.gradebook.transaction():
-        return _shown_once(visit, issue_links(visit.staff, [name] if name else [], for_staff, _own_address(visit)))
-
-
-def _own_address(visit: Visit) -> str:
-    """Anything but loopback has a TLS proxy in front, as the session's cookie needs."""
-    url = visit.request.url
-    return f"{'http' if is_plain_loopback(str(url)) else 'https'}://{url.netloc}"
+        return _shown_once(visit, issue_links(visit.staff, [name] if name else [], for_staff, visit.own_address))
 
 
 def _shown_once(visit: Visit, rows: list[list[Cell]]) -> Response:

@@ -106,6 +106,15 @@ def page(template: str, status: int = 200, **values: Any) -> HTMLResponse:
     return HTMLResponse(_environment().get_template(template).render(values).encode(errors="replace"), status)
 
 
+def content_policy(forms_to: str = "'self'", framed_by: str = "'none'") -> str:
+    """Return a content security policy. Formulas and aligned tables in a handout need style attributes."""
+    return (
+        "default-src 'none'; script-src 'self'; style-src 'self'; style-src-attr 'unsafe-inline'; "
+        f"img-src 'self' data:; connect-src 'self'; form-action {forms_to}; base-uri 'none'; "
+        f"frame-ancestors {framed_by}"
+    )
+
+
 def link(path: str, **query: object) -> str:
     given = {name: value for name, value in query.items() if value not in (None, "", False)}
     return f"{path}?{urlencode(given)}" if given else path

@@ -9,7 +9,9 @@ from urllib.parse import quote, unquote
 from fastapi import APIRouter, Depends, Request
 from fastapi.responses import Response
 
-from autograder.gradebook.access import SESSION_DAYS, Access
+from autograder.gradebook.access import SESSION_DAYS, Access, Login
+from autograder.gradebook.lti import LtiRecords
+from autograder.gradebook.store import Gradebook
 from autograder.kit.student.submit import is_plain_loopback
 from autograder.web.pages import go_to, page
 from autograder.web.visit import (
@@ -18,10 +20,12 @@ from autograder.web.visit import (
     AnyVisit,
     OpenGradebook,
     Posted,
+    StudentVisit,
     as_enrolled,
     limited,
     require_same_site,
 )
+from autograder.workflows.links import issue_own_link
 
 router = APIRouter()
 # The page that was asked for. It is a cookie, as the personal link is often opened from an email in another tab.
@@ -41,8 +45,8 @@ async def _token(request: Request) -> str:
 
 
 @router.get("/sign-in")
-def sign_in_page() -> Response:
-    return page("sign_in.html", visit=None, failed=False)
+def sign_in_page(gradebook: OpenGradebook) -> Response:
+    return page("sign_in.html", visit=None, failed=False, has_lms=bool(LtiRecords(gradebook.db).course()))
 
 
 @router.post("/sign-in")
@@ -52,12 +56,23 @@ def sign_in(request: Request, token: Annotated[str, Depends(_token)], gradebook:
         return page("sign_in.html", 401, visit=None, failed=True)
     wanted, home = unquote(request.cookies.get(_WANTED, "")), "/staff" if person.is_staff else "/"
     is_theirs = re.fullmatch(r"/staff([/?][!-~]*)?" if person.is_staff else r"/assignments/[!-~]*", wanted)
-    response = go_to(wanted if is_theirs else home)
-    is_local = is_plain_loopback(str(request.url))
-    response.set_cookie(COOKIE, access.start_session(person), SESSION_DAYS * 86400, httponly=True, secure=not is_local)
+    response = signed_in(request, gradebook, person, wanted if is_theirs else home)
     if wanted:
         response.delete_cookie(_WANTED)
     return response
+
+
+def signed_in(request: Request, gradebook: Gradebook, person: Login, address: str, by_launch: bool = False) -> Response:
+    """Start a session, and go to the address. An LMS may never say that a teacher has left, so theirs is short."""
+    response, days = go_to(address), 1 if by_launch and person.is_staff else SESSION_DAYS
+    token, is_local = Access(gradebook.db).start_session(person, days), is_plain_loopback(str(request.url))
+    response.set_cookie(COOKIE, token, days * 86400, httponly=True, secure=not is_local)
+    return response
+
+
+@router.post("/link")
+def own_link(visit: StudentVisit, _: Posted) -> Response:
+    return visit.page("own_link.html", address=issue_own_link(visit.staff, visit.person.id, visit.own_address))
 
 
 @router.post("/sign-out")

@@ -20,6 +20,7 @@ from autograder.web.pages import compile_templates
 from autograder.workflows.answers import progress
 from autograder.workflows.courses import open_course
 from autograder.workflows.jobs import Jobs
+from autograder.workflows.lti import Lti
 from autograder.workflows.queue import Queue
 from autograder.workflows.screening import Screener
 
@@ -47,15 +48,18 @@ class Site:
         # Signs the names that pages give to checks, from which nobody can then guess a hidden check's id.
         self.secret = secrets.token_bytes()
         self.jobs = Jobs(self.current, jobs, confined)
+        self.lti, self.confined = Lti(self.current), confined
 
     def start(self) -> None:
         if sys.version_info < (3, 11, 8):
             _parse_in_turn()
         self.queue.start()
         self.jobs.start()
+        self.lti.start()
         self._work_out_marks(self.current())
 
     def stop(self) -> None:
+        self.lti.stop()
         self.jobs.stop()
         self.queue.stop()
 

@@ -20,6 +20,7 @@ from autograder.course.model import Assignment
 from autograder.gradebook.access import Access, Login
 from autograder.gradebook.decisions import VIEW
 from autograder.gradebook.store import Gradebook, open_gradebook
+from autograder.kit.student.submit import is_plain_loopback
 from autograder.marks.term import Term
 from autograder.reports.wording import hold_words
 from autograder.web.pages import page
@@ -78,6 +79,12 @@ class Visit:
     def in_section(self, student: str) -> bool:
         """Work that is nobody's yet may be of any section."""
         return not self.section or student not in self.roster or student in self.folder.sections[self.section]
+
+    @property
+    def own_address(self) -> str:
+        """Anything but loopback has a TLS proxy in front, as the session's cookie needs."""
+        url = self.request.url
+        return f"{'http' if is_plain_loopback(str(url)) else 'https'}://{url.netloc}"
 
     @property
     def csrf(self) -> str:

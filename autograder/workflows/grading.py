@@ -229,6 +229,15 @@ def _change(before: Term, old: Mark, after: Term, assignment: Assignment) -> Cha
     )
 
 
+def maximum(folder: CourseFolder, gradebook: Gradebook, assignment: Assignment, options: GradingOptions) -> float:
+    """Return what the assignment is worth. If nothing was graded by today's checks, a worker counts their points."""
+    book = Term(folder, gradebook).book(assignment)
+    if book.max_score and book.stored.checks_hash == folder.checks_hash(assignment):
+        return book.max_score
+    with _started(batch := _prepare(folder, gradebook, assignment, options, []), 0, options):
+        return batch.max_score
+
+
 def _prepare(
     folder: CourseFolder, gradebook: Gradebook, assignment: Assignment, options: GradingOptions, private: list[Path]
 ) -> Batch:

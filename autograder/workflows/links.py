@@ -22,7 +22,7 @@ def issue_links(staff: StaffDecisions, names: list[str], for_staff: bool, url: s
     if for_staff and not names:
         raise UserError("Name the member of staff.")
     if not (for_staff or roster):
-        raise UserError("Links are issued from the roster. Add `roster:` to course.yml.")
+        raise UserError("Links are issued from the roster. Add `roster:` to course.yml, or connect an LMS.")
     people = names if for_staff else [*map(staff.student, names)] or sorted(roster.keys() - student_links(staff.term))
     if not people:
         raise UserError("Everyone on the roster has had a link. To replace one, name the student.")
@@ -42,6 +42,15 @@ def issue_links(staff: StaffDecisions, names: list[str], for_staff: bool, url: s
     return rows
 
 
+def issue_own_link(staff: StaffDecisions, student: str, url: str) -> str:
+    """Return a new link for a student who came from the LMS, as the terminal needs one."""
+    if student not in staff.folder.enrolment.user_ids:
+        raise UserError("Ask the course's staff for a new link.")
+    with staff.gradebook.transaction():
+        _record(staff, student, False, is_issued=True)
+        return f"{url}/sign-in#{Access(staff.gradebook.db).issue(staff.term.key_of(student), False, staff.who)}"
+
+
 def student_links(term: Term) -> dict[str, IssuedLink]:
     """Return the latest link of each student on the roster who has had one."""
     links = sorted(
@@ -55,7 +64,9 @@ def revoke_link(staff: StaffDecisions, name: str, for_staff: bool) -> None:
     if for_staff or not (name in staff.term.roster or staff.term.people.identities.find(name)):
         is_revoked = access.revoke(name, for_staff, staff.who)
     else:
-        is_revoked = _revoke_students(staff, staff.student(name))
+        if (student := staff.student(name)) in staff.folder.enrolment.user_ids:
+            access.by_launch(staff.term.key_of(student), False)  # So that they stay out even if they never came.
+        is_revoked = _revoke_students(staff, student)
     if not is_revoked:
         raise UserError(f"{name} has no link that works.")
     _record(staff, name, for_staff, is_issued=False)

@@ -18,6 +18,7 @@ from autograder.workflows.versions import Conflict
 _FACTS: dict[Kind[Any], str] = {
     kinds.APPEAL: "An appeal is the student's own message. Reply to it.",
     kinds.REGRADE: "A regrade follows from the checks. Put them back as they were, and regrade again.",
+    kinds.LMS: "Change it on the page LMS, or with `autograder lti`.",
     kinds.LINK: "A link that was revoked never works again. Issue a new one, or revoke this one.",
     **dict.fromkeys((kinds.REPLY_SEEN, kinds.TURNED_BACK, kinds.VIEW), "It only says what happened."),
 }

@@ -31,7 +31,7 @@ ROUTES = [
     for router in routers()
     for route in router.routes
     for method in route.methods
-    if route.path != "/sign-in"
+    if route.path != "/sign-in" and not route.path.startswith("/lti/")
 ]
 
 
@@ -86,6 +86,9 @@ def test_the_walk_covers_every_route(course):
     paths = create_app(Site(course.path, 1, True)).openapi()["paths"]
     served = {(method.upper(), path) for path in paths for method in paths[path]}
     public = {("GET", "/sign-in"), ("POST", "/sign-in"), ("GET", "/static/app.css"), ("GET", "/static/app.js")}
+    # They read no session. tests/lti/ holds them to their own checks.
+    public |= {("GET", f"/lti/{name}") for name in ("keys", "register", "login", "enter")}
+    public |= {("POST", f"/lti/{name}") for name in ("login", "launch", "choose")}
     assert served == {(method, path.replace(":path", "")) for method, path in ROUTES} | public
 
 

@@ -98,6 +98,8 @@ class Tool:
 
     def set_up(self, url: str) -> None:
         """Note the site's address, and make the key if there is none."""
+        if not url:
+            raise UserError("Give the server's address with --url, such as https://grader.example.edu")
         origin = require_origin(url, "The server's address")
         if origin_of(url) != url.rstrip("/").lower().removesuffix(":443"):
             raise UserError("The server's address has no path: https://grader.example.edu")
@@ -124,10 +126,17 @@ class Tool:
         with self._changing() as settings:
             settings.platforms = [other for other in settings.platforms if other != platform]
 
-    def invite(self, site: str) -> str:
-        """Return a new address with which the LMS at `site` can register this tool, once."""
+    def sites(self) -> list[str]:
+        """Return the origins of the LMSs that are registered or invited."""
+        settings = self._read()
+        invited = (invitation.site for invitation in settings.invitations.values())
+        return sorted({*invited, *(site for platform in settings.platforms for site in platform.sites)})
+
+    def invite(self, url: str, site: str) -> str:
+        """Return a new address with which the LMS at `site` can register the server at `url`, once."""
         secret, expires = secrets.token_urlsafe(32), time.time() + INVITATION_DAYS * 86400
         invitation = _Invitation(require_origin(site, "The LMS's address"), expires)
+        self.set_up(url)
         with self._changing() as settings:
             settings.invitations = {name: i for name, i in settings.invitations.items() if i.expires > time.time()}
             settings.invitations[_hashed(secret)] = invitation

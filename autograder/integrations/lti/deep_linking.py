@@ -1,0 +1,44 @@
+"""The message with which an instructor's choice of assignments goes back to the platform."""
+
+from __future__ import annotations
+
+import secrets
+from typing import Any
+
+from autograder.integrations.lti.claims import CLAIM, at
+from autograder.integrations.lti.launch import Launch
+from autograder.integrations.lti.tool import Tool
+
+_DEEP_LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/"
+
+
+def takes_several(launch: Launch) -> bool:
+    return at(launch.deep_linking, "accept_multiple") in (True, "true")
+
+
+def link_item(tool: Tool, title: str, assignment: str = "", maximum: float = 0) -> dict[str, Any]:
+    """Return a link to an assignment or the whole course. With a maximum, the platform gives it a column of marks."""
+    # Our pages are shown in no frame.
+    item = {"type": "ltiResourceLink", "title": title, "url": f"{tool.url}/lti/launch"}
+    more: dict[str, Any] = {"window": {"targetName": "_blank"}}
+    if assignment:
+        more["custom"] = {"assignment": assignment}
+    if maximum:
+        # Moodle's form takes 10, but not 10.0.
+        points = int(maximum) if maximum == int(maximum) else maximum
+        more["lineItem"] = {"label": title, "scoreMaximum": points, "resourceId": assignment, "tag": assignment}
+    return item | more
+
+
+def response(tool: Tool, launch: Launch, items: list[dict[str, Any]]) -> str:
+    claims = {
+        "iss": launch.platform.client_id,
+        "aud": launch.platform.issuer,
+        "nonce": secrets.token_urlsafe(),
+        f"{CLAIM}deployment_id": launch.course.deployment,
+        f"{CLAIM}message_type": "LtiDeepLinkingResponse",
+        f"{CLAIM}version": "1.3.0",
+        f"{_DEEP_LINKING}content_items": items,
+    }
+    data = at(launch.deep_linking, "data")
+    return tool.sign(claims if data is None else claims | {f"{_DEEP_LINKING}data": data})
