@@ -55,7 +55,7 @@ class LtiRecords:
         self._db.execute("INSERT INTO lti_courses VALUES (NULL, '', 1, ?)", (_encode(course),))
 
     def disconnect(self) -> None:
-        for table in ("lti_courses", "lti_members", "lti_line_items"):
+        for table in ("lti_courses", "lti_members", "lti_line_items", "lti_progress"):
             self._db.execute(f"DELETE FROM {table}")
 
     def members(self) -> dict[str, Member]:

@@ -57,6 +57,8 @@ _HOLDS = {
     # Notices about a whole assignment or course.
     "checks_changed": "The checks of {assignment} have changed since it was graded, so its marks may change.",
     "unclaimed_work": "{assignment} has work that is nobody's yet: {labels}.",
+    "lms_differs": "The LMS does not have what it should for {marks:mark}.",
+    "lms_fails": "Its marks cannot be sent to the LMS.",
     "download_waits": "A download of {assignment} is not graded to its end yet, so its marks are not all there.",
     "lost_work": "The gradebook holds the work of {students:student} under `{old}`, which is no longer in the course.",
     "no_section": "{assignment} has no date for the section of {students}, so they have its latest. Look at the "

@@ -21,6 +21,7 @@ from autograder.workflows.answers import progress
 from autograder.workflows.courses import open_course
 from autograder.workflows.jobs import Jobs
 from autograder.workflows.lti import Lti
+from autograder.workflows.passback_loop import PassbackLoop
 from autograder.workflows.queue import Queue
 from autograder.workflows.screening import Screener
 
@@ -49,6 +50,7 @@ class Site:
         self.secret = secrets.token_bytes()
         self.jobs = Jobs(self.current, jobs, confined)
         self.lti, self.confined = Lti(self.current), confined
+        self.passback = PassbackLoop(self.current)
 
     def start(self) -> None:
         if sys.version_info < (3, 11, 8):
@@ -56,9 +58,11 @@ class Site:
         self.queue.start()
         self.jobs.start()
         self.lti.start()
+        self.passback.start()
         self._work_out_marks(self.current())
 
     def stop(self) -> None:
+        self.passback.stop()
         self.lti.stop()
         self.jobs.stop()
         self.queue.stop()

@@ -13,12 +13,13 @@ from autograder.kit.errors import UserError
 from autograder.languages.unusable import UNUSABLE_WORDS
 from autograder.marks.final import Finals
 from autograder.marks.term import Term
+from autograder.workflows import lms_marks
 from autograder.workflows.appeals import Thread, threads
 
 # The first nine are forms. The others are links, to where it is settled.
 Remedy = Literal[
     "upload", "override", "confirm", "match", "dismiss", "rename", "time", "choose", "reply",
-    "regrade", "marking", "rubric", "inbox", "assignment", "gradebook",
+    "regrade", "marking", "rubric", "inbox", "assignment", "gradebook", "sending",
 ]  # fmt: skip
 
 REMEDIES: dict[str, tuple[Remedy, ...]] = {
@@ -34,6 +35,7 @@ REMEDIES: dict[str, tuple[Remedy, ...]] = {
     "imported_penalty": ("override",),
     **dict.fromkeys(("override_lapsed", "override_too_high", "override_was_full", "override_orphaned"), ("confirm",)),
     "appeal": ("reply",),
+    **dict.fromkeys(("lms_differs", "lms_fails"), ("sending",)),
     "unmarked": ("marking",),
     "rubric_changed": ("rubric",),
     **dict.fromkeys(("nobody_graded", "still_open", "no_due_date"), ("assignment",)),
@@ -70,7 +72,7 @@ class Task:
     @property
     def is_shared(self) -> bool:
         """Whether it is settled once for all whom it holds up."""
-        return self.remedies[0] in ("rename", "regrade", "marking", "rubric", "gradebook")
+        return self.remedies[0] in ("rename", "regrade", "marking", "rubric", "gradebook", "sending")
 
     def title(self, term: Term) -> str:
         """Return the title of the question that it is about."""
@@ -86,6 +88,7 @@ def tasks(term: Term, queued: Container[int | None] = ()) -> list[Task]:
     """
     found = [Task(None, hold) for hold in (*term.notices([]), *_exam_notices(term))]
     found += [task for assignment in term.course.graded_assignments for task in _tasks_of(term, assignment, queued)]
+    found += [Task(assignment, hold) for assignment, hold in lms_marks.holds(term)]
     return sorted(found, key=lambda task: not task.is_shared)
 
 

@@ -92,7 +92,9 @@ def test_every_hold_has_a_form_or_a_link(term, monkeypatch):
         monkeypatch.setattr("autograder.web.inbox.tasks", lambda *_, shown=shown: [shown])
         offered = browser.open(INBOX).text.partition("<section")[2].partition("</div>\n<div>")[2]
         if address := re.search(r'<a [^>]*href="([^"]+)"', offered) if "<form" not in offered else None:
-            assert any(route.path_regex.match(address[1]) for router in routers() for route in router.routes), remedy
+            assert any(
+                route.path_regex.match(address[1].partition("?")[0]) for router in routers() for route in router.routes
+            ), remedy
         else:
             assert f'name="action" value="{remedy}"' in offered
 

@@ -77,3 +77,17 @@ CREATE TABLE due_dates (
     assignment TEXT PRIMARY KEY,
     due TEXT NOT NULL
 );
+
+-- How sending a mark to the LMS stands, for each of its columns and students, as JSON.
+CREATE TABLE lti_deliveries (
+    line_item TEXT NOT NULL,
+    user_id TEXT NOT NULL,
+    record BLOB NOT NULL,
+    PRIMARY KEY (line_item, user_id)
+) WITHOUT ROWID;
+
+-- The same for each assignment as a whole.
+CREATE TABLE lti_progress (
+    assignment TEXT PRIMARY KEY,
+    record BLOB NOT NULL
+);
