@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli.common import By, open_staff
+from autograder.cli.lti_marks import marks
 from autograder.cli.server import missing_extra
 from autograder.cli.terminal import say
 from autograder.kit.errors import UserError, count
@@ -15,7 +16,9 @@ from autograder.kit.errors import UserError, count
 if TYPE_CHECKING:
     from autograder.workflows.lti import Lti
 
-app = typer.Typer(help="Sign people in from an LMS, by LTI 1.3.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer(
+    help="Sign people in from an LMS and send it marks, by LTI 1.3.", no_args_is_help=True, rich_markup_mode=None
+)
 Url = Annotated[str, typer.Option(help="The server's address, as its users reach it. It is needed the first time.")]
 Usual = Annotated[str, typer.Option(help="Default: the product's usual one.")]
 
@@ -137,6 +140,9 @@ def match(
         else:
             members.match(user, student := staff.student(student), staff.who)
     say(f"The LMS's user {user} is {student or 'a new student'}.")
+
+
+app.command()(marks)
 
 
 def open_lti() -> Lti:

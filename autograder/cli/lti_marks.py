@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli.common import By, Ids, open_staff
+from autograder.cli.server import missing_extra
 from autograder.cli.terminal import say
 from autograder.kit.errors import UserError
 
@@ -27,7 +28,7 @@ Remove = Annotated[str, typer.Option(metavar=_WHO, help="Empty a grade that is n
 Leave = Annotated[str, typer.Option(metavar=_WHO, help="Leave a grade that is no longer published.")]
 
 
-def send_marks(
+def marks(
     ids: Ids = None,
     show: Annotated[bool, typer.Option("--show", help="Only show how it stands. Contact nobody.")] = False,
     ours: Ours = "",
@@ -43,7 +44,7 @@ def send_marks(
     given: dict[Choice, str] = {"ours": ours, "theirs": theirs, "retry": retry, "remove": remove, "leave": leave}
     choices = {choice: whom for choice, whom in given.items() if whom}
     if choices and (show or len(ids or ()) != 1):
-        raise UserError("A choice needs one assignment, and no --show: autograder send-marks ID --ours STUDENT")
+        raise UserError("A choice needs one assignment, and no --show: autograder lti marks ID --ours STUDENT")
     with open_staff(by, write=not show) as staff:
         if not LtiRecords(staff.gradebook.db).course():
             raise UserError("No course of an LMS is connected. See docs/lti.md, or use `autograder export`.")
@@ -73,11 +74,12 @@ def _choose(staff: StaffDecisions, assignment: Assignment, choice: Choice, whom:
 
 def _send(staff: StaffDecisions, assignments: list[Assignment]) -> None:
     try:
+        from autograder.workflows.lti import Lti
         from autograder.workflows.passback import Passback, hurry
-    except ModuleNotFoundError as error:
-        raise UserError(f"Sending needs {error.name}. Install autograder with its extra `web`.") from None
+    except ImportError as error:
+        raise missing_extra(error) from None
 
-    passback = Passback(lambda: staff.folder)
+    passback = Passback(lambda: staff.folder, Lti(lambda: staff.folder))
     hurry(staff.gradebook, assignments)
     for waits in range(_WAITS + 1):
         wait = passback.send(staff.gradebook, assignments) - time.time()

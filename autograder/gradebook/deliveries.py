@@ -50,6 +50,7 @@ class Delivery(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     retry_at: float = 0
     # The LMS's answer to the last try. Without one, a failure is a score that it accepted and does not show.
     problem: str = ""
+    status: int = 0
     # The teacher's entry that staff have chosen to replace.
     replaces: Found | None = None
     # What staff want done with the grade in the LMS, for as long as there is no mark to send.

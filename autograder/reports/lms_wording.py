@@ -28,7 +28,7 @@ CHOICE_WORDS = {
 }
 _WHY = {
     "graded": "",
-    "missing": "Nothing was handed in in time.",
+    "missing": "No work came in time.",
     "excused": "Excused. LTI cannot say so: it only empties a grade.",
     "not_due": "They can still hand in.",
     "no_work": "They have no mark.",
@@ -36,7 +36,13 @@ _WHY = {
     "unpublished": "The results are not published.",
     "practice": "It is practice.",
 }
-_NOT_TAKEN = "The LMS accepted the mark and does not show it. In Moodle, untick Overridden on that grade."
+# Moodle gives no reason with these.
+_LIKELY = {
+    400: "Is this a student who can be graded there?",
+    409: "Is the clock of either server wrong?",
+    500: "Is the grade locked there?",
+}
+_NOT_TAKEN = "The LMS accepted the mark and does not show it. In Moodle, untick Overridden on that grade first."
 
 
 def grade_words(grade: Grade | None) -> str:
@@ -52,11 +58,12 @@ def remarks(state: str, why: str, delivery: Delivery) -> list[str]:
         lines.append("Someone has emptied this grade or written only a comment, which Moodle does not show us.")
         lines.append("Sending ours erases such a comment.")
     elif state == "conflict" and found.comment:
-        lines.append(f"It has the comment “{found.comment[:500]}”, which is kept either way.")
+        lines.append(f"The LMS has the comment “{found.comment[:500]}”, which is kept either way.")
     elif state == "conflict":
         lines.append(f"Someone has {'emptied' if found.grade.score is None else 'entered'} this grade in the LMS.")
     elif state in ("refused", "waiting") and delivery.failures:
-        lines.append(delivery.problem or _NOT_TAKEN)
+        lines.append(f"{delivery.problem.rstrip('.')}." if delivery.problem else _NOT_TAKEN)
+        lines.append(_LIKELY.get(delivery.status, "") if delivery.problem else "")
     elif state in ("withdrawn", "outdated"):
         lines.append("The LMS still has the mark that was sent.")
     elif state == "no_account":

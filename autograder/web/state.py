@@ -50,7 +50,7 @@ class Site:
         self.secret = secrets.token_bytes()
         self.jobs = Jobs(self.current, jobs, confined)
         self.lti, self.confined = Lti(self.current), confined
-        self.passback = PassbackLoop(self.current)
+        self.passback = PassbackLoop(self.current, self.lti)
 
     def start(self) -> None:
         if sys.version_info < (3, 11, 8):

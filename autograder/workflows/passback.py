@@ -13,15 +13,14 @@ from msgspec.structs import replace
 from autograder.assignments.folder import CourseFolder
 from autograder.course.model import Assignment
 from autograder.gradebook.deliveries import Deliveries, Delivery, Progress
-from autograder.gradebook.lti import LmsCourse, LtiRecords
+from autograder.gradebook.lti import LtiRecords
 from autograder.gradebook.store import Gradebook
 from autograder.integrations.lti import outbox
-from autograder.integrations.lti.client import Client, ForeignAddress, NoToken, PlatformError
+from autograder.integrations.lti.client import ForeignAddress, NoToken, PlatformError
 from autograder.integrations.lti.scores import GradeService, LineItem, Result, is_same_place
-from autograder.integrations.lti.tool import Tool
-from autograder.kit.errors import UserError
 from autograder.marks.term import Term
 from autograder.workflows.lms_marks import Entry, entries, take_stock
+from autograder.workflows.lti import Lti
 
 # A column is read this often although no mark has changed, to notice what teachers have done there.
 REREAD_SECONDS = 6 * 3600
@@ -34,11 +33,10 @@ _CLEARED = {"problem": "", "needs_a_person": False, "failures": 0, "retry_at": 0
 
 
 class Passback:
-    """It keeps only access tokens between calls, so it can be stopped at any moment."""
+    """It keeps nothing in memory between calls, so it can be stopped at any moment."""
 
-    def __init__(self, current: Callable[[], CourseFolder], clock: Callable[[], float] = time.time) -> None:
-        self._current, self._clock = current, clock
-        self._client: Client | None = None
+    def __init__(self, current: Callable[[], CourseFolder], lti: Lti, clock: Callable[[], float] = time.time) -> None:
+        self._current, self._lti, self._clock = current, lti, clock
         self.is_stopping = False
 
     def send(self, gradebook: Gradebook, assignments: list[Assignment]) -> float:
@@ -51,7 +49,7 @@ class Passback:
             for assignment, found in [(a, take_stock(folder, term, a)) for a in assignments]:
                 if self._due_at(deliveries, assignment, found) <= self._clock() and not self.is_stopping:
                     try:
-                        service = service or GradeService(self._client_for(course), course)
+                        service = service or GradeService(self._lti.client(course), course)
                         self._bring_up_to_date(service, gradebook, assignment, found)
                         deliveries.note(assignment.id, read_at=self._clock(), **_CLEARED)
                         deliveries.note("", **_CLEARED)
@@ -67,18 +65,6 @@ class Passback:
         with (self._current().course.grades / "sending.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
-
-    def _client_for(self, course: LmsCourse) -> Client:
-        tool = Tool(self._current().course.root)
-        try:
-            platform = tool.platform(course.issuer, course.client_id)
-        except UserError as error:
-            raise ForeignAddress(str(error)) from None
-        if not platform:
-            raise ForeignAddress("The LMS of the connected course is no longer registered.")
-        if not self._client or self._client.platform != platform:
-            self._client = Client(tool, platform)
-        return self._client
 
     def _due_at(self, deliveries: Deliveries, assignment: Assignment, found: list[Entry]) -> float:
         progress = deliveries.progress()
@@ -123,6 +109,8 @@ class Passback:
             items = [item for item in free if item.label == label and item.resource_id not in ids][:1]
         if not items and (maximum := max((e.wanted.grade.maximum for e in found if e.wanted.grade), default=0)):
             items = [service.create(assignment.id, label, maximum)]
+        if not (course := records.course()) or course.identity != service.course.identity:
+            return []  # Staff have disconnected it meanwhile.
         for url in (url for url, item in known.items() if not item):
             records.forget_line_item(url)
         for item in items:
@@ -185,6 +173,7 @@ class Passback:
     def _after(self, error: PlatformError, before: Delivery, tried: Delivery) -> tuple[Delivery, bool]:
         """Return a delivery after its score has failed, and whether other students' may go on."""
         status, problem, now = error.status, str(error), self._clock()
+        tried = replace(tried, status=status)
         turned_down = replace(tried, ours=before.ours)
         if isinstance(error, NoToken | ForeignAddress) or _is_rate_limit(error):
             return turned_down, False

@@ -13,6 +13,7 @@ from autograder.gradebook.lti import LtiRecords
 from autograder.gradebook.store import open_gradebook
 from autograder.kit.errors import UserError
 from autograder.marks.term import Term
+from autograder.workflows.lti import Lti
 from autograder.workflows.passback import Passback
 
 _POLL_SECONDS = 1.0
@@ -21,8 +22,8 @@ _REST = 10
 
 
 class PassbackLoop:
-    def __init__(self, current: Callable[[], CourseFolder]) -> None:
-        self._current, self._passback = current, Passback(current)
+    def __init__(self, current: Callable[[], CourseFolder], lti: Lti) -> None:
+        self._current, self._passback = current, Passback(current, lti)
         self._woken = threading.Event()
         # What has changed since the last look: anything at all, and by assignment, whatever its marks come from.
         self._last: object = None

@@ -142,10 +142,3 @@ def connect(lms, tool, staff, users):
     records, about = LtiRecords(staff.gradebook.db), (lms.issuer, lms.client_id, lms.deployment, lms.context)
     records.connect(LmsCourse(*about, lms.title, lms.product, line_items_url=lms.line_items_url))
     records.put_members(Member(user, "student", key=staff.term.key_of(student)) for student, user in users.items())
-
-
-def wait_for(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)

@@ -11,16 +11,19 @@ import pytest
 from autograder.gradebook.deliveries import Deliveries
 from autograder.gradebook.lti import LtiRecords
 from autograder.integrations.lti import client
-from autograder.workflows import inbox, lms_marks, ownership
+from autograder.workflows import grading, inbox, lms_marks, ownership
+from autograder.workflows.courses import open_course
+from autograder.workflows.lti import Lti
 from autograder.workflows.passback import REREAD_SECONDS, Passback, hurry
 
 from ..conftest import Folder
 from ..serving import Server
 from ..simulated_term import HALF, ON_TIME, PDF, RIGHT, RememberingWorkers, SimulatedTerm
+from ..waiting import until
 from ..web.browsing import DESKTOP, follow, look_over, send
 from ..web.test_deciding import Browser
-from .grade_service import CANVAS, Cell, Grades, connect, wait_for
-from .lms import Lms, Reply
+from .grade_service import CANVAS, Cell, Grades, connect
+from .lms import Lms, Reply, User
 
 SCORES, RESULTS = "/lineitems/1/lineitem/scores", "/lineitems/1/lineitem/results"
 PAGE = "/staff/lms/marks?assignment=interest"
@@ -36,7 +39,9 @@ class School:
         self.restart()
 
     def restart(self):
-        self.passback = Passback(lambda: self._folder, lambda: time.time() + self.later)
+        self.passback = Passback(
+            lambda: self._folder, Lti(lambda: open_course(self.term.path)), lambda: time.time() + self.later
+        )
 
     def send(self, after=0):
         """Return the seconds until the next try."""
@@ -135,8 +140,8 @@ def test_a_zero_goes_only_while_the_deadline_is_over_and_nothing_holds_it(school
     school.term.do(lambda staff, a: ownership.dismiss(staff, a.id, "somebody", "a visitor"))
     school.send()
     assert school.grades.points() == ALL
-    until = f"{datetime.now(UTC) + timedelta(days=3):%Y-%m-%d %H:%M}"
-    school.term.do(lambda staff, a: staff.extend(a, "s3", until, "ill"))
+    due = f"{datetime.now(UTC) + timedelta(days=3):%Y-%m-%d %H:%M}"
+    school.term.do(lambda staff, a: staff.extend(a, "s3", due, "ill"))
     school.send()
     assert (school.grades.points(), school.states()["s3"]) == ({"1": 100, "2": 50}, "removed")
 
@@ -406,17 +411,31 @@ def test_the_page_shows_the_lms_text_as_text_and_stores_only_what_staff_saw(scho
     assert grades.points() == {"2": 50, "3": 61}
 
 
+def test_a_resit_has_a_column_of_its_own_and_no_zero_for_those_who_sit_it_out(school):
+    settings = school.term.path / "course.yml"
+    resit = "{id: again, title: Again, resit_of: interest, due: 2020-04-02 23:59, show_results: at_once}"
+    settings.write_text(settings.read_text().replace("}]", f"}}, {resit}]"))
+    with school.term.staff() as (staff, _):
+        uploads, again = school.term.batch({"s3": RIGHT}), staff.folder.course.assignment("again")
+        grading.grade_uploads(staff.folder, staff.gradebook, again, uploads, school.term.options, "a TA")
+    school.send()
+    columns = {
+        c.item["resourceId"]: {u: cell.points for u, cell in c.cells.items()} for c in school.grades.columns.values()
+    }
+    assert columns == {"interest": ALL, "again": {"3": school.term.marks()["s1"].max_score}}
+
+
 @pytest.mark.slow
 def test_the_command_sends_shows_and_chooses(school):
     folder = Folder(school.term.path)
     school.grades.column.is_activity = False
     school.grades.teacher_enters("3", 60)
-    folder.run("send-marks", "--show")
+    folder.run("lti", "marks", "--show")
     assert school.lms.requests == []
     school.lms.upsets[SCORES] = [Reply(429, headers={"Retry-After": "1"})]
-    assert "s3" in folder.run("send-marks", succeeds=False).stdout
+    assert "s3" in folder.run("lti", "marks", succeeds=False).stdout
     assert school.grades.points() == ALL | {"3": 60}
-    folder.run("send-marks", "interest", "--ours", "Cy Vale")
+    folder.run("lti", "marks", "interest", "--ours", "Cy Vale")
     assert school.grades.points() == ALL
 
 
@@ -424,12 +443,13 @@ def test_the_command_sends_shows_and_chooses(school):
 def test_a_server_sends_by_itself_and_staff_settle_the_rest_in_a_browser(school, browser):
     grades, folder = school.grades, Folder(school.term.path)
     grades.column.is_activity, grades.ungradable = False, {"1"}
+    school.lms.users = [User(user) for user in "123"]
     with Server(folder) as server, browser.new_context(viewport=DESKTOP) as context:
-        wait_for(lambda: grades.points() == {"2": 50, "3": 0})
+        until(lambda: grades.points() == {"2": 50, "3": 0})
         grades.teacher_enters("3", 60, "Handed in on paper")
         grades.teacher_enters("2", 55)
         folder.run("override", "interest", "s2", "1", "--reason", "appeal")
-        wait_for(lambda: school.states() == {"s1": "refused", "s2": "conflict", "s3": "conflict"})
+        until(lambda: school.states() == {"s1": "refused", "s2": "conflict", "s3": "conflict"})
         page = context.new_page()
         page.on("dialog", lambda dialog: dialog.accept())
         page.goto(re.search(r"http://\S+#[\w-]+", folder.run("links", "--url", server.url, "--staff", "T").stdout)[0])
@@ -439,9 +459,9 @@ def test_a_server_sends_by_itself_and_staff_settle_the_rest_in_a_browser(school,
         look_over(page)
         grades.ungradable = set()
         send(page, "Try again for Ada Quill")
-        wait_for(lambda: school.states()["s1"] == "sent")
-        send(page, "Send ours for all 2 marks that are “changed in the LMS”")
-        wait_for(lambda: school.states() == SENT)
+        until(lambda: school.states()["s1"] == "sent")
+        send(page, "Send ours for all 2")
+        until(lambda: school.states() == SENT)
         follow(page, "All assignments")
         look_over(page)
     assert grades.points() == ALL | {"2": pytest.approx(100 / school.term.marks()["s2"].max_score)}

@@ -43,12 +43,12 @@ class GradeService:
     """One course's gradebook in the LMS. It lists the line items once, so make a new one for each visit."""
 
     def __init__(self, client: Client, course: LmsCourse) -> None:
-        self._client, self._course = client, course
+        self._client, self.course = client, course
 
     @cached_property
     def line_items(self) -> list[LineItem]:
         """Those of this tool. The LMS shows no others."""
-        if not (url := self._course.line_items_url):
+        if not (url := self.course.line_items_url):
             return []
         pages = self._client.pages(url, self._line_item_scope, _TYPE.format("v2.lineitemcontainer"))
         return [item for page in pages for item in page.read(list[LineItem])]
@@ -66,10 +66,10 @@ class GradeService:
         return msgspec.structs.replace(item, id=url)
 
     def create(self, resource_id: str, label: str, maximum: float) -> LineItem:
-        if not self._course.line_items_url or self._line_item_scope != f"{_SCOPE}lineitem":
+        if not self.course.line_items_url or self._line_item_scope != f"{_SCOPE}lineitem":
             raise PlatformError("The LMS has no column for this assignment, and does not let this tool make one.", 403)
         kind, item = _TYPE.format("v2.lineitem"), {"resourceId": resource_id, "label": label, "scoreMaximum": maximum}
-        url, scope = self._course.line_items_url, self._line_item_scope
+        url, scope = self.course.line_items_url, self._line_item_scope
         try:
             return self._client.request("POST", url, scope, accept=kind, content_type=kind, json=item).read(LineItem)
         finally:
@@ -78,7 +78,7 @@ class GradeService:
     def results(self, item: LineItem) -> dict[str, Result]:
         """Return what the column holds, by LTI user id."""
         url = _under(item.id, "results")
-        if self._course.product == "canvas":  # It gives ten to a page otherwise.
+        if self.course.product == "canvas":  # It gives ten to a page otherwise.
             url += f"{'&' if '?' in url else '?'}limit=100"
         pages = self._client.pages(url, f"{_SCOPE}result.readonly", _TYPE.format("v2.resultcontainer"))
         return {str(row.user_id): self._result(row, item) for page in pages for row in page.read(list[_Result])}
@@ -96,7 +96,7 @@ class GradeService:
             score["comment"] = delivery.comment
         if submitted_at:
             score["submission"] = {"submittedAt": _written(min(submitted_at, datetime.now(UTC)))}
-        if self._course.product == "canvas":
+        if self.course.product == "canvas":
             score[_CANVAS] = {
                 "new_submission": submitted_at not in (None, delivery.submitted_at),
                 # This keeps any grade that is there, ours too, so it suits only a column that seemed empty.
@@ -107,11 +107,11 @@ class GradeService:
 
     @property
     def _line_item_scope(self) -> str:
-        full, granted = f"{_SCOPE}lineitem", self._course.scopes
+        full, granted = f"{_SCOPE}lineitem", self.course.scopes
         return f"{full}.readonly" if f"{full}.readonly" in granted and full not in granted else full
 
     def _result(self, row: _Result, item: LineItem) -> Result:
-        is_moodle = self._course.product == "moodle"
+        is_moodle = self.course.product == "moodle"
         if row.result_score is None:
             grade = UNSHOWN if is_moodle else BLANK
         else:  # Moodle's score is out of the column's maximum, though it names the one from when it was given.
