@@ -39,7 +39,7 @@ _WHY = {
 # Moodle gives no reason with these.
 _LIKELY = {
     400: "Is this a student who can be graded there?",
-    409: "Is the clock of either server wrong?",
+    409: "The grade has just changed there, or the clock of either server is wrong.",
     500: "Is the grade locked there?",
 }
 _NOT_TAKEN = "The LMS accepted the mark and does not show it. In Moodle, untick Overridden on that grade first."

@@ -119,7 +119,7 @@ class Passback:
 
     def _round(self, service: GradeService, gradebook: Gradebook, assignment: Assignment, item: LineItem) -> bool:
         """Read a column, and send to it for as long as that reading is fresh. Return whether anything was sent."""
-        started, results, now = time.monotonic(), service.results(item), self._clock()
+        started, now, results = time.monotonic(), self._clock(), service.results(item)
         changes, listed, folder = {}, {}, self._current()
         for entry in entries(folder, Term(folder, gradebook), assignment):
             mark = outbox.target(entry.wanted, entry.delivery)
@@ -137,7 +137,7 @@ class Passback:
         # Reading takes at most a fifth of the time, however large the class is.
         until = time.monotonic() + max(_ROUND_SECONDS, 4 * (time.monotonic() - started))
         for start in range(0, len(due), _BATCH):
-            self._send_batch(service, Deliveries(gradebook.db), item, due[start : start + _BATCH], results)
+            self._send_batch(service, Deliveries(gradebook.db), item, due[start : start + _BATCH], results, now)
             if time.monotonic() > until or self.is_stopping:
                 take_stock(folder, Term(folder, gradebook), assignment)
                 break
@@ -150,9 +150,10 @@ class Passback:
         item: LineItem,
         batch: list[Entry],
         results: dict[str, Result],
+        read_at: float,
     ) -> None:
         changed_at = {entry.user: results.get(entry.user, Result()).changed_at for entry in batch}
-        going = {e.user: outbox.about_to_send(e.delivery, self._clock(), changed_at[e.user]) for e in batch}
+        going = {e.user: outbox.about_to_send(e.delivery, read_at, changed_at[e.user]) for e in batch}
         stored = deliveries.change(item.id, {entry.user: (entry.delivery, going[entry.user]) for entry in batch})
         # Each is as it was before, until it has gone out.
         outcomes = {entry.user: entry.delivery for entry in batch if entry.user in stored}
@@ -164,13 +165,15 @@ class Passback:
                     service.send(item, user, delivery, entry.wanted.submitted_at)
                     outcomes[user] = replace(delivery, is_accepted=True, submitted_at=entry.wanted.submitted_at)
                 except PlatformError as error:
-                    outcomes[user], may_go_on = self._after(error, entry.delivery, delivery)
+                    outcomes[user], may_go_on = self._after(service, error, entry.delivery, delivery)
                     if not may_go_on:
                         raise
         finally:
             deliveries.change(item.id, {user: (going[user], outcome) for user, outcome in outcomes.items()})
 
-    def _after(self, error: PlatformError, before: Delivery, tried: Delivery) -> tuple[Delivery, bool]:
+    def _after(
+        self, service: GradeService, error: PlatformError, before: Delivery, tried: Delivery
+    ) -> tuple[Delivery, bool]:
         """Return a delivery after its score has failed, and whether other students' may go on."""
         status, problem, now = error.status, str(error), self._clock()
         tried = replace(tried, status=status)
@@ -181,8 +184,8 @@ class Passback:
             return outbox.failed(tried, problem, now, math.inf), False
         if status >= 500:  # Moodle answers 500 for a locked grade.
             return outbox.failed(tried, problem, now, outbox.MOST_FAILURES), True
-        # 409 is Moodle's answer to a timestamp that its own clock has passed. Canvas limits the rate with 403.
-        tries = outbox.MOST_FAILURES if status in (401, 403, 409) else 1
+        # Canvas limits the rate with 403.
+        tries = outbox.MOST_FAILURES if status in (401, 403, service.too_early_status) else 1
         return outbox.failed(turned_down, problem, now, tries), status not in (401, 403)
 
 

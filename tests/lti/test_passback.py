@@ -211,6 +211,14 @@ def test_a_teachers_change_is_noticed_without_one_of_ours(school):
     assert school.states() == SENT | {"s2": "conflict"}
 
 
+def test_a_grade_that_is_entered_between_reading_and_sending_is_kept(school):
+    grades = school.grades
+    grades.column.is_activity, grades.ahead = False, 2
+    school.lms.upsets[SCORES] = [lambda request: grades.teacher_enters("2", 55) or grades.answer(request)]
+    school.send()
+    assert (grades.points(), school.states()) == (ALL | {"2": 55}, SENT | {"s2": "conflict"})
+
+
 def test_a_teachers_comment_is_never_erased(school):
     grades = school.grades
     grades.column.is_activity = False

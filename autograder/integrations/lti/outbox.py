@@ -94,16 +94,17 @@ def reconciled(delivery: Delivery, mark: Grade, maximum: float, found: Found, no
     return replace(_afresh(new), state="conflict", replaces=None, chosen_by="")
 
 
-def about_to_send(delivery: Delivery, now: float, changed_at: float) -> Delivery:
+def about_to_send(delivery: Delivery, read_at: float, changed_at: float) -> Delivery:
     """Return what to store before a score goes out, so that it is known for ours whatever becomes of the answer.
 
+    The score is dated to when the column was read, so Moodle refuses it if a teacher has changed the grade since.
     `changed_at` is when the LMS says that its grade last changed, by its own clock.
     """
     found = delivery.found
     return replace(
         delivery,
         ours=(*(grade for grade in delivery.ours if grade not in _forms(delivery.scaled)), *_forms(delivery.scaled)),
-        timestamp=max(int(now), delivery.timestamp + 1, int(changed_at) + 1),
+        timestamp=int(max(read_at, delivery.timestamp, changed_at)) + 1,
         comment=delivery.comment if found.grade == UNSHOWN else found.comment,
     )
 

@@ -44,6 +44,8 @@ class GradeService:
 
     def __init__(self, client: Client, course: LmsCourse) -> None:
         self._client, self.course = client, course
+        # Its answer to a score that is dated before the grade's last change.
+        self.too_early_status = 400 if course.product == "canvas" else 409
 
     @cached_property
     def line_items(self) -> list[LineItem]:
