@@ -22,7 +22,7 @@ from autograder.kit.programs.program import Program
 from autograder.kit.programs.watch import Stopped
 from autograder.kit.protocol.messages import Call, Returned
 from autograder.kit.results import CheckResult
-from autograder.kit.slips.trials import Trials
+from autograder.kit.slips.trials import Experience, Trials
 from autograder.kit.work import Work
 
 # For the trials of one piece of work. Their number is the usual bound, so that a busy machine gives the same hints.
@@ -56,7 +56,7 @@ class Hints:
         self.known = [mistake for mistake in runner.suite.mistakes if mistake.hint_in(self._language)]
         self._mistaken = functools.cache(lambda index: self.known[index].work())
         self._mistakes = self.run_mistakes([])
-        self._mended: dict[str, str] = {}
+        self._experience = Experience()
         self._calls_of = functools.cache(self._reference_calls)
         self._further = functools.cache(lambda index, check: self._answers_to(self._mistaken(index), check))
 
@@ -86,7 +86,7 @@ class Hints:
         seen = {check: Seen(o.result, o.answers, o.asked, o.stand_ins) for check, o in outcomes.items()}
         bench, solution = _Bench(runner), runner.solution
         propose = functools.partial(solution.runtime.slips, reference=solution.work)
-        trials, is_mended_by = Trials(bench, _SECONDS, self._mended), functools.partial(_is_mended_by, runner, work)
+        trials, is_mended_by = Trials(bench, _SECONDS, self._experience), functools.partial(_is_mended_by, runner, work)
         results = Hinter(work, seen, bench, trials, propose, is_mended_by, self._parts_from).results(self._mistakes)
         return {check: replace(result, answer_hash=hash_of(seen[check].answers)) for check, result in results.items()}
 

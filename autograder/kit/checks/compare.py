@@ -12,6 +12,7 @@ from autograder.kit.causes import Cause
 from autograder.kit.checks.diagnose import diagnose_shape, diagnose_values
 from autograder.kit.checks.rows import Column, unpaired
 from autograder.kit.checks.tables import compare_tables, compare_values
+from autograder.kit.objects.handles import Running
 from autograder.kit.values.base import TYPES, Difference, as_numbers, differs_at, show, unequal
 from autograder.kit.values.encoding import MAX_ITEMS
 from autograder.kit.values.frames import cells_of
@@ -167,6 +168,8 @@ class Comparison:
         close = self.close(actual, expected)
         if close.all():
             return None
+        if Running.run and Running.run.program.is_trial:  # Nobody reads why.
+            return Difference(Cause("wrong_values"))
         index = np.unravel_index(np.argmin(close), close.shape)
         place += f"[{', '.join(map(str, index))}]" if index else ""
         return unequal(Cause(diagnose_values(actual, expected)), actual[index], expected[index], place)

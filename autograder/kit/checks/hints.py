@@ -9,7 +9,7 @@ from typing import Any, Callable, NamedTuple
 
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.second_input import second_answer
-from autograder.kit.checks.summaries import same_summary
+from autograder.kit.checks.summaries import hash_of, same_summary
 from autograder.kit.results import CheckResult
 from autograder.kit.slips.slip import Slip, Symptom
 from autograder.kit.slips.trials import Bench, Trials
@@ -128,7 +128,9 @@ class Hinter:
         slips = self.propose(work, symptom)
         if work.stand_ins and result.cause != first.result.cause:  # The error may be the reference's, so prove it.
             slips = (slip for slip in slips if slip.edit)
-        return self.trials.find(work, slips, checks, passed)
+        answers = [self.seen[check].answers for check in checks]
+        is_telling = not error and all(own and _has_values(own) for own in answers)
+        return self.trials.find(work, slips, checks, passed, hash_of(answers) if is_telling else "")
 
     def _work_for(self, checks: list[Check]) -> Work:
         names = {name for check in checks for name in self.seen[check].stand_ins}

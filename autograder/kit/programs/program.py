@@ -134,7 +134,7 @@ class Program:
                 self._received += len(reply.encoded)
                 if not self._budget.has_room_for(len(reply.encoded)):
                     reply = messages.Unsendable(reply.where, reply.states, "too_large")
-            if self._own_limit:
+            if self._own_limit and not self.is_trial:
                 connection.watch.look()
             check_reply(reply, self.config.forbid, generators, self.link)
         except BaseException as error:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import struct
 from dataclasses import dataclass, field
 from typing import Any
@@ -29,9 +30,9 @@ class Vector:
 
     def attribute(self, name: str) -> list[Any]:
         """Return the values of an attribute, or an empty list."""
-        found = self.attributes.get(name)
-        values = () if found is None else found.values
-        return values.tolist() if isinstance(values, np.ndarray) else list(values)
+        if (found := self.attributes.get(name)) is None:
+            return []
+        return found.values.tolist() if isinstance(found.values, np.ndarray) else list(found.values)
 
 
 def text(*values: str | None) -> Vector:
@@ -76,6 +77,7 @@ def _write(value: Vector | None, parts: list[bytes]) -> None:
         parts.append(_INT.pack(_NULL))
 
 
+@functools.lru_cache(maxsize=256)
 def _string(value: str | None) -> bytes:
     if value is None:
         return struct.pack("<ii", _STRING, -1)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import time
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from autograder.kit.checks.check import Check
@@ -19,6 +21,8 @@ from autograder.kit.work import Work
 # For one function: the edits that are tried, those that get a process of their own, and those that may end one.
 _MOST_EDITS, _MOST_CONFIRMED, _MOST_STOPS = 250, 5, 6
 _MOST_REMEMBERED = 2000
+# Once no edit has mended this many works that give the same wrong answers, later ones get only the likeliest edits.
+_ENOUGH_TO_GIVE_UP, _FEW_EDITS = 2, 12
 
 
 class Bench(Protocol):
@@ -29,26 +33,49 @@ class Bench(Protocol):
     def run(self, program: Program, check: Check) -> tuple[CheckResult, CheckRun]: ...
 
 
+@dataclass
+class Experience:
+    """What the trials for a class have shown so far."""
+
+    # The texts of definitions, each with the edited text that has passed.
+    mended: dict[str, str] = field(default_factory=dict)
+    # By the hash of some wrong answers: the hints of the edits that have mended such work, and how often none has.
+    hints: dict[str, set[str]] = field(default_factory=dict)
+    misses: Counter[str] = field(default_factory=Counter)
+
+
 class Trials:
-    """Serves one piece of work. No trial starts once `seconds` have been spent on them.
+    """Serves one piece of work. No trial starts once `seconds` have been spent on them."""
 
-    `mended` lasts for the class. It has the texts of definitions, each with the edited text that has passed.
-    """
+    def __init__(self, bench: Bench, seconds: float, experience: Experience) -> None:
+        self._bench, self._seconds, self._experience, self._mended = bench, seconds, experience, experience.mended
 
-    def __init__(self, bench: Bench, seconds: float, mended: dict[str, str]) -> None:
-        self._bench, self._seconds, self._mended = bench, seconds, mended
+    def find(
+        self, work: Work, slips: Iterable[Slip], failed: list[Check], passed: list[Check], answers: str = ""
+    ) -> Slip | None:
+        """Return the first slip that is certain, or whose edit passes all these checks in a new process.
 
-    def find(self, work: Work, slips: Iterable[Slip], failed: list[Check], passed: list[Check]) -> Slip | None:
-        """Return the first slip that is certain, or whose edit passes all these checks in a new process."""
-        start = time.monotonic()
-        slip = self._search(work, slips, failed, passed, start + self._seconds)
+        `answers` is the hash of the work's wrong answers, if they are values. Many slips give the same error.
+        """
+        start, known = time.monotonic(), self._experience
+        hints, most = known.hints.get(answers), _MOST_EDITS
+        if hints:
+            slips = sorted(slips, key=lambda slip: bool(slip.edit) and slip.hint not in hints)
+        elif known.misses[answers] >= _ENOUGH_TO_GIVE_UP:
+            most = _FEW_EDITS
+        slip = self._search(work, slips, failed, passed, start + self._seconds, most)
         self._seconds -= time.monotonic() - start
-        if slip and slip.edit and len(self._mended) < _MOST_REMEMBERED:
-            self._mended[slip.edit.old] = slip.edit.new
+        if len(known.mended) + len(known.misses) < _MOST_REMEMBERED:
+            if slip and slip.edit:
+                known.mended[slip.edit.old] = slip.edit.new
+            if answers and slip:
+                known.hints.setdefault(answers, set()).add(slip.hint)
+            elif answers and self._seconds > 0:
+                known.misses[answers] += 1
         return slip
 
     def _search(
-        self, work: Work, slips: Iterable[Slip], failed: list[Check], passed: list[Check], deadline: float
+        self, work: Work, slips: Iterable[Slip], failed: list[Check], passed: list[Check], deadline: float, most: int
     ) -> Slip | None:
         screens, checks = failed[:1], [*failed, *passed]
         last: Edit | None = None
@@ -58,7 +85,7 @@ class Trials:
             for slip in slips:
                 if not (edit := slip.edit):
                     return slip
-                is_spent = tried >= _MOST_EDITS or confirmed >= _MOST_CONFIRMED or stops >= _MOST_STOPS
+                is_spent = tried >= most or confirmed >= _MOST_CONFIRMED or stops >= _MOST_STOPS
                 is_idle = self._mended.get(edit.old, edit.new) != edit.new or (edit.is_guess and len(checks) < 2)
                 if is_spent or is_idle or time.monotonic() > deadline:
                     continue

@@ -28,7 +28,7 @@ from autograder.kit.programs.spawner import Spawner
 from autograder.kit.results import CheckResult
 from autograder.kit.rules import Rules
 from autograder.kit.slips.proposals import propose
-from autograder.kit.slips.trials import Trials
+from autograder.kit.slips.trials import Experience, Trials
 from autograder.kit.student.blame import Blame
 from autograder.kit.student.folder import read_settings, read_work, remarks_on_files
 from autograder.kit.student.portability import only_here
@@ -170,7 +170,7 @@ class Laptop(CheckPlugin):
             )
             for known in self._settings["mistakes"]
         ]
-        hinter = Hinter(self._work, self._seen, self, Trials(self, _TRIAL_SECONDS, {}), propose)
+        hinter = Hinter(self._work, self._seen, self, Trials(self, _TRIAL_SECONDS, Experience()), propose)
         for check, result in hinter.results(mistakes).items():
             self._seen[check] = self._seen[check]._replace(result=result)
 

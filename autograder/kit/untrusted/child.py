@@ -65,7 +65,11 @@ def preload(libraries: list[str]) -> None:
 def warm_up() -> None:
     """Run our own code on nothing, so that no fork pays for compiling its patterns and specialising its bytecode."""
     child = Child(io.BytesIO(), io.BytesIO())
-    child.loader = Loader(messages.Start("/", "_warm_up.py", ("_warm_up.py",), 0, (), ()), child.send)
+    start = messages.decode(
+        messages.encode(messages.Start("/", "_warm_up.py", ("_warm_up.py",), 0, (), ())), (messages.Start,)
+    )
+    child.loader = pkgutil.resolve_name(start.loader)(start, child.send)
+    processes.quieten()
     values: list[object] = [np.zeros((2, 2)), 1.0, "a"]
     if "torch" in sys.modules:
         values.append(sys.modules["torch"].from_numpy(values[0]))

@@ -29,9 +29,7 @@ def prepare(*channels: IO[bytes], confined: bool = False) -> None:
     vars(os).update(cpu_count=lambda: _CORES)
     if hasattr(os, "process_cpu_count"):
         vars(os).update(process_cpu_count=os.cpu_count)
-    # joblib is told to run its jobs in turn, which gives the same results for less CPU time.
-    warnings.filterwarnings("ignore", "joblib backend .* is not available")
-    warnings.filterwarnings("ignore", "This DataLoader will create")  # It may see only the core that it runs on.
+    quieten()
     if sys.platform == "win32":
         return
     _always_fork()
@@ -42,6 +40,13 @@ def prepare(*channels: IO[bytes], confined: bool = False) -> None:
         stand_ins.install()
     elif sys.platform != "linux" and os.getpgrp() == os.getpid():
         threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
+
+
+def quieten() -> None:
+    """Silence the warnings that come of how we run the work."""
+    # joblib is told to run its jobs in turn, which gives the same results for less CPU time.
+    warnings.filterwarnings("ignore", "joblib backend .* is not available")
+    warnings.filterwarnings("ignore", "This DataLoader will create")  # It may see only the core that it runs on.
 
 
 def _always_fork() -> None:

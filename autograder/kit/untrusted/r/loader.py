@@ -30,7 +30,7 @@ __all__ = ["RLoader", "redefine", "start"]
 
 # The keyword of a call from one R program to another, whose values need no translating. See `RLoader._exported`.
 _NATIVE = "__r__"
-_UNKNOWN = Signature()
+_UNKNOWN, _TRUE = Signature(), Vector("logical", [1])
 _PROBLEMS = {"syntax": "SyntaxError", "error": "Error", "work_input": "EOFError", "work_exit": "SystemExit"}
 
 
@@ -91,7 +91,7 @@ class RLoader(Loader):
         self._lent: list[Callable[[Vector], Vector | None]] = []
         self._errors: list[BaseException] = []
         self._borrowed = ModuleType("reference")
-        self._source = ""
+        self._source, self._has_lent = "", False
 
     def signature(self, name: str) -> Signature:
         return Signature(**self._signatures[name]) if name in self._signatures else _UNKNOWN
@@ -130,27 +130,26 @@ class RLoader(Loader):
 
     def ask(self, operation: str, **fields: Vector | None) -> Any:
         """Return the value of one of the operations in serve.R, or raise its error."""
-        seed, self._seed = self._seed, None
-        answer = self._session.ask(named_list(operation=text(operation), seed=seed, **fields))
-        reply = dict(zip(answer.attribute("names"), answer.values))
-        if "denial" in reply:
-            DENIALS.report(Denied(*reply["denial"].values, None))  # type: ignore[call-arg]
-        if "error" not in reply:
-            return reply["value"]
-        if reply["cause"]:
-            error = self._errors[from_r(reply["cause"])]
-        else:
-            error = getattr(builtins, reply["error"].values[0])(reply["message"].values[0])
-        vars(error)["where"] = _location(reply["place"])
+        if self._seed:
+            fields["seed"], self._seed = self._seed, None
+        value, *trouble = self._session.ask(named_list(operation=text(operation), **fields)).values
+        if len(trouble) > 1:
+            DENIALS.report(Denied(*trouble[1].values, None))  # type: ignore[call-arg]
+        if not (trouble and trouble[0]):
+            return value
+        kind, message, place, cause = trouble[0].values
+        error = self._errors[from_r(cause)] if cause else getattr(builtins, kind.values[0])(message.values[0])
+        vars(error)["where"] = _location(place)
         raise error
 
     def call(self, function: RObject, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         run = functools.partial(self.ask, "call", number=function._value, name=text(function._name))
         if _NATIVE in kwargs:
-            return self._exported(run(arguments=self._imported(*kwargs[_NATIVE])))
+            return self._exported(run(arguments=self._imported(*kwargs[_NATIVE]), has_objects=_TRUE))
         signature = self.signature(function._name)
         arguments = arguments_to_r(signature, args, kwargs, functools.partial(self.lend, signature))
-        return answer_from_r(signature, run(arguments=arguments), self.borrow)
+        answer = run(arguments=arguments, has_objects=_TRUE) if self._has_lent else run(arguments=arguments)
+        return answer_from_r(signature, answer, self.borrow)
 
     def borrow(self, value: Vector) -> RObject:
         return RObject(self, value)
@@ -172,6 +171,7 @@ class RLoader(Loader):
             answer = _for_each(function, args, kwargs, vectors) if vectors else function(*args, **kwargs)
             return to_r(answer, {}, functools.partial(self.lend, signature))
 
+        self._has_lent = True
         if isinstance(function, RObject):
             return function._value
         if not callable(function):

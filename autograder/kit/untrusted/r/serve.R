@@ -3,43 +3,52 @@
 
 KEPT_ATTRIBUTES <- c("names", "dim", "dimnames", "class", "levels", "row.names", "tzone", "tsp", "units")
 # Compiling costs more than it saves, until the work has run for this many seconds.
-COMPILE_AFTER <- 0.1
+COMPILE_AFTER <- 0.25
 
 kept <- list()
 files <- character()
 scratch <- ""
 is_compiling <- FALSE
+# Where the last error arose.
+place <- NULL
 # The denial that the running code has met, those that have left names without a value, and the missing packages.
 met <- NULL
 tainted <- list()
 lacking <- NULL
 
+# The reply is a list of the value, and then the error and the denial if there are any.
 serve <- function(content) {
   request <- unserialize(content)
-  if (!is.null(request$seed)) set.seed(request$seed, "Mersenne-Twister", "Inversion", "Rejection")
+  if (!is.null(request$seed)) begin_check(request$seed)
+  met <<- NULL
+  place <<- NULL
+  reply <- tryCatch(
+    withCallingHandlers(list(packed(operations[[request[[1]]]](request))), condition = watch),
+    error = failure
+  )
+  if (is.null(met) && length(tainted)) met <<- denial_behind(request$name)
+  if (!is.null(met)) reply[[3]] <- met
+  serialize(reply, NULL, xdr = FALSE, version = 2L)
+}
+
+begin_check <- function(seed) {
+  set.seed(seed)
   if (!is_compiling && length(files) && sum(proc.time()[1:2]) > COMPILE_AFTER) {
     is_compiling <<- TRUE
     compiler::enableJIT(3)
   }
-  place <- NULL
-  met <<- NULL
-  reply <- tryCatch(
-    withCallingHandlers(
-      list(value = packed(operations[[request$operation]](request))),
-      error = function(e) {
-        place <<- place_in(sys.calls(), files)
-        notice(e)
-      },
-      warning = notice,
-      interrupt = function(e) tell("stopped", place_in(sys.calls(), files))
-    ),
-    error = function(e) {
-      if (inherits(e, "work_syntax") && !is.na(e$line)) place <- list(file = files[1], line = e$line)
-      list(error = kind_of(e), message = paste(conditionMessage(e), collapse = "\n"), place = place, cause = e$cause)
-    }
-  )
-  reply$denial <- if (is.null(met)) denial_behind(request$name) else met
-  serialize(reply, NULL, xdr = FALSE, version = 2L)
+}
+
+# Sees each condition while the calls that raised it are still there.
+watch <- function(condition) {
+  if (inherits(condition, "interrupt")) tell("stopped", place_in(sys.calls(), files))
+  if (inherits(condition, "error")) place <<- place_in(sys.calls(), files)
+  if (inherits(condition, c("error", "warning"))) notice(condition)
+}
+
+failure <- function(error) {
+  if (inherits(error, "work_syntax") && !is.na(error$line)) place <- list(file = files[1], line = error$line)
+  list(NULL, list(kind_of(error), paste(conditionMessage(error), collapse = "\n"), place, error$cause))
 }
 
 # Asks loader.py, and raises its error as R's.
@@ -66,7 +75,7 @@ kind_of <- function(error) {
 # Returns the value as data alone, with a number in the place of each function or other object.
 packed <- function(value, depth = 0) {
   if (depth > 40) stop("the value contains itself, or is nested too deeply")
-  if (is.null(value) || (is.atomic(value) && is.null(attributes(value)))) return(value)
+  if (is.null(value) || (is.atomic(value) && length(attributes(value)) == !is.null(attr(value, "dim")))) return(value)
   if (is.environment(value) && !is.object(value) && !nzchar(environmentName(value))) {
     value <- as.list(value, all.names = TRUE, sorted = TRUE)
   } else if (inherits(value, "POSIXlt")) {
@@ -176,7 +185,10 @@ load_entry <- function(request) {
 
 operations <- list(
   load = load_entry,
-  call = function(request) do.call(kept[[request$number]], unpacked(request$arguments), envir = globalenv()),
+  call = function(request) {
+    arguments <- if (is.null(request$has_objects)) request$arguments else unpacked(request$arguments)
+    do.call(kept[[request$number]], arguments, envir = globalenv())
+  },
   member = function(request) do.call("$", list(kept[[request$number]], request$member)),
   get = function(request) mget(intersect(request$name, names(globalenv())), globalenv()),
   set = function(request) is.null(assign(request$name, unpacked(request$value), globalenv())),
@@ -204,8 +216,12 @@ prepare <- function(packages) {
   options(warn = 1, keep.source = TRUE, keep.parse.data = FALSE, device = function(...) grDevices::pdf(NULL))
   # Text sorts as in Python, and alike on every machine.
   Sys.setlocale("LC_COLLATE", "C")
-  loadNamespace("compiler")
-  # Else each fork would read these from disk.
+}
+
+# Does once, before the fork, what each fork would otherwise pay for.
+warm_up <- function() {
+  own <- environment(serve)
+  for (name in c("serve", "packed", "unpacked")) own[[name]] <- compiler::cmpfun(own[[name]])
   eapply(baseenv(), is.null, all.names = TRUE)
   gc()
 }

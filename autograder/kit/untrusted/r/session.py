@@ -27,7 +27,7 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "R_MakeExternalPtr": (_SEXP, _SEXP, _SEXP, _SEXP),
 }
 # With a larger heap, a short run never collects, which would copy every page that the fork shares.
-_ARGUMENTS = (b"R", b"--vanilla", b"--no-echo", b"--no-readline", b"--min-nsize=1500k", b"--min-vsize=96M")
+_ARGUMENTS = (b"R", b"--vanilla", b"--no-echo", b"--no-readline", b"--min-nsize=600k", b"--min-vsize=96M")
 _ENVIRONMENT = {"LANGUAGE": "en", "TZ": "UTC", "R_ENABLE_JIT": "0", "CLI_NO_THREAD": "1"}
 
 
@@ -62,7 +62,7 @@ class Session:
         pointer = r.R_MakeExternalPtr(listener, r.Rf_install(b"native symbol"), _SEXP.in_dll(r, "R_NilValue"))
         r.Rf_defineVar(r.Rf_install(b"python"), r.Rf_protect(pointer), self._own)
         code = b"\n".join((Path(__file__).parent / name).read_bytes() for name in ("load.R", "serve.R"))
-        r.R_ParseEvalString(b"{%b\nprepare(c(%b))}" % (code, json.dumps(packages)[1:-1].encode()), self._own)
+        r.R_ParseEvalString(b"{%b\nprepare(c(%b)); warm_up()}" % (code, json.dumps(packages)[1:-1].encode()), self._own)
         self._serve = r.Rf_install(b"serve")
         self._temp = ctypes.c_char_p.in_dll(r, "R_TempDir")
         os.rmdir(self._temp.value or b"")
