@@ -13,6 +13,8 @@ from typing import Any
 from autograder.gradebook.database import now, transaction
 
 SESSION_DAYS = 30
+# Who issued a link that a student made after a launch.
+THEMSELVES = "the student, from the LMS"
 # Someone who comes from an LMS has a row among the links too, for their sessions and for staff to revoke. Its token is
 # no hash, so it is no password.
 _LAUNCHED = "token LIKE 'lms:%'"
@@ -68,6 +70,12 @@ class Access:
         """End the sessions that someone started from an LMS."""
         own = f"SELECT id FROM links WHERE person = ? AND is_staff = ? AND {_LAUNCHED}"
         self._db.execute(f"DELETE FROM sessions WHERE link IN ({own})", (person, is_staff))
+
+    def withdraw_own_link(self, student: str) -> None:
+        """End a link that a launch's user made, who was not this student after all. As by a restore, none is barred."""
+        query = """UPDATE links SET revoked_by = 'the LMS', revoked_at = ?, ended_by_restore = 1
+                   WHERE person = ? AND NOT is_staff AND revoked_at IS NULL AND issued_by = ?"""
+        self._db.execute(query, (now(), student, THEMSELVES))
 
     def keep_only(self, live: list[tuple[Any, ...]], who: str) -> int:
         """Make these rows of another gradebook the only links that work. Return how many were ended."""

@@ -98,7 +98,7 @@ def login(request: Request, fields: Sent) -> Response:
     is_choosing = fields.get("target_link_uri", "").partition("?")[0].endswith("/lti/choose")
     if not is_choosing and request.headers.get("sec-fetch-dest", "document") != "document":
         again = link("/lti/login", **{name: fields.get(name) for name in _LOGIN_FIELDS})
-        return _framed(request, "lti_window.html", address=again, title=site.current().course.title)
+        return _framed(request, "lti_window.html", address=again)
     secret = secrets.token_urlsafe(32)
     response = RedirectResponse(site.lti.launches.start(fields, state := _state_of(secret)), 303)
     if not is_choosing:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from autograder.gradebook.access import Access, IssuedLink
+from autograder.gradebook.access import THEMSELVES, Access, IssuedLink
 from autograder.gradebook.decisions import LINK
 from autograder.kit.errors import UserError, count
 from autograder.kit.student.submit import is_plain_loopback
@@ -48,7 +48,7 @@ def issue_own_link(staff: StaffDecisions, student: str, url: str) -> str:
         raise UserError("Ask the course's staff for a new link.")
     with staff.gradebook.transaction():
         _record(staff, student, False, is_issued=True)
-        return f"{url}/sign-in#{Access(staff.gradebook.db).issue(staff.term.key_of(student), False, staff.who)}"
+        return f"{url}/sign-in#{Access(staff.gradebook.db).issue(staff.term.key_of(student), False, THEMSELVES)}"
 
 
 def student_links(term: Term) -> dict[str, IssuedLink]:

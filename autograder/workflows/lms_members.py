@@ -54,9 +54,10 @@ class LmsMembers:
         with self._changing() as members:
             member = merged(members.get(told.user_id, told))
             if member.role == "staff" and not member.staff_name:
-                # Never the name of another member of staff, whose link and record are their own.
+                # Never the name of another member of staff. A revoked name is kept, so that its bearer stays out.
                 name = f"{member.name or member.stand_in} (LMS)"
-                taken = {*Access(self._gradebook.db).latest_links(is_staff=True)}
+                links = Access(self._gradebook.db).latest_links(is_staff=True)
+                taken = {other for other, link in links.items() if not link.revoked_at}
                 taken.update(other.staff_name for other in members.values())
                 member = replace(member, staff_name=f"{name} {member.stand_in}" if name in taken else name)
             members[told.user_id] = member
@@ -77,7 +78,7 @@ class LmsMembers:
     def add_as_new(self, user_ids: Collection[str], who: str) -> None:
         """Say that these members are none of the students that we have."""
         with self._changing() as members:
-            self._add(members, [_student_among(members, user) for user in user_ids])
+            self._add(members, self.matcher().new_rows(_student_among(members, user) for user in user_ids))
             for user in user_ids:
                 self._gradebook.decisions.add(LMS, f"is its user {user}", who, filed_under=members[user].key)
 
@@ -104,6 +105,8 @@ class LmsMembers:
                 new = members.get(user)
                 if not new or (new.role, new.key) != (old.role, old.key):
                     access.end_launched(old.staff_name if old.role == "staff" else old.key, old.role == "staff")
+                if old.key and not (new and new.key == old.key):
+                    access.withdraw_own_link(old.key)
         if members != before:
             with (self._folder.course.grades / MEMBERS_CHANGED).open("ab") as file:
                 file.write(b".")
@@ -112,12 +115,12 @@ class LmsMembers:
         if any(member.is_unmatched for member in members.values()):
             identities = self._identities(members)
             self._gradebook.add_roster_rows(identities.unrecorded)
-            keys, new = Matcher(identities, members.values()).settle()
+            keys, new = (matcher := Matcher(identities, members.values())).settle()
             members.update({user: replace(members[user], key=key) for user, key in keys.items()})
-            self._add(members, new)
+            if new:
+                self._add(members, matcher.new_rows(new))
 
-    def _add(self, members: dict[str, Member], new: list[Member]) -> None:
-        rows = Matcher(self._identities(members), members.values()).new_rows(new)
+    def _add(self, members: dict[str, Member], rows: dict[str, Student]) -> None:
         identities = self._identities(members, rows.values())
         self._gradebook.add_roster_rows(identities.unrecorded)
         members.update({user: replace(members[user], key=identities.keys[row.id]) for user, row in rows.items()})

@@ -73,7 +73,8 @@ def test_slow_long_endless_and_garbled_answers_fail(lms, monkeypatch):
     monkeypatch.setattr(module, "MOST_BYTES", 1000)
     again = Reply(200, {"members": []}, {"Link": f"<{lms.members_url}>; rel=next"})
     lms.upsets["/members/12"] = [Reply(200, {"members": [], "x": "x" * 2000}), again, Reply(200, b"<html>\xff")]
-    assert [failure(lms).status for _ in range(3)] == [0, 0, 0]
+    lms.upsets["/members/12"].append(Reply(200, {"members": []}, {"Link": "/members/12?from=9;rel=next"}))
+    assert [failure(lms).status for _ in range(4)] == [0] * 4
     monkeypatch.setattr(module, "SECONDS", 0.05)
     done = threading.Event()
     lms.upsets["/members/12"] = [lambda _: done.wait(30) and Reply(200, {"members": []})]

@@ -16,6 +16,7 @@ from autograder.integrations.lti import launch
 from autograder.integrations.lti.claims import role_of
 from autograder.kit.errors import UserError
 from autograder.workflows.links import issue_links, revoke_link
+from autograder.workflows.lms_members import LmsMembers
 
 from .conftest import ADA, BO, TEACHER, post, refusal
 from .lms import CLAIM, INSTRUCTOR, LEARNER, ROLE, Lms, key_pair
@@ -207,6 +208,10 @@ def test_personal_links_go_on_and_the_revoked_stay_out(new_school):
     assert [refusal(school.launch(user)) for user in (ADA, BO, TEACHER)] == ["revoked"] * 3
     issue("2200481")
     assert school.launch(ADA).url.path == "/"
+    with school.staff() as staff:
+        LmsMembers(staff.folder, staff.gradebook).forget("Tess")
+    school.connect()
+    assert [refusal(school.launch(user)) for user in (BO, TEACHER)] == ["revoked"] * 2
 
 
 def test_only_the_lms_frames_anything_and_never_a_signed_in_page(new_school):

@@ -1,5 +1,6 @@
 """The LMS's students, joined to the people and work that we have."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,7 @@ from autograder.kit.errors import UserError
 from autograder.workflows.courses import open_course
 from autograder.workflows.lms_members import LmsMembers
 
+from ..waiting import until
 from .conftest import ADA, BO, TEACHER, post, refusal
 from .lms import INSTRUCTOR, Reply, User
 
@@ -60,6 +62,28 @@ def test_doubts_go_to_staff_who_settle_them(new_school):
     assert [s.id for s in folder.roster.values() if "d4" in (s.id, *s.keys)] == ["d4"]
     assert "Bo Chen" in school.launch(BO).text
     assert teacher.get("/staff/log").status_code == 200
+
+
+def test_correcting_a_match_ends_all_that_the_wrong_one_gave(new_school):
+    school = new_school(roster="id,name\n2200481,Ada Lovelace\na2,Ada Byron\n")
+    wrong = school.launch(ADA).browser
+    link = re.search(r'value="(https://\S+#[\w-]+)"', post(wrong, "/link").text)[1]
+    with school.staff() as staff:
+        LmsMembers(staff.folder, staff.gradebook).match("7", "a2", "Tess")
+    assert wrong.get("/").url.path == "/sign-in" and wrong.post("/sign-in", data={"link": link}).status_code == 401
+    assert "Ada Byron" in school.launch(ADA).text
+    assert "Ada Lovelace" in school.launch(User("20", "Ada Lovelace", login="2200481")).text
+
+
+def test_a_server_fetches_the_roster_by_itself_also_after_a_failure(new_school, monkeypatch):
+    monkeypatch.setattr("autograder.workflows.lti._ROSTER_SECONDS", 0.05)
+    school = new_school(users=[ADA])
+    school.lms.upsets["/members/12"] = [Reply(503)]
+    school.site.lti.start()
+    try:
+        until(lambda: "2200481" in school.site.current().roster)
+    finally:
+        school.site.lti.stop()
 
 
 def test_leavers_are_out_but_a_failed_or_empty_list_removes_nobody(new_school):

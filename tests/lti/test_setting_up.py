@@ -15,7 +15,7 @@ from autograder.gradebook.lti import LtiRecords
 from autograder.integrations.lti import tool as tool_module
 from autograder.integrations.lti.tool import Tool
 
-from .conftest import ADA, TEACHER, refusal
+from .conftest import ADA, BO, TEACHER, post, refusal
 from .lms import Lms, Reply
 
 
@@ -55,6 +55,33 @@ def test_an_invitation_is_for_one_lms_and_expires(new_school, monkeypatch):
     assert tool.platforms() == []
 
 
+def test_registering_by_hand_and_disconnecting_on_the_page(new_school):
+    school = new_school()
+    teacher, canvas = school.launch(TEACHER).browser, {"issuer": "https://canvas.instructure.com", "client_id": "42"}
+    post(
+        teacher, "/staff/lms/register", product="canvas", sites="https://a.example.edu https://b.example.edu", **canvas
+    )
+    assert school.tool.platform(*canvas.values()).owns("https://b.example.edu/api/lti")
+    assert post(teacher, "/staff/lms/unregister", client_id="client-1").status_code == 400
+    post(teacher, "/staff/lms/unregister", **canvas)
+    assert school.tool.platforms() == [school.lms.registration()]
+    assert post(teacher, "/staff/lms/disconnect").url.path == "/sign-in"
+    assert refusal(school.launch(ADA)) == "not_connected"
+
+
+@pytest.mark.slow
+def test_a_restore_keeps_the_connection_and_bars_nobody(new_school):
+    school = new_school(users=[ADA, BO])
+    school.fetch()
+    ada = school.launch(ADA).browser
+    school.course.run("backup", "copy.sqlite")
+    (school.course / "grades").rename(school.course / "old")
+    school.course.run("restore", "copy.sqlite")
+    assert ada.get("/").url.path == "/sign-in" and school.launch(ADA).url.path == "/"
+    assert list(school.site.current().roster) == ["2200481", "2200482"]
+
+
+@pytest.mark.slow
 def test_the_key_stays_out_of_git_backups_and_the_key_set(new_school):
     school = new_school()
     course, folder = school.course, school.course / ".lti"

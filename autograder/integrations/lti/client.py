@@ -123,10 +123,12 @@ class Client:
         while url not in seen and len(seen) < MOST_PAGES:
             seen.add(url)
             yield (answer := self.request("GET", url, scope, accept=accept))
-            if not (following := _NEXT.search(answer.headers.get("link", ""))):
+            if not (following := _NEXT.search(links := answer.headers.get("link", ""))):
+                if re.search(r"rel\W+next", links, re.I | re.A):
+                    break
                 return
             url = _resolved(answer.url, following[1])
-        raise PlatformError(f"The list from {origin_of(url)} does not end.")
+        raise PlatformError(f"The list from {origin_of(url)} cannot be followed to its end.")
 
     def _bearer(self, scope: str) -> str:
         token, expires = self._tokens.get(scope, ("", 0.0))

@@ -97,7 +97,7 @@ class Tool:
         return found[0] if len(found) == 1 else None
 
     def set_up(self, url: str) -> None:
-        """Note the site's address, and make the key if there is none."""
+        """Note the site's address."""
         if not url:
             raise UserError("Give the server's address with --url, such as https://grader.example.edu")
         origin = require_origin(url, "The server's address")
@@ -109,8 +109,6 @@ class Tool:
                     f"The LMS knows this site as {settings.url}. To move it, remove the registration first."
                 )
             settings.url = origin
-            if not (self._folder / "key.pem").exists():
-                self._write("key.pem", RSAKey.generate_key(2048).as_pem(private=True))
 
     def register(self, platform: Platform) -> None:
         """Store a registration, in place of any with its issuer and client id."""
@@ -153,8 +151,6 @@ class Tool:
 
     def key_set(self) -> dict[str, Any]:
         """Return the public key, as a JSON Web Key Set."""
-        if not self.url:
-            return {"keys": []}
         key = self._key()
         return {"keys": [{**key.as_dict(private=False), "kid": key.thumbprint(), "alg": "RS256", "use": "sig"}]}
 
@@ -166,7 +162,12 @@ class Tool:
         return jwt.encode({"alg": "RS256", "kid": key.thumbprint()}, claims | times, key)
 
     def _key(self) -> RSAKey:
-        return _parsed_key((self._folder / "key.pem").read_bytes())
+        """Return the key. It is made at first use, as some platforms ask for it before they give a client id."""
+        if not (path := self._folder / "key.pem").exists():
+            with self._changing():
+                if not path.exists():
+                    self._write(path.name, RSAKey.generate_key(2048).as_pem(private=True))
+        return _parsed_key(path.read_bytes())
 
     def _read(self) -> _Settings:
         path = self._folder / "tool.json"
