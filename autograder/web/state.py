@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.assignments.folder import CourseFolder
+from autograder.gradebook.database import StorageError
 from autograder.gradebook.lti import MEMBERS_CHANGED
 from autograder.gradebook.store import open_gradebook
 from autograder.kit.errors import UserError
@@ -78,6 +79,8 @@ class Site:
                     self._work_out_marks(self._folder)
                 except (UserError, OSError) as error:
                     self.problem = str(error)
+                    if isinstance(error, StorageError):  # It may pass without any file's changing.
+                        self._stamps = []
             return self._folder
 
     def _stamp(self) -> list[tuple[int, int]]:
