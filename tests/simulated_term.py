@@ -71,16 +71,21 @@ class SimulatedTerm:
         self.options = grading.GradingOptions(remote_workers=workers.lend)
         # Each student's present id, by the start of their email address.
         self.ids, self.batches = {person: f"s{number}" for number, person in enumerate(NAMES, 1)}, 0
+        # Each student's group, if the assignment has groups.
+        self.teams = None
         start_course(path)
         self.write_settings()
 
     def write_settings(self):
-        assignment = f"{{id: {self.id}, title: Interest, due: 2020-03-02 23:59{STYLE * self.style}}}"
+        more, teams = STYLE * self.style + ", groups: Team" * (self.teams is not None), self.teams or {}
+        assignment = f"{{id: {self.id}, title: Interest, due: 2020-03-02 23:59{more}}}"
         settings = f"title: Term\nseed: 1\nroster: roster.csv\n{self.settings}assignments: [{assignment}]\n"
-        rows = [f"{student},{NAMES[person]},{person}@example.org\n" for person, student in self.ids.items()]
-        write_tree(
-            self.path, {"course.yml": settings.encode(), "roster.csv": "".join(["id,name,email\n", *rows]).encode()}
-        )
+        rows = [
+            f"{s},{NAMES.get(p, p)},{p}@example.org" + f",{teams.get(p, '')}" * bool(teams) + "\n"
+            for p, s in self.ids.items()
+        ]
+        rows.insert(0, "id,name,email" + ",Team" * bool(teams) + "\n")
+        write_tree(self.path, {"course.yml": settings.encode(), "roster.csv": "".join(rows).encode()})
 
     def edit(self, prefix, old, new):
         """Swap two texts in the reference, or with the prefix `test_` in the checks."""

@@ -15,6 +15,7 @@ from autograder.cli import (
     demo,
     gradescope,
     grading,
+    groups,
     lti,
     marking,
     nbgrader,
@@ -37,7 +38,7 @@ app = typer.Typer(
 COMMANDS = (
     *(teaching.init, teaching.verify, teaching.release, demo.demo),
     *(grading.grade, grading.regrade, reading.show, reading.feedback, decisions.publish, decisions.solutions),
-    *(ownership.match, ownership.dismiss, ownership.rename),
+    *(ownership.match, ownership.dismiss, ownership.rename, groups.groups, groups.group),
     *(decisions.time, decisions.choose, decisions.extend, decisions.accommodate, decisions.excuse, decisions.override),
     *(marking.sheet, marking.mark, record.log, record.undo),
     *(reading.export, reading.final, reading.explain, reading.report, reading.similarity),

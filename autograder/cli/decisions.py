@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from autograder.course.model import Course
     from autograder.marks.records import Mark
 
+WholeGroup = Annotated[bool, typer.Option("--group", help="For the student's whole group, not for them alone.")]
+
 
 def extend(
     assignment_id: Id,
@@ -49,13 +51,19 @@ def accommodate(
         say(f"{student} has {count(days, 'extra day')} on every assignment.")
 
 
-def excuse(assignment_id: Id, student: Who, reason: Reason = "", remove: Remove = False, by: By = "") -> None:
+def excuse(
+    assignment_id: Id, student: Who, reason: Reason = "", group: WholeGroup = False, remove: Remove = False, by: By = ""
+) -> None:
     """Leave an assignment out of a student's grade."""
     with open_staff(by, write=True) as staff:
         say_mark(
             staff.course,
             staff.excuse(
-                staff.course.assignment(assignment_id), staff.student(student, may_be_new=True), not remove, reason
+                staff.course.assignment(assignment_id),
+                staff.student(student, may_be_new=True),
+                not remove,
+                reason,
+                group,
             ),
         )
 
@@ -67,6 +75,7 @@ def override(
     reason: Annotated[str, typer.Option(help="Required. The student sees it.")] = "",
     check: Annotated[str, typer.Option(help="Override this check alone.")] = "",
     extra_credit: Annotated[bool, typer.Option("--extra-credit", help="Allow more than the maximum.")] = False,
+    group: WholeGroup = False,
     remove: Remove = False,
     by: By = "",
 ) -> None:
@@ -74,7 +83,9 @@ def override(
     require_one(points, remove, "the points")
     with open_staff(by, write=True) as staff:
         assignment, value = staff.course.assignment(assignment_id), None if remove else points_from(points)
-        say_mark(staff.course, staff.override(assignment, staff.student(student), value, reason, check, extra_credit))
+        say_mark(
+            staff.course, staff.override(assignment, staff.student(student), value, reason, check, extra_credit, group)
+        )
 
 
 def time(

@@ -30,7 +30,7 @@ def undo(number: Annotated[int, typer.Argument(help="As `log` numbers it.")], re
     with open_staff(by, write=True) as staff:
         decision = undo_decision(staff, number, reason)
         say(f"Undone: {decision_words(decision, staff.term)}")
-        student = staff.term.people.owner(decision.assignment, decision.filed_under).id
+        student = staff.term.owners(decision.assignment, decision.filed_under)[0]
         for assignment in (a for a in staff.course.assignments if a.id == decision.assignment):
             if student in staff.term.marks(assignment):
                 say_mark(staff.course, staff.term.mark(assignment, student))

@@ -14,6 +14,7 @@ from autograder.marks.book import Book
 from autograder.marks.records import Mark
 from autograder.reports.feedback import feedback_folder
 from autograder.reports.wording import check_change_words, hold_with_command, listed, score_words
+from autograder.workflows.exports import once_each
 from autograder.workflows.grading import Change, Summary
 
 _MOST_LISTED = 30
@@ -21,9 +22,10 @@ _MOST_LISTED = 30
 
 def say_summary(assignment: Assignment, summary: Summary, seconds: float, aside: bool) -> None:
     term, marks, tell = summary.term, summary.marks, partial(say, aside=aside)
-    scores = [mark.earned for mark in marks if mark.earned is not None]
+    uploads = once_each(term, assignment, marks)
+    scores = [mark.earned for mark in uploads if mark.earned is not None]
     source = f" from {summary.received.lms.title()}" if summary.received.lms else ""
-    line = f"{assignment.id}: graded {len(scores)} of {count(len(marks), 'upload')}{source} in {seconds:.1f} s."
+    line = f"{assignment.id}: graded {len(scores)} of {count(len(uploads), 'upload')}{source} in {seconds:.1f} s."
     if scores:
         mean, median, best = map(format_points, (statistics.mean(scores), statistics.median(scores), summary.max_score))
         line += f" Mean {mean}, median {median}, out of {best}."
@@ -35,10 +37,11 @@ def say_summary(assignment: Assignment, summary: Summary, seconds: float, aside:
         tell(f"  Look at {listed(names, _MOST_LISTED)}: {cause}", "yellow")
     if unchecked := [mark.student for mark in marks if mark.state == "practice" and mark.score is None]:
         tell(f"  Practice that could not be checked ({len(unchecked)}): {listed(unchecked, _MOST_LISTED)}")
-    if unmarked := sum(mark.state == "awaiting_mark" for mark in marks):
+    if unmarked := sum(mark.state == "awaiting_mark" for mark in uploads):
         tell(f"  Awaiting a mark ({unmarked}): autograder sheet {assignment.id} --output marks.xlsx")
     unclaimed = [term.mark(assignment, label) for label in term.book(assignment).unclaimed]
-    waiting = {mark.student: mark for mark in [*marks, *unclaimed] if mark.needs_a_person}
+    left_out = [mark for mark in summary.absent if mark.hold and mark.hold.code == "which_group"]
+    waiting = {mark.student: mark for mark in [*marks, *unclaimed, *left_out] if mark.needs_a_person}
     if waiting := {s: mark for s, mark in waiting.items() if mark.hold and mark.hold.code != "may_own"}:
         tell(f"  Needs a person ({len(waiting)}):", "yellow")
         for student, mark in waiting.items():
@@ -78,6 +81,7 @@ def _lists(summary: Summary, book: Book) -> dict[str, list[str]]:
         if timeline.deadline(mark.student).is_late(mark.attempt.stored_at) and not mark.needs_a_person
     ]
     return {
+        "Groups": sorted({mark.group for mark in marks if mark.group}),
         "Nothing handed in": [mark.student for mark in summary.absent if mark.state == "missing"],
         "No longer on the roster": [m.student for m in marks if book.owner_of(m.student).kind == "leaver"],
         "Graded, though only a draft": summary.received.drafts,

@@ -16,7 +16,7 @@ from autograder.submissions.arrival import Arrival
 @dataclass(frozen=True)
 class Submission:
     assignment: str
-    # The key of a student's identity, or a label. `People.owner` says whose it is now.
+    # The key of a student's identity, a group's key, or a label. `People.owner` says whose it is now.
     filed_under: str
     files: dict[str, bytes]
     arrival: Arrival = Arrival()

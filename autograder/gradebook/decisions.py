@@ -6,7 +6,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -90,6 +90,14 @@ class Uploaded(msgspec.Struct, frozen=True):
     again: list[int] = []
 
 
+class Placing(msgspec.Struct, frozen=True):
+    """The key of the group that staff put a student in. Without one, the student works alone."""
+
+    group: str
+    # The ids of the uploads that went with the student, each with the key of the group that it was sent for.
+    uploads: dict[int, str] = {}
+
+
 class Undone(msgspec.Struct, frozen=True):
     decision: int
     # The id of each row that the undo wrote, with the id of the decision that the row restores, or else 0.
@@ -124,6 +132,9 @@ DISMISSAL = Kind("dismissal", bool)
 CHOICE = Kind("attempt", int)
 # The item is a label, and the value a student's key. Without an assignment, it holds for all of them.
 MATCH = Kind("match", str)
+GROUP = Kind("group", Placing)
+# The blob has the name of each student's group by the student's key, as JSON.
+GROUP_LIST = Kind("list of groups", StoredFile)
 PUBLICATION = Kind("publish", bool)
 # The value is the zip of model solutions, as they were when staff published them.
 SOLUTIONS = Kind("solutions", StoredFile)
@@ -163,6 +174,11 @@ class Decision(Generic[Value]):
     reason: str
     who: str
     moment: datetime
+
+
+def exact_moment() -> str:
+    """Return a time for the rows of one step. No other row has it, so they are undone together."""
+    return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
 def standing(
@@ -227,6 +243,11 @@ class Decisions:
 
     def of_kind(self, kind: Kind[Value]) -> list[Decision[Value]]:
         return self._select("kind = ?", kind.name)
+
+    def of_kinds(self, assignment: str, kinds: Iterable[Kind[Any]], after: int = 0) -> list[Decision[Any]]:
+        # Among a few new rows, the ids are the quicker way in.
+        condition = f"{'+kind' if after else 'kind'} {_LISTED} AND assignment = ? AND id > ?"
+        return self._select(condition, json.dumps([kind.name for kind in kinds]), assignment, after)
 
     def by_id(self, number: int) -> Decision[Any] | None:
         return next(iter(self._select("id = ?", number)), None)

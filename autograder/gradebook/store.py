@@ -19,6 +19,7 @@ from autograder.gradebook.database import connect, now, transaction
 from autograder.gradebook.decisions import Decisions, Renamed
 from autograder.gradebook.results import Hold, Result
 from autograder.languages.release import Release
+from autograder.people.groups import GROUP_KEYS
 from autograder.people.identities import RosterRow
 from autograder.people.roster import Student
 from autograder.submissions.arrival import Arrival
@@ -98,6 +99,13 @@ class Gradebook:
         rows = f"SELECT DISTINCT student FROM {{}} {how} WHERE assignment = ?1 AND id > ?{{}}"
         query = f"{rows.format('submissions', 2)} UNION ALL {rows.format('decisions', 3)}"
         return self._column(query, assignment, since.submission, since.decision)
+
+    def uploads_of_groups(self, assignment: str, after: int) -> list[tuple[int, str, Arrival]]:
+        """Return the id, the group's key and the arrival of each later upload of a group, oldest first."""
+        query = f"""SELECT id, student, arrival FROM submissions {"NOT INDEXED" if after else ""}
+                    WHERE assignment = ? AND student BETWEEN ? AND ? AND id > ? ORDER BY id"""
+        rows = self.db.execute(query, (assignment, *GROUP_KEYS, after))
+        return [(number, group, _decode_arrival(arrival)) for number, group, arrival in rows]
 
     def attempt(self, number: int) -> Attempt:
         return self._attempts("s.id = ?", number)[0]

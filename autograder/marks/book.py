@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import msgspec
 
@@ -24,11 +24,13 @@ from autograder.marks.imported import ImportedRecord, Imports, with_points
 from autograder.marks.questions import Maxima, unread_hash, with_questions
 from autograder.marks.rubric import Rubric
 from autograder.marks.timeline import NEVER, Timeline
+from autograder.people.groups import Groups, is_group
 from autograder.people.owners import Owner
 from autograder.people.roster import Student
 
 # An assignment that became practice in mid-term may have these on record.
 _ONLY_IF_GRADED = (kinds.EXCUSAL, kinds.OVERRIDE, kinds.APPEAL, kinds.REPLY_POINTS)
+Value = TypeVar("Value")
 
 
 class Results(Protocol):
@@ -56,6 +58,7 @@ class Stored:
     # Both by the student's present id.
     roster: Mapping[str, Student] = field(default_factory=dict)
     accommodations: Mapping[str, Decision[int]] = field(default_factory=dict)
+    groups: Groups = field(default_factory=Groups)
 
 
 def _as_acquired(stored: Stored) -> list[Attempt]:
@@ -75,12 +78,29 @@ class Book:
         self.rule = assignment.attempts or course.attempts
         history = [d for d in stored.decisions if assignment.graded or d.kind not in _ONLY_IF_GRADED]
         from_lms = {a.filed_under for a in stored.attempts if a.arrival.lms}
-        self.owner_of = functools.cache(lambda name: owner_of(name, may_be_name=name not in from_lms))
+        self.groups = groups = stored.groups
+
+        def owner_now(name: str) -> Owner:
+            if groups.members.get(name):
+                return Owner(name, "group")
+            owner = owner_of(name, may_be_name=name not in from_lms)
+            return Owner(name, "nobody") if owner.kind == "group" else owner
+
+        self.owner_of = functools.cache(owner_now)
         by_owner = functools.partial(standing, history, owner_of=lambda name: self.owner_of(name).id)
-        self.excusals, self.choices = by_owner(kinds.EXCUSAL), by_owner(kinds.CHOICE)
-        self.overrides, self.hand_marks = by_owner(kinds.OVERRIDE), by_owner(kinds.HAND_MARK)
-        self.appeals, self.replies = by_owner(kinds.APPEAL), by_owner(kinds.REPLY)
-        self._reply_points = by_owner(kinds.REPLY_POINTS)
+
+        def shared(kind: kinds.Kind[Value]) -> dict[str, dict[str, Decision[Value]]]:
+            return self._for_each_member(standing(history, kind, self.party_of))
+
+        def personal(kind: kinds.Kind[Value]) -> dict[str, dict[str, Decision[Value]]]:
+            given = standing(history, kind, lambda name: self.owner_of(name).id)
+            found = self._for_each_member({key: own for key, own in given.items() if groups.members.get(key)})
+            return found | {s: found.get(s, {}) | own for s, own in given.items() if not groups.members.get(s)}
+
+        self.excusals, self.overrides = personal(kinds.EXCUSAL), personal(kinds.OVERRIDE)
+        self.choices, self.hand_marks = shared(kinds.CHOICE), shared(kinds.HAND_MARK)
+        self.appeals, self.replies = shared(kinds.APPEAL), shared(kinds.REPLY)
+        self._reply_points = shared(kinds.REPLY_POINTS)
         self.times = {int(item): decision for item, decision in standing_items(history, kinds.TIME).items()}
         self.worksheet = next((d.value for d in standing_items(history, kinds.WORKSHEET).values()), None)
         self.solutions = next((d.value for d in standing_items(history, kinds.SOLUTIONS).values()), None)
@@ -93,26 +113,84 @@ class Book:
         extensions |= {s: (own[WHOLE].value, own[WHOLE].moment) for s, own in by_owner(kinds.EXTENSION).items()}
         times = {number: decision.value for number, decision in self.times.items()}
         publications = [decision for decision in history if decision.kind is kinds.PUBLICATION]
-        self.timeline = Timeline(
-            course, assignment, stored.attempts, times, extensions, publications, stored.roster, stored.accommodations
-        )
+        people = (stored.roster, stored.accommodations, self.mates if groups.listed.members else groups.mates)
+        self.timeline = Timeline(course, assignment, stored.attempts, times, extensions, publications, *people)
 
         # By owner: their attempts, oldest first, and for work that is nobody's yet, the students whom its label fits.
+        # Each member of a group has all of its attempts.
         self.attempts: dict[str, list[Attempt]] = {}
         self.unclaimed: dict[str, tuple[str, ...]] = {}
         numbers: dict[str, int] = {}
         for attempt in _as_acquired(stored):
+            if attempt.id in groups.taken_along:
+                attempt = msgspec.structs.replace(attempt, filed_under=groups.taken_along[attempt.id][0])
             owner, named = self.owner_of(attempt.filed_under), attempt.arrival.candidates
-            numbers[owner.id] = number = attempt.number or numbers.get(owner.id, 0) + 1
+            party = groups.group_of.get(owner.id, owner.id)
+            numbers[party] = number = attempt.number or numbers.get(party, 0) + 1
             if attempt.id in self.dismissed:  # It keeps its number, so that the others keep theirs.
                 continue
             attempt = msgspec.structs.replace(maxima.applied_to(attempt), number=number)
-            self.attempts.setdefault(owner.id, []).append(attempt)
+            self.attempts.setdefault(party, []).append(attempt)
             if owner.kind == "nobody":
                 fits = (*self.unclaimed.get(owner.id, ()), *owner.candidates, *(self.owner_of(s).id for s in named))
                 self.unclaimed[owner.id] = tuple(dict.fromkeys(fits))
         self.attempts = {owner: self.timeline.in_order(attempts) for owner, attempts in self.attempts.items()}
+        # Each attempt once.
+        self.uploads = [attempt for attempts in self.attempts.values() for attempt in attempts]
+        self.attempts = self._for_each_member(self.attempts)
+        for member in (self.owner_of(member) for group in groups.unclaimed for member in groups.members[group]):
+            if member.kind == "nobody" and member.id in self.attempts:
+                self.unclaimed.setdefault(member.id, member.candidates)
         self.fitting_label = {student: label for label, fits in self.unclaimed.items() for student in fits}
+
+    def party_of(self, filed_under: str) -> str:
+        """Return the key of the group that shares what is filed under a name, or else the id of its owner."""
+        owner = self.owner_of(filed_under).id
+        return self.groups.group_of.get(owner, owner)
+
+    def mates(self, student: str) -> tuple[str, ...]:
+        """Return the members of a student's group. Before it is formed, they are those whom an upload would join."""
+        groups = self.groups
+        if student not in groups.listed.name_of or not self.is_free(student):
+            return groups.mates(student)
+        if groups.members.get(groups.listed_key(student)):  # It was formed without them.
+            return (student,)
+        return tuple(sorted(filter(self.is_free, groups.listed.mates(student))))
+
+    def is_free(self, student: str) -> bool:
+        """Return whether the list can still put a student in a group: they have none, and no work of their own."""
+        return not (student in self.groups.group_of or student in self.groups.placed or student in self.attempts)
+
+    def group(self, student: str) -> str:
+        """Return the key of the group that a student's next upload would be for, if any."""
+        if student in self.groups.group_of:
+            return self.groups.group_of[student]
+        return self.groups.listed_key(student) if len(self.mates(student)) > 1 else ""
+
+    def sender(self, attempt: Attempt) -> str:
+        """Return the student under whose name an attempt came, or nothing if it came under a group's."""
+        name = attempt.arrival.sender if is_group(attempt.filed_under) else attempt.filed_under
+        return name and self.owner_of(name).id
+
+    def names(self, students: Iterable[str]) -> list[str]:
+        rows = self.stored.roster
+        return [(student in rows and rows[student].name) or student for student in students]
+
+    def group_in_doubt(self, student: str) -> str:
+        """Return the group in which the list has a student, if they may have been left out of its work by mistake."""
+        groups = self.groups
+        if student not in groups.listed.name_of or student in groups.placed:
+            return ""
+        if student not in self.attempts:
+            working = next((mate for mate in groups.listed.mates(student) if mate in self.attempts), None)
+            return groups.group_of.get(working) or groups.listed_key(student) if working else ""
+        listed = groups.listed_key(student) if student in groups.disputed else ""
+        return "" if listed == groups.group_of.get(student) else listed
+
+    def _for_each_member(self, by_party: dict[str, Value]) -> dict[str, Value]:
+        if not (members := self.groups.members):
+            return by_party
+        return {student: value for party, value in by_party.items() for student in members.get(party) or (party,)}
 
     @functools.cached_property
     def checks_have_changed(self) -> bool:
@@ -137,6 +215,8 @@ class Book:
         if choice and choice[WHOLE].value in by_id:
             return by_id[choice[WHOLE].value]
         deadline = self.timeline.deadline(student)
+        if len(self.groups.mates(student)) > 1:  # Members differ in their slip days, and one attempt counts for all.
+            slip_days_left = 0
         counted = by_id[attempt_that_counts(self._contenders(student), self.rule, deadline, slip_days_left).id]
         if self.leaves_override(student, counted):
             given_for = {override.value.submission for override in self.overrides[student].values()}

@@ -12,13 +12,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
+from autograder.course.model import Assignment
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.decisions import RENAME, Decision
 from autograder.gradebook.store import Gradebook, Revision
 from autograder.marks.book import Book, Stored
 from autograder.marks.exams import Exam
+from autograder.marks.groups import KnownGroups, changes_groups, read_groups
 from autograder.marks.records import Mark
+from autograder.people.groups import Groups, is_group
 from autograder.people.identities import Identities
+from autograder.people.owners import People
 
 
 class Index(NamedTuple):
@@ -26,7 +30,7 @@ class Index(NamedTuple):
 
     revision: Revision
     identities: Identities
-    # All that something is filed under, but for the keys of the students on the roster.
+    # All that something is filed under, but for the keys of groups and of the students on the roster.
     labels: frozenset[str]
     # The version and the maximum of the checks that were last run.
     checks: tuple[str, float]
@@ -57,13 +61,14 @@ class Sheet(NamedTuple):
     last: Marks = Marks()
 
 
-Record = TypeVar("Record", Index, Sheet)
+Record = TypeVar("Record", Index, Sheet, KnownGroups)
 
 
 @dataclass
 class Memory:
     indexes: dict[str, Index] = field(default_factory=dict)
     sheets: dict[str, Sheet] = field(default_factory=dict)
+    known_groups: dict[str, KnownGroups] = field(default_factory=dict)
     # By category, with the state of the file and the roster that it was read for.
     exams: dict[str, tuple[object, Exam]] = field(default_factory=dict)
     # See `Term.each`.
@@ -75,10 +80,20 @@ class Memory:
             known = Index(Revision(), identities, frozenset(), ("", 0))
         elif known.revision == revision:
             return known
-        labels = {label for label in gradebook.names_since(name, known.revision) if not identities.is_enrolled(label)}
+        names = gradebook.names_since(name, known.revision)
+        labels = {label for label in names if not (identities.is_enrolled(label) or is_group(label))}
         checks = gradebook.latest_checks(name, known.revision)
         index = Index(revision, identities, known.labels | labels, checks if checks[1] else known.checks)
         return keep(self.indexes, name, index, gradebook)
+
+    def groups(self, gradebook: Gradebook, assignment: Assignment, people: People, matches: dict[str, str]) -> Groups:
+        known, revision = _usable(self.known_groups.get(assignment.id), gradebook)
+        basis = (people.identities, assignment.groups, matches)
+        known = known if known and known.basis == basis else None
+        if known and known.revision == revision:
+            return known.groups
+        record = KnownGroups(revision, basis, read_groups(gradebook, assignment, people, known))
+        return keep(self.known_groups, assignment.id, record, gradebook).groups
 
     def sheet(
         self,
@@ -100,14 +115,17 @@ class Memory:
         decisions = [] if is_same else gradebook.decisions.about(name, after=max(newest, known.revision.decision))
         rematched = {label for label, _ in matches.items() ^ known.matches.items()}
         moved = rematched and rematched & _names_in(old.attempts, old.decisions)
-        is_for_all = basis != known.basis or any(not decision.filed_under for decision in decisions)
+        is_for_all = basis != known.basis or any(not d.filed_under or changes_groups(d) for d in decisions)
+        is_for_all |= empty.groups.listed is not old.groups.listed and empty.groups != old.groups
+        # The groups are read before the rows, so what another process stored in between shows in them only later.
+        regrouped = set() if empty.groups is old.groups else _regrouped(old.groups, empty.groups)
         stored = replace(
             empty, attempts=old.attempts, decisions=[*old.decisions, *decisions] if decisions else old.decisions
         )
         if attempts:
             merged = {attempt.id: attempt for attempt in [*old.attempts, *attempts]}.values()
             stored = replace(stored, attempts=sorted(merged, key=lambda attempt: (attempt.filed_under, attempt.id)))
-        if attempts or decisions or moved or is_for_all:
+        if attempts or decisions or moved or is_for_all or regrouped:
             book = make_book(stored)
         else:
             book = copy.copy(known.book)
@@ -118,7 +136,7 @@ class Memory:
         if is_for_all:
             return keep(self.sheets, name, Sheet(revision, basis, matches, book), gradebook)
         last = known.last._replace(
-            stale=known.last.stale | _affected(known.book, book, _names_in(attempts, decisions) | moved)
+            stale=known.last.stale | _affected(known.book, book, _names_in(attempts, decisions) | moved | regrouped)
         )
         return keep(self.sheets, name, Sheet(revision, basis, matches, book, last), gradebook)
 
@@ -126,6 +144,7 @@ class Memory:
 def _affected(old: Book, new: Book, names: set[str]) -> set[str]:
     """Return whose marks can change when there are new rows under these names, or another owner of them."""
     owners = {book.owner_of(name).id for name in names for book in (old, new)}
+    owners |= old.groups.around(owners) | new.groups.around(owners) | (old.groups.disputed ^ new.groups.disputed)
     for label, fits in old.unclaimed.items() ^ new.unclaimed.items():
         owners |= {label, *fits}
     owners |= {student for student, _ in old.fitting_label.items() ^ new.fitting_label.items()}
@@ -135,6 +154,11 @@ def _affected(old: Book, new: Book, names: set[str]) -> set[str]:
             s for s, own in new.attempts.items() if len(own) > 1 and any(new.timeline.is_late(s, a) for a in own)
         }
     return owners
+
+
+def _regrouped(old: Groups, new: Groups) -> set[str]:
+    """Return the keys of the groups whose members differ."""
+    return {group for group, _ in old.members.items() ^ new.members.items()}
 
 
 def keep(records: dict[str, Record], name: str, record: Record, gradebook: Gradebook) -> Record:

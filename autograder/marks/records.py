@@ -41,6 +41,9 @@ class Mark(msgspec.Struct, frozen=True):
     # What staff must settle before it goes into a final grade. A graded or missing mark can have one too.
     hold: Hold | None = None
     steps: tuple[Step, ...] = ()
+    # The name of the student's group, and whether the attempt came under another's name or the group's.
+    group: str = ""
+    is_from_other: bool = False
 
     @property
     def so_far(self) -> float | None:

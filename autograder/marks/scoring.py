@@ -13,6 +13,7 @@ from autograder.gradebook.decisions import WHOLE
 from autograder.gradebook.results import Hold
 from autograder.marks.book import Book
 from autograder.marks.records import Mark, State, Step
+from autograder.people.groups import group_name, is_group
 
 
 def mark_of(book: Book, student: str, slip_days_left: int = 0, instead: Attempt | None = None) -> Mark:
@@ -22,6 +23,9 @@ def mark_of(book: Book, student: str, slip_days_left: int = 0, instead: Attempt 
     mark = partial(
         Mark, student, book.assignment.id, max_score=most, attempt=attempt, attempts=number, due=deadline.due
     )
+    group = group_name(book.group(student))
+    if group or (attempt and is_group(attempt.filed_under)):
+        mark = partial(mark, group=group, is_from_other=bool(attempt and book.sender(attempt) != student))
     if not book.assignment.graded:
         result = book.result(student, attempt)
         score = result.score if result.status == "graded" else None
@@ -69,10 +73,17 @@ def _opening_steps(book: Book, student: str, attempt: Attempt | None, deadline: 
     steps, attempts = [], book.attempts.get(student, [])
     if attempt and book.checks_have_changed:
         steps.append(Step("checks_changed"))
-    if student in book.timeline.extensions and deadline.due:
-        steps.append(Step("extended", {"time": deadline.due}))
-    elif (extra := book.timeline.accommodations.get(student)) and deadline.due:
-        steps.append(Step("accommodated", {"days": extra.value, "time": deadline.due}))
+    group = book.group(student)
+    own_due = book.timeline.own_deadline(student).due if group else deadline.due
+    if student in book.timeline.extensions and own_due:
+        steps.append(Step("extended", {"time": own_due}))
+    elif (extra := book.timeline.accommodations.get(student)) and own_due:
+        steps.append(Step("accommodated", {"days": extra.value, "time": own_due}))
+    if group:
+        steps.append(Step("group", {"group": group_name(group), "members": book.names(book.mates(student))}))
+        if deadline.due:
+            code = "group_due_slip_days" if book.course.slip_days else "group_due"
+            steps.append(Step(code, {"time": deadline.due}))
     if attempt and len(attempts) > 1:
         steps.append(Step("counts", {"number": attempt.number, "of": max(other.number for other in attempts)}))
         if not attempt.is_blank:

@@ -23,6 +23,7 @@ from autograder.marks.counting import Contender
 from autograder.marks.records import Mark
 from autograder.marks.scoring import mark_of
 from autograder.marks.term import Term
+from autograder.people.groups import group_name
 from autograder.submissions.arrival import Arrival
 
 # `if_best` counts unless another attempt scores more. From `no_work` on, each is a reason why it does not count.
@@ -68,19 +69,28 @@ class Standing:
     slip_days_left: int = 0
     # The later assignments whose slip days it takes, each with the most points that it loses.
     losses_elsewhere: tuple[tuple[str, float], ...] = ()
+    # The group that it is for, and the name of the other member who sent the attempt that it replaces.
+    group: str = ""
+    other_from: str = ""
 
 
 class _FullMarks(Book):
     """One student's part of a book, without results. Under the rule `best`, the favourite scores most."""
 
     favourite = 0
+    whole: Book
 
     @classmethod
     def of(cls, book: Book, attempts: list[Attempt]) -> _FullMarks:
         decisions = [decision for decision in book.stored.decisions if decision.kind not in (OVERRIDE, REPLY_POINTS)]
         attempts = [a if a.score is None else msgspec.structs.replace(a, score=a.max_score) for a in attempts]
         stored = replace(book.stored, attempts=attempts, decisions=decisions)
-        return cls(book.course, book.assignment, stored, lambda name, **_: book.owner_of(name))
+        part = cls(book.course, book.assignment, stored, lambda name, **_: book.owner_of(name))
+        part.whole = book
+        return part
+
+    def mates(self, student: str) -> tuple[str, ...]:
+        return self.whole.mates(student)
 
     def result(self, student: str, attempt: Attempt | None) -> Result:
         if not attempt:
@@ -140,6 +150,7 @@ class Standings:
             same_as=None if first.id == attempt.id else first.number,
             needs_choice=supposed.hold is not None and supposed.hold.code == "unknown_last",
             slip_days_left=self._left,
+            group=group_name(self._book.group(student)),
         )
         is_by_score = book.rule == "best" and not published and student not in book.choices
         if mark.state == "practice" or mark.state == "excused":
@@ -174,7 +185,9 @@ class Standings:
         if not before.attempt or before.attempt.is_blank or before.state == "missing":
             return standing
         lowers = cost.exceeds(self._cost(earlier(), before.attempt))
-        return replace(standing, other=before.attempt.number, lowers=lowers)
+        sender = book.sender(before.attempt)
+        other_from = book.names([sender])[0] if sender not in ("", student) else ""
+        return replace(standing, other=before.attempt.number, lowers=lowers, other_from=other_from)
 
     def _cost(self, book: _FullMarks, attempt: Attempt) -> Cost:
         mark = mark_of(book, self._student, self._left, attempt)

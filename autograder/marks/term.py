@@ -25,6 +25,7 @@ from autograder.marks.memory import Marks, Memory, Sheet, keep
 from autograder.marks.records import Mark
 from autograder.marks.scoring import mark_of
 from autograder.marks.year import require_this_year
+from autograder.people.groups import MOST_MEMBERS, Groups, group_name, is_group
 from autograder.people.identities import Identities
 from autograder.people.names import resembles
 from autograder.people.owners import People
@@ -62,6 +63,7 @@ class Term:
         self.people, self.roster = People(identities, matches), identities.roster
         self._matches, self._saw_a_transaction = matches, gradebook.db.in_transaction
         self._books: dict[str, Book] = {}
+        self._groups: dict[str, Groups] = {}
         self._slip_days: dict[str, tuple[dict[str, int], dict[str, str]]] = {}
         self._sheets: dict[str, Sheet] = {}
         self._marks: dict[str, dict[str, Mark]] = {}
@@ -73,10 +75,10 @@ class Term:
                 self.memory.index(gradebook, name, identities),
                 partial(source.checks_hash, assignment),
             )
-            matches = self._matches.get("", {}) | self._matches.get(name, {})
+            matches, groups = self._matches_in(name), self.groups(assignment)
             matched_at = {label: self._first_matched[label, key] for label, key in matches.items()}
             empty = Stored([], [], gradebook, *index.checks, present_hash, source.imports(assignment), matched_at)
-            empty = dataclasses.replace(empty, roster=self.roster, accommodations=self.accommodations)
+            empty = dataclasses.replace(empty, roster=self.roster, accommodations=self.accommodations, groups=groups)
             make_book = partial(Book, self.course, assignment, owner_of=partial(self.people.owner, name))
             if self.only is None:
                 checks = index.checks, index.checks[0] and present_hash()
@@ -85,10 +87,21 @@ class Term:
                 self._books[name] = self._sheets[name].book
                 self._saw_a_transaction |= gradebook.db.in_transaction
             else:
-                names = self._names_that_may_be(self.only, name)
+                names = self._names_around(self.only, assignment)
                 rows = gradebook.attempts(name, names), gradebook.decisions.bearing_on(name, names)
                 self._books[name] = make_book(dataclasses.replace(empty, attempts=rows[0], decisions=rows[1]))
         return self._books[name]
+
+    def groups(self, assignment: Assignment) -> Groups:
+        if (name := assignment.id) not in self._groups:
+            self._groups[name] = self.memory.groups(self.gradebook, assignment, self.people, self._matches_in(name))
+        return self._groups[name]
+
+    def owners(self, assignment: str, filed_under: str) -> tuple[str, ...]:
+        """Return the members of the group that something is filed under, or else its one owner."""
+        groups = (self.groups(a) for a in self.course.assignments if a.id == assignment and is_group(filed_under))
+        members = next((own.members.get(filed_under) for own in groups), None)
+        return members or (self.people.owner(assignment, filed_under).id,)
 
     def marks(self, assignment: Assignment) -> dict[str, Mark]:
         """Return the marks by owner: everyone with an upload or a decision and, if all must do it, the roster."""
@@ -144,9 +157,10 @@ class Term:
         scopes = ["", *(assignment.id for assignment in self.course.assignments)]
 
         def is_theirs(name: str, assignment: str) -> bool:
-            return name == student or self.people.owner(assignment, name).id == student
+            return name == student or student in self.owners(assignment, name)
 
-        names = {name for scope in [*scopes, *self.lost] for name in self._names_that_may_be(student, scope)} - {""}
+        names = {name for scope in [*scopes, *self.lost] for name in self._names_that_may_be({student}, scope)}
+        names = {*names, *(self.groups(a).group_of.get(student, "") for a in self.course.assignments)} - {""}
         own = [d for d in self.gradebook.decisions.filed_under(names) if is_theirs(d.filed_under, d.assignment)]
         matches = self.gradebook.decisions.of_kind(MATCH)
         theirs = {name for d in matches for name in (d.item, d.value) if name and is_theirs(name, d.assignment)}
@@ -200,6 +214,10 @@ class Term:
                 yield Hold("checks_changed", {"assignment": book.assignment.id})
             if book.unclaimed:
                 yield Hold("unclaimed_work", {"assignment": book.assignment.id, "labels": list(book.unclaimed)})
+            if too_large := sorted(book.groups.listed.too_large):
+                yield Hold("large_groups", {"assignment": book.assignment.id, "names": too_large, "most": MOST_MEMBERS})
+            elif book.assignment.groups and not (book.groups.listed.members or book.groups.members):
+                yield Hold("no_groups", {"assignment": book.assignment.id, "column": book.assignment.groups})
             if unplaced := self._without_section(book.assignment):
                 yield Hold("no_section", {"assignment": book.assignment.id, "students": unplaced})
             if book.assignment.resit_of and self._has_shown_solutions(self.course.assignment(book.assignment.stem)):
@@ -217,14 +235,26 @@ class Term:
         """Return whether they were published before a resit was added, which has hidden them again."""
         return bool(self.book(assignment).solutions and self.why_still_open(assignment))
 
-    def _names_that_may_be(self, student: str, assignment: str) -> list[str]:
-        """Return the student's key, and each label that is not plainly another's."""
+    def _matches_in(self, assignment: str) -> dict[str, str]:
+        return self._matches.get("", {}) | self._matches.get(assignment, {})
+
+    def _names_around(self, student: str, assignment: Assignment) -> list[str]:
+        """Return all that the rows which bear on one student's mark can be filed under."""
+        groups = self.groups(assignment)
+        near = [*groups.listed.mates(student), *(member for key in groups.unclaimed for member in groups.members[key])]
+        students = {mate for other in near for mate in groups.mates(other)}
+        names = {*self._names_that_may_be(students, assignment.id), *groups.unclaimed}
+        names.update(groups.group_of[mate] for mate in students if mate in groups.group_of)
+        return [*names, *(old for taker, old in groups.taken_along.values() if taker in names)]
+
+    def _names_that_may_be(self, students: set[str], assignment: str) -> list[str]:
+        """Return the students' keys, and each label that is not plainly another's."""
         labels = self.memory.index(self.gradebook, assignment, self.people.identities).labels
         labels |= {*self._matches.get("", ()), *self._matches.get(assignment, ())}
         owners = {label: self.people.owner(assignment, label, may_be_name=False) for label in labels}
         return [
-            self.key_of(student),
-            *(k for k, owner in owners.items() if owner.kind == "nobody" or owner.id == student),
+            *map(self.key_of, students),
+            *(k for k, owner in owners.items() if owner.kind == "nobody" or owner.id in students),
         ]
 
     def _class_marks(self, assignment: Assignment) -> dict[str, Mark]:
@@ -261,6 +291,8 @@ class Term:
             return replace(mark, state="undecided", score=None, hold=Hold("slip_days", {"earlier": undecided_earlier}))
         if book.unclaimed.get(student) == ():
             return replace(mark, hold=Hold("unclaimed"))
+        if not (mark.hold or WHOLE in book.overrides.get(student, ())) and (group := book.group_in_doubt(student)):
+            return replace(mark, hold=Hold("which_group", {"group": group_name(group)}))
         if mark.hold or (mark.score or 0) >= mark.max_score > 0:
             return mark
         if student in book.fitting_label:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from autograder.course.lateness import Deadline, add_days
@@ -27,6 +28,7 @@ class Timeline:
         publications: list[Decision[bool]],
         roster: Mapping[str, Student],
         accommodations: Mapping[str, Decision[int]],
+        mates: Callable[[str], Sequence[str]],
     ) -> None:
         """`given_times` is by attempt. `extensions` has each student's new due date, and when it was given."""
         self._roster = roster if assignment.due_by_section or assignment.cutoff_by_section else {}
@@ -35,7 +37,7 @@ class Timeline:
         self._later = [(student, given_at) for student, (_, given_at) in extensions.items()]
         self._later += [(student, given.moment) for student, given in self.accommodations.items()]
         self._deadline = functools.cache(functools.partial(Deadline.of, course, assignment))
-        self._course, self._assignment = course, assignment
+        self._course, self._assignment, self._mates = course, assignment, mates
         self._attempts, self._given_times = {attempt.id: attempt for attempt in attempts}, given_times
         self.extensions, self._publications = extensions, publications
         self.is_published = bool(publications and publications[-1].value)
@@ -44,6 +46,14 @@ class Timeline:
         self._results_rule = assignment.show_results or (course.show_results if assignment.graded else "at_once")
 
     def deadline(self, student: str) -> Deadline:
+        """Return the student's deadline. In a group, that is the latest of any member."""
+        if len(mates := self._mates(student)) == 1:
+            return self.own_deadline(student)
+        each = list(map(self.own_deadline, mates))
+        due, cutoff = [one.due for one in each if one.due], [one.cutoff for one in each if one.cutoff]
+        return replace(each[0], due=max(due, default=None), cutoff=max(cutoff, default=None))
+
+    def own_deadline(self, student: str) -> Deadline:
         extension = self.extensions.get(student)
         return self._deadline(extension[0], *self._terms(student)) if extension else self.before_extension(student)
 
@@ -110,7 +120,7 @@ class Timeline:
             return Hold("no_cutoff")
         if not usual.is_closed(now, slip_days):
             return Hold("late_window" if usual.is_late(now) else "not_due")
-        extended = sorted({s for s, _ in self._later if not self.deadline(s).is_closed(now, slip_days)})
+        extended = sorted({s for s, _ in self._later if not self.own_deadline(s).is_closed(now, slip_days)})
         return Hold("extended", {"students": extended}) if extended else None
 
     def is_after_results(self, student: str, moment: datetime) -> bool:
@@ -126,4 +136,4 @@ class Timeline:
     def _is_over_for(self, extended: Iterable[str], moment: datetime) -> bool:
         usual = self.usual_deadline
         moment = add_days(moment, 0 if usual.cutoff else -self._course.slip_days, usual.zone)
-        return usual.is_over(moment) and all(self.deadline(student).is_over(moment) for student in extended)
+        return usual.is_over(moment) and all(self.own_deadline(student).is_over(moment) for student in extended)

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from autograder.people.groups import is_group
 from autograder.people.identities import Identities
 
 
 class Owner(NamedTuple):
-    # A student's present id, or else a label that staff can type.
+    # A student's present id, a group's key, or else a label that staff can type.
     id: str
-    # A student, one who has left the roster, or nobody yet.
-    kind: Literal["student", "leaver", "nobody"] = "student"
+    # A student, one who has left the roster, a group, or nobody yet.
+    kind: Literal["student", "leaver", "group", "nobody"] = "student"
     # For nobody's work, the students whom its label fits.
     candidates: tuple[str, ...] = ()
 
@@ -35,7 +36,7 @@ class People:
         for scope in (assignment, ""):
             if key := self._matches.get(scope, {}).get(filed_under):
                 return self._by_key(key)
-        return self._by_key(filed_under, may_be_name)
+        return Owner(filed_under, "group") if is_group(filed_under) else self._by_key(filed_under, may_be_name)
 
     def _by_key(self, key: str, may_be_name: bool = False) -> Owner:
         identities = self.identities

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from autograder.course.model import Assignment, Course
+from autograder.gradebook.decisions import OVERRIDE, standing
 from autograder.gradebook.results import Result
 from autograder.kit.files import safe_file_name, write_whole
-from autograder.marks.records import Mark
+from autograder.marks.records import Mark, State, Step
 from autograder.marks.term import Term
 from autograder.reports.first_things import fixes, repeats
 from autograder.reports.pages import render
@@ -61,10 +64,28 @@ def _may_be_late(term: Term, assignment: Assignment, student: str) -> bool:
 
 
 def feedback_page(term: Term, assignment: Assignment, mark: Mark) -> bytes:
-    result = term.result(mark)
-    view = student_view(result, term.listing(mark), with_examples=term.examples_are_open(assignment))
     book = term.book(assignment)
     moment = book.timeline.time_of(book.first_of(mark.student, mark.attempt)) if mark.attempt else None
+    return _page(term, assignment, mark, term.result(mark), moment)
+
+
+def group_page(term: Term, assignment: Assignment, member: Mark) -> tuple[Mark, bytes]:
+    """Return a page that every member may read, with its mark: it has nothing that is about one of them alone."""
+    book = copy.copy(term.book(assignment))
+    group, student = book.group(member.student), member.student
+    book.overrides = {student: standing(book.stored.decisions, OVERRIDE, lambda name: name).get(group, {})}
+    result = replace(book.result(student, member.attempt), student=member.group)
+    is_unmarked = any(check.status == "awaiting_mark" for check in result.checks) and result.overridden_score is None
+    state: State = "undecided" if result.status != "graded" else "awaiting_mark" if is_unmarked else "graded"
+    score = result.score if state == "graded" else None
+    steps = (*(step for step in member.steps if step.code == "group"), Step("group_page"))
+    mark = Mark(group, assignment.id, state, member.max_score, score, member.attempt, earned=result.score, steps=steps)
+    mark = msgspec.structs.replace(mark, group=member.group)
+    return mark, _page(term, assignment, mark, result, None)
+
+
+def _page(term: Term, assignment: Assignment, mark: Mark, result: Result, moment: datetime | None) -> bytes:
+    view = student_view(result, term.listing(mark), with_examples=term.examples_are_open(assignment))
     return render(
         "feedback.html",
         course=term.course.title,

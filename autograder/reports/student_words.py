@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from autograder.course.model import Assignment, Course
+from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.results import Hold, Result
 from autograder.kit.errors import count
 from autograder.kit.results import format_points
+from autograder.marks.book import Book
 from autograder.marks.records import Mark
 from autograder.marks.standing import Cost, Standing
 from autograder.reports.wording import hold_words, listed
@@ -64,10 +66,12 @@ def _own_standing(standing: Standing, course: Course, assignment: Assignment, su
         rule = assignment.attempts or course.attempts
         words = _REASONS[standing.outcome].format(It=it, it=it.lower(), does=does, comes=comes, rule=rule)
         return [words + (f" Attempt {other} counts." if other else "")]
+    counts += f" for all of {standing.group}" * bool(standing.group)
     if standing.outcome == "if_best":
         lines = [f"{it} {counts} if it is your best attempt, after any late penalty."]
     else:
-        lines = [f"{it} {counts}{f', in place of attempt {other}' if other else ''}."]
+        replaced = f", in place of attempt {other}" + f" from {standing.other_from}" * bool(standing.other_from)
+        lines = [f"{it} {counts}{replaced * bool(other)}."]
     if standing.same_as:
         lines.append(f"It is the same work as attempt {standing.same_as}, so it keeps that attempt's time.")
     lines.append(_lateness(cost, standing.slip_days_left))
@@ -76,6 +80,13 @@ def _own_standing(standing: Standing, course: Course, assignment: Assignment, su
     if standing.leaves_reply_points:
         lines.append("The points from your appeal stay with the work that they were given for. New work starts afresh.")
     return lines
+
+
+def sender_words(book: Book, student: str, attempt: Attempt) -> str:
+    """Say to one member of a group who sent an attempt. Canvas names any member with a group's file."""
+    if not (sender := book.sender(attempt)) or attempt.arrival.lms == "canvas":
+        return "your group"
+    return "you" if sender == student else book.names([sender])[0]
 
 
 def cost_words(cost: Cost) -> str:

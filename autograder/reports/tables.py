@@ -95,6 +95,8 @@ def _result(term: Term, mark: Mark) -> dict[str, Any]:
     }
     if mark.state != "practice" and (hold := mark.hold or result.hold):
         record |= {"hold": hold.code, "reason": hold_with_command(hold, mark)}
+    if mark.group:
+        record["group"] = mark.group
     # Only where policy or a person makes the mark something other than the score.
     if mark.score != result.score or mark.state in ("excused", "practice"):
         record["mark"] = {"state": mark.state, "penalty": _number(mark.penalty), "score": _number(mark.score)}

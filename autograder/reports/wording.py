@@ -16,6 +16,7 @@ from autograder.kit.results import STATUS_WORDS, CheckResult, format_points
 from autograder.languages.unusable import Unusable
 from autograder.marks.records import Mark, Step
 from autograder.marks.term import Term
+from autograder.people.groups import group_name, is_group
 
 _HOLDS = {
     "ungraded": "It has not been graded yet.",
@@ -28,6 +29,7 @@ _HOLDS = {
     "unclaimed": "It is not on the roster, so it counts for nobody.",
     "may_own": "The upload {label} may be theirs.",
     "may_be_lost": "They may have work under `{old}`, which is no longer in the course.",
+    "which_group": "The list of groups has them in {group}, but the work that was handed in does not. Which is right?",
     "unknown_last": "It is not known whether the LMS's upload or ours came last.",
     "flagged_late": "It is flagged late, and the penalty depends on the time.",
     "unknown_time": "It is not known when this was handed in.",
@@ -63,6 +65,9 @@ _HOLDS = {
     "lost_work": "The gradebook holds the work of {students:student} under `{old}`, which is no longer in the course.",
     "no_section": "{assignment} has no date for the section of {students}, so they have its latest. Look at the "
     "roster's column Section.",
+    "large_groups": "In {assignment}, {names} has more than {most} members, so it is no group. Correct the list.",
+    "no_groups": "{assignment} takes its groups from the roster's column `{column}`, but that is missing or empty, so "
+    "everyone works alone.",
     "resit_after_solutions": "{assignment} is a resit of work whose model solutions were published, so students may "
     "have the answers.",
     "bad_exam_file": "No final grade can be worked out. {detail}",
@@ -83,6 +88,8 @@ _COMMANDS = {
     **dict.fromkeys(("flagged_late", "unknown_time"), _GIVE_TIME),
     "rubric_changed": "autograder mark {assignment} {student} QUESTION --lines NUMBERS, or the site's rubric page",
     "download_waits": "keep autograder serve running until it is done",
+    "which_group": "autograder group {assignment} {student} {group}, or name another group, or give --alone",
+    "no_groups": "fill in that column, or run autograder groups {assignment} FILE",
     "lost_work": _RENAME_OR_DISMISS,
     "no_cutoff": "set `cutoff` in course.yml, or c.Autograder.cutoff_days in an nbgrader course's nbgrader_config.py",
 }
@@ -90,6 +97,11 @@ _STEPS = {
     "checks_changed": "The checks have changed since this was graded, so the mark may change.",
     "extended": "The due date was extended to {time}.",
     "accommodated": "With {days:extra day}, it is due on {time}.",
+    "group": "The group {group} hands in together: {members}.",
+    "group_due": "The latest due date of any member holds for the group: {time}.",
+    "group_due_slip_days": "The latest due date of any member holds for the group: {time}. Each member spends their "
+    "own slip days.",
+    "group_page": "This is the score of the group's work. Lateness and decisions about one member are not in it.",
     "counts": "Attempt {number} of {of} counts.",
     "blank": "Attempt {number} ({origin}) holds no work for this assignment, so it was passed over.",
     "hindsight": "{attempts:attempt} came late, when the results were out already.",
@@ -198,6 +210,7 @@ def decision_summary(decision: Decision[Any], term: Term, titles: dict[str, str]
     """Word a decision for a page, which names its student and assignment beside it. `titles` is by check."""
     noun, item = _DECISIONS.get(decision.kind, decision.kind.name.capitalize()), _item(decision, term)
     item = (titles or {}).get(item, item).replace("`", "").rstrip(".")
+    noun += f" for {group_name(decision.filed_under)}" * is_group(decision.filed_under)
     return ": ".join(filter(None, [f"{noun} ({item})" if item else noun, _value(decision, term)]))
 
 
@@ -245,6 +258,9 @@ def _value(decision: Decision[Any], term: Term) -> str:
             )
         case kinds.Regraded():
             return f"{score_words(*value.before)} -> {score_words(*value.after)}"
+        case kinds.Placing():
+            taken = f", with {count(len(value.uploads), 'upload')}" * bool(value.uploads)
+            return (group_name(value.group) or "alone") + taken
         case kinds.Renamed():
             return count(len(value.submissions), "upload")
         case kinds.Undone():
@@ -256,7 +272,7 @@ def _value(decision: Decision[Any], term: Term) -> str:
 def _attempt(decision: Decision[Any], term: Term, submission: int) -> str:
     """Return an attempt's number among its owner's, or the name of its file if it is dismissed."""
     for book in (term.book(a) for a in term.course.assignments if a.id == decision.assignment):
-        for attempt in book.attempts.get(book.owner_of(decision.filed_under).id, ()):
+        for attempt in book.attempts.get(term.owners(decision.assignment, decision.filed_under)[0], ()):
             if attempt.id == submission:
                 return f"attempt {attempt.number}"
     return "" if decision.kind is kinds.UPLOAD else term.gradebook.attempt(submission).arrival.origin

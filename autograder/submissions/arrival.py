@@ -28,3 +28,8 @@ class Arrival(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     sequence: int = 0
     # The id of the attempt that a TA corrected with this one, which lends it its time.
     corrects: int = 0
+    # Of a group's upload, by key: who sent it, if that is known, and whom it makes members of the group.
+    sender: str = ""
+    members: tuple[str, ...] = ()
+    # Those whom the list had in this group though they were not in it, or the other way round.
+    disputed: tuple[str, ...] = ()

@@ -27,6 +27,12 @@ class Upload:
     problem: Unusable | None = None
     # If staff matched a label to the student. The upload is filed under this, so that correcting the match moves it.
     label: str = ""
+    # What its folder or the LMS calls the sender, which may be a group's name.
+    called: tuple[str, ...] = ()
+    # The name of its group on the list, if it came under that.
+    group: str = ""
+    # It is from a place that strangers share, so a match of its label must hold for these very files alone.
+    is_from_anyone: bool = False
 
 
 @contextlib.contextmanager
@@ -61,7 +67,8 @@ def split_by_folder(
             continue
         found = people.directory.by_identifier(name) or ([] if name in matched else people.find(name))
         student = found[0] if len(found) == 1 else name
-        upload = uploads.setdefault(student, Upload(student, Arrival(top), label="" if len(found) == 1 else name))
+        label = "" if len(found) == 1 else name
+        upload = uploads.setdefault(student, Upload(student, Arrival(top), label=label, called=(name,)))
         if is_loose and is_named_for(f"{name}.py", assignment):
             upload.problem = Unusable("loose_file", name=top)
         if is_loose or len(entry.parts) > 1:

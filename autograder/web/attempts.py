@@ -14,7 +14,7 @@ from autograder.gradebook.results import Result
 from autograder.marks.standing import Standings
 from autograder.reports.changes import changes, texts_of
 from autograder.reports.feedback import student_view
-from autograder.reports.student_words import missing_words, no_mark_words, result_words, standing_words
+from autograder.reports.student_words import missing_words, no_mark_words, result_words, sender_words, standing_words
 from autograder.web.pages import go_to
 from autograder.web.refusals import refused_on
 from autograder.web.visit import Posted, StudentVisit, Visit
@@ -34,6 +34,7 @@ def attempt_page(visit: StudentVisit, name: str, number: int) -> Response:
         "attempt.html",
         assignment=assignment,
         attempt=attempt,
+        sender=mark.group and sender_words(term.book(assignment), student, attempt),
         receipt=_receipt(visit, assignment, attempt, result),
         mark=mark,
         no_mark=no_mark_words(mark),

@@ -14,7 +14,7 @@ from autograder.marks.term import Term
 from autograder.reports.wording import mark_words
 from autograder.submissions.entries import MAX_UPLOAD_MB
 from autograder.web.visit import Fields, Visit, too_large
-from autograder.workflows import intake, ownership
+from autograder.workflows import groups, intake, ownership
 from autograder.workflows.versions import Conflict, require_unchanged, version
 
 
@@ -28,6 +28,7 @@ class Decided(NamedTuple):
 def decide(visit: Visit, assignment: Assignment, student: str, fields: Fields) -> Decided:
     reason, remove, check = fields["reason"], bool(fields["remove"]), fields["check"]
     files, extra_credit, upload = _files(fields), bool(fields["extra_credit"]), 0
+    whole_group = bool(fields["whole_group"])
     with visit.gradebook.transaction():
         staff = visit.about(student)
         book = staff.term.book(assignment)
@@ -38,12 +39,12 @@ def decide(visit: Visit, assignment: Assignment, student: str, fields: Fields) -
             case "extend":
                 staff.extend(assignment, student, None if remove else fields["until"] or "?", reason)
             case "excuse":
-                staff.excuse(assignment, student, not remove, reason)
+                staff.excuse(assignment, student, not remove, reason, whole_group)
             case "override":
                 points = None if remove else points_from(fields["points"])
-                staff.override(assignment, student, points, reason, check, extra_credit)
+                staff.override(assignment, student, points, reason, check, extra_credit, whole_group)
             case "confirm" if remove:
-                staff.override(assignment, student, None, reason, check)
+                staff.override(assignment, student, None, reason, check, whole_group=whole_group)
             case "confirm":
                 staff.confirm_override(assignment, student, check)
             case "time":
@@ -56,6 +57,11 @@ def decide(visit: Visit, assignment: Assignment, student: str, fields: Fields) -
                 staff.reply(assignment, student, check, reason, points, extra_credit)
             case "upload":
                 upload = intake.put_in(staff, assignment, student, files, fields["when"])
+            case "group":
+                if not (remove or fields["group"].strip()):
+                    raise UserError("Name the group.")
+                name = "" if remove else fields["group"]
+                groups.move(staff, assignment, student, name, bool(fields["with_uploads"]), reason)
             case "dismiss":
                 ownership.dismiss(staff, assignment.id, student, reason)
             case "match":

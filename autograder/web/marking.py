@@ -97,7 +97,9 @@ def readable(term: Term, group: list[Answer], blind: bool, text: str) -> str:
 
 def _owner(term: Term, assignment: Assignment, attempt: int) -> str:
     try:
-        return term.people.owner(assignment.id, term.gradebook.attempt(attempt % _MOST_ID).filed_under).id
+        stored = term.gradebook.attempt(attempt % _MOST_ID)
+        taken = term.groups(assignment).taken_along.get(stored.id)
+        return term.owners(assignment.id, taken[0] if taken else stored.filed_under)[0]
     except IndexError:
         raise HTTPException(404, "There is no such answer.") from None
 

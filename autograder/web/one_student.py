@@ -27,7 +27,8 @@ def student_page(
 ) -> Response:
     term, assignment = visit.about(id).term, visit.assignment(name)
     book = term.book(assignment)
-    if id and (owner := book.owner_of(term.key_of(id)).id) != id:  # A label that has been matched, or an earlier id.
+    owner = (book.groups.members.get(id) or (book.owner_of(term.key_of(id)).id,))[0]
+    if id and owner != id:  # A group, a label that has been matched, or an earlier id.
         return student_page(visit, name, owner, saved, upload, undone)
     decisions = [decision for decision in record(term, id) if decision.assignment in ("", name)][::-1]
     if not (id in term.roster or id in book.attempts or (id and decisions)):

@@ -50,7 +50,7 @@ def entries(term: Term, decisions: list[Decision[Any]]) -> list[Entry]:
 
 def _student(term: Term, decision: Decision[Any]) -> str:
     name = decision.value or decision.item if decision.kind is kinds.MATCH else decision.filed_under
-    return name and term.people.owner(decision.assignment, name).id
+    return name and term.owners(decision.assignment, name)[0]
 
 
 @router.get("/log")

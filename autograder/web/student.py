@@ -24,6 +24,7 @@ from autograder.reports.student_words import (
     no_mark_words,
     problem_words,
     result_words,
+    sender_words,
     standing_words,
 )
 from autograder.web.highlight import highlighted
@@ -94,6 +95,7 @@ def assignment_page(visit: StudentVisit, name: str, everything: bool = False) ->
         confirm_minutes=CONFIRM_MINUTES,
         attempts=[(a, standings.of(a), visible_result(term, assignment, student, a)) for a in listed],
         cost_words=cost_words,
+        sender_words=sender_words,
         result_words=result_words,
         ways=[way for file, way in _WAYS_TO_HAND_IN.items() if (folder / file).is_file()],
         notebooks=sorted(path.name for path in folder.glob("*.ipynb")),

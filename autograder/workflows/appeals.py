@@ -1,4 +1,4 @@
-"""Appeals. Each is a thread of messages between one student and the staff about one check."""
+"""Appeals. Each is a thread of messages between one student or group and the staff about one check."""
 
 from __future__ import annotations
 
@@ -53,14 +53,17 @@ def threads(term: Term, assignment: Assignment, student: str | None = None) -> l
     for decision in book.stored.decisions:
         if decision.kind not in (APPEAL, REPLY, REPLY_SEEN):
             continue
-        key = (book.owner_of(decision.filed_under).id, decision.item)
-        if decision.kind is APPEAL and decision.value is not None and student in (None, key[0]):
-            found.setdefault(key, Thread(assignment.id, *key, decision.value))
+        key = (party := book.party_of(decision.filed_under), decision.item)
+        members = book.groups.members.get(party) or (party,)
+        if decision.kind is APPEAL and decision.value is not None and student in (None, *members):
+            whose = student or (decision.who if decision.who in members else members[0])
+            found.setdefault(key, Thread(assignment.id, whose, decision.item, decision.value))
         if not (thread := found.get(key)):
             continue
         is_reply = decision.kind is REPLY
         if decision.kind is REPLY_SEEN:
-            thread.seen = decision.value or 0
+            if book.owner_of(decision.filed_under).id == thread.student:
+                thread.seen = decision.value or 0
         elif decision.value is not None:
             thread.messages.append(Message(decision.id, is_reply, decision.who, decision.reason, decision.moment))
         elif alike := [message for message in thread.messages if message.is_reply == is_reply]:
@@ -82,7 +85,8 @@ def appeal(term: Term, assignment: Assignment, student: str, check_id: str, text
     last = [m for t in threads(term, assignment, student) if t.check == check.id for m in t.messages[-MOST_UNANSWERED:]]
     if sum(not message.is_reply for message in last) == MOST_UNANSWERED:
         raise UserError(f"You have sent {MOST_UNANSWERED} messages about this check. Wait for the reply.")
-    where = {"assignment": assignment.id, "filed_under": term.key_of(student), "item": check.id}
+    filed_under = term.groups(assignment).group_of.get(student) or term.key_of(student)
+    where = {"assignment": assignment.id, "filed_under": filed_under, "item": check.id}
     term.gradebook.decisions.add(APPEAL, check.title, student, reason=text.strip(), **where)
 
 

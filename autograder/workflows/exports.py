@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from autograder.assignments.folder import CourseFolder
 from autograder.course.model import Assignment
@@ -13,6 +14,7 @@ from autograder.kit.errors import UserError, count
 from autograder.marks.final import Finals
 from autograder.marks.records import Mark
 from autograder.marks.term import Term
+from autograder.people.groups import group_name, is_group
 from autograder.reports.tables import Cell, finals_table, marks_table, results_json, to_csv
 from autograder.reports.wording import hold_with_command, hold_words
 
@@ -77,7 +79,8 @@ def export_finals(
         share = finals.of(student).share
         score = None if share is None else float(number_on_scale(share, settings))
         # A download says which account is theirs. Moodle's numbers hold for one assignment only.
-        attempts = (term.mark(assignment, student).attempt for assignment in term.course.assignments)
+        own = (term.mark(assignment, student) for assignment in term.course.assignments)
+        attempts = (mark.attempt for mark in own if not mark.is_from_other)
         attempt = next((a for a in attempts if a and a.arrival.lms == lms != "moodle"), None)
         marks[student] = Mark(student, column.id, "undecided" if score is None else "graded", most, score, attempt)
     # A roster that is a Moodle worksheet would put the grades in that assignment.
@@ -98,13 +101,15 @@ def class_report_of(term: Term, assignment: Assignment, site: str = "") -> bytes
     from autograder.reports.class_report import as_counted, class_report
 
     counted = term.each(assignment, as_counted)
-    results = [counted[student] for student, mark in term.marks(assignment).items() if mark.state != "excused"]
+    results = [
+        counted[m.student] for m in once_each(term, assignment, term.marks(assignment).values()) if m.state != "excused"
+    ]
     results = [result for result in results if assignment.graded or result.status == "graded"]
     return class_report(
         term.course.title,
         assignment.title,
         results,
-        _names(term),
+        _names(term, assignment),
         list(map(hold_words, term.notices([assignment]))),
         site,
     )
@@ -113,19 +118,36 @@ def class_report_of(term: Term, assignment: Assignment, site: str = "") -> bytes
 def similarity_report_of(folder: CourseFolder, term: Term, assignment: Assignment, site: str = "") -> bytes:
     from autograder.reports.similarity_report import similarity_report
 
-    listings = {student: term.listing(mark) for student, mark in term.marks(assignment).items()}
+    listings = {m.student: term.listing(m) for m in once_each(term, assignment, term.marks(assignment).values())}
     sources = {student: listing for student, listing in listings.items() if listing}
     releases = folder.releases(assignment, term.gradebook)
     starters = [(name, text.decode(errors="replace")) for one in releases for name, text in one.starter.items()]
-    return similarity_report(term.course.title, assignment.title, sources, starters, _names(term), site)
+    return similarity_report(term.course.title, assignment.title, sources, starters, _names(term, assignment), site)
 
 
 def _feedback(term: Term, assignment: Assignment) -> bytes:
     from autograder.integrations.lms.feedback_zip import feedback_zip
-    from autograder.reports.feedback import feedback_page
+    from autograder.reports.feedback import feedback_page, group_page
 
     marks = [mark for mark in term.marks(assignment).values() if mark.attempt]
-    return feedback_zip((mark, feedback_page(term, assignment, mark)) for mark in marks)
+    pages = ((mark, feedback_page(term, assignment, mark)) for mark in marks)
+    groups = (group_page(term, assignment, mark) for mark in once_each(term, assignment, marks) if mark.group)
+    return feedback_zip(itertools.chain(pages, groups))
+
+
+def once_each(term: Term, assignment: Assignment, marks: Iterable[Mark]) -> list[Mark]:
+    """Return one mark for each group's work: if there is one, that of a member with no decision of their own."""
+    book, found = term.book(assignment), dict[str, list[Mark]]()
+    for mark in marks:
+        party = book.groups.group_of.get(mark.student, mark.student) if mark.attempt else mark.student
+        found.setdefault(party, []).append(mark)
+
+    def is_exception(mark: Mark) -> tuple[bool, bool]:
+        given = book.overrides.get(mark.student, {}).values()
+        is_apart = mark.state == "excused" or mark.student in book.unclaimed
+        return is_apart, not all(is_group(override.filed_under) for override in given)
+
+    return [min(own, key=is_exception) for own in found.values()]
 
 
 def _only_one(assignments: list[Assignment], what: str) -> Assignment:
@@ -134,5 +156,7 @@ def _only_one(assignments: list[Assignment], what: str) -> Assignment:
     return assignments[0]
 
 
-def _names(term: Term) -> dict[str, str]:
-    return {student.id: student.name for student in term.roster.values() if student.name}
+def _names(term: Term, assignment: Assignment) -> dict[str, str]:
+    """Return what a report calls each student. A member stands for their group."""
+    book, names = term.book(assignment), {student.id: student.name for student in term.roster.values() if student.name}
+    return names | {s: f"for {group_name(key)}" for s, key in book.groups.group_of.items() if s in book.attempts}

@@ -97,8 +97,7 @@ def grade_uploads(
     attempts = term.book(assignment).attempts
     numbers = [
         attempt.id
-        for own in attempts.values()
-        for attempt in own
+        for attempt in term.book(assignment).uploads
         if attempt.checks_hash != batch.checks_hash or attempt.our_fault or attempt.id in fresh
         if not batch.is_current(attempt)
     ]
@@ -159,7 +158,7 @@ def store_regrade(
 
 
 def _all_attempts(term: Term, assignment: Assignment) -> list[int]:
-    if not (numbers := [attempt.id for own in term.book(assignment).attempts.values() for attempt in own]):
+    if not (numbers := [attempt.id for attempt in term.book(assignment).uploads]):
         raise UserError(f"Nothing has been handed in for {assignment.id}, so there is nothing to regrade.")
     return numbers
 

@@ -17,6 +17,7 @@ from autograder.languages.unusable import HOLDS_NO_WORK
 from autograder.marks.standing import Standing, Standings
 from autograder.marks.term import Term
 from autograder.submissions.arrival import Arrival
+from autograder.workflows.group_uploads import for_group
 from autograder.workflows.screening import Screened
 
 # For so long, an upload that was turned back can be confirmed, and keeps its time.
@@ -91,7 +92,7 @@ def confirm(term: Term, assignment: Assignment, student: str, blob: str) -> int 
     if not (upload and upload.blob == blob and can_confirm(term, assignment, student, upload)):
         return None
     with term.gradebook.transaction():
-        stored = term.gradebook.attempts(assignment.id, [term.key_of(student)])
+        stored = _sent_by(term, assignment, student)
         twin = next((a.id for a in stored if a.arrival.submitted_at == upload.arrived), None)  # A double click.
         return twin or accept(term, assignment, student, upload.name, term.gradebook.blob(blob), upload.arrived)
 
@@ -101,7 +102,15 @@ def accept(term: Term, assignment: Assignment, student: str, name: str, content:
     with term.gradebook.transaction():
         _require_allowance(term, assignment, student, arrived)
         arrival = Arrival(origin=name, submitted_at=arrived, by_student=True)
-        return term.gradebook.add(Submission(assignment.id, term.key_of(student), {name: content}, arrival))
+        submission = Submission(assignment.id, term.key_of(student), {name: content}, arrival)
+        return term.gradebook.add(for_group(submission, term, assignment, student))
+
+
+def _sent_by(term: Term, assignment: Assignment, student: str) -> list[Attempt]:
+    """Return what the gradebook has now of the student's own uploads, alone or for their group."""
+    key, group = term.key_of(student), term.book(assignment).group(student)
+    stored = term.gradebook.attempts(assignment.id, [key, group or key])
+    return [attempt for attempt in stored if key in (attempt.filed_under, attempt.arrival.sender)]
 
 
 def _turned_back(term: Term, assignment: Assignment, student: str) -> list[TurnedBack]:
@@ -111,7 +120,7 @@ def _turned_back(term: Term, assignment: Assignment, student: str) -> list[Turne
 
 
 def _require_allowance(term: Term, assignment: Assignment, student: str, arrived: datetime) -> None:
-    arrivals = (attempt.arrival for attempt in term.gradebook.attempts(assignment.id, [term.key_of(student)]))
+    arrivals = (attempt.arrival for attempt in _sent_by(term, assignment, student))
     times = [arrival.submitted_at for arrival in arrivals if arrival.by_student and arrival.submitted_at]
     _limit(
         times, term.course.uploads.per_hour, arrived, "You have handed this in {} times within an hour. Those stand."

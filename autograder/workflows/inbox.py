@@ -16,9 +16,9 @@ from autograder.marks.term import Term
 from autograder.workflows import lms_marks
 from autograder.workflows.appeals import Thread, threads
 
-# The first nine are forms. The others are links, to where it is settled.
+# The first ten are forms. The others are links, to where it is settled.
 Remedy = Literal[
-    "upload", "override", "confirm", "match", "dismiss", "rename", "time", "choose", "reply",
+    "upload", "override", "confirm", "match", "dismiss", "rename", "time", "choose", "reply", "group",
     "regrade", "marking", "rubric", "inbox", "assignment", "gradebook", "sending",
 ]  # fmt: skip
 
@@ -31,6 +31,8 @@ REMEDIES: dict[str, tuple[Remedy, ...]] = {
     "download_waits": ("inbox",),
     "lost_work": ("rename", "dismiss"),
     "unknown_last": ("choose",),
+    "which_group": ("group",),
+    **dict.fromkeys(("no_groups", "large_groups"), ("assignment",)),
     **dict.fromkeys(("flagged_late", "unknown_time"), ("time",)),
     "imported_penalty": ("override",),
     **dict.fromkeys(("override_lapsed", "override_too_high", "override_was_full", "override_orphaned"), ("confirm",)),
@@ -110,6 +112,7 @@ def _tasks_of(term: Term, assignment: Assignment, queued: Container[int | None])
     if book.checks_have_changed:
         yield Task(assignment, Hold("checks_changed", {"assignment": assignment.id}))
     by_question, by_code, examples = defaultdict(list), defaultdict(list), dict[str, Hold]()
+    asked = set()
     for student, mark in term.marks(assignment).items():
         is_queued = mark.attempt and not mark.attempt.result_id and mark.attempt.id in queued
         if student in book.unclaimed:
@@ -123,7 +126,10 @@ def _tasks_of(term: Term, assignment: Assignment, queued: Container[int | None])
         elif REMEDIES[hold.code][0] == "regrade":
             by_code[hold.code].append(student)
             examples.setdefault(hold.code, hold)
-        else:
+        elif not (mark.group and mark.attempt) or REMEDIES[hold.code] == ("group",):
+            yield Task(assignment, hold, (student,))
+        elif (task := (mark.attempt.id, hold.code)) not in asked:  # A group's upload is one task.
+            asked.add(task)
             yield Task(assignment, hold, (student,))
     for code, students in by_code.items():
         yield Task(assignment, examples[code], tuple(students))

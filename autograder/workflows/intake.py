@@ -22,20 +22,23 @@ from autograder.gradebook.decisions import Value
 from autograder.gradebook.results import Hold
 from autograder.integrations.lms.downloads import Download, read_download
 from autograder.kit.errors import UserError
-from autograder.kit.files import safe_file_name
+from autograder.kit.files import digest_of, safe_file_name
 from autograder.languages.unusable import Unusable
 from autograder.marks.term import Term
 from autograder.marks.timeline import NEVER
+from autograder.people.groups import is_group
 from autograder.people.names import is_personal
 from autograder.people.owners import Owner
 from autograder.submissions.arrival import Arrival
 from autograder.submissions.entries import Entry, Reader
 from autograder.submissions.uploads import UPLOAD_SUFFIXES, Upload, open_batch, split_by_folder
+from autograder.workflows.group_uploads import for_group, with_group
+from autograder.workflows.groups import require_groups, store_list
 from autograder.workflows.staff_decisions import StaffDecisions, Unchanged
 
 _ENOUGH_TO_TELL = 3
-# Uploads are read before the gradebook is locked, and stored in groups of about this size.
-_GROUP_BYTES, _GROUP_UPLOADS = 2**24, 500
+# Uploads are read before the gradebook is locked, and stored in lots of about this size.
+_LOT_BYTES, _LOT_UPLOADS = 2**24, 500
 
 
 @dataclass(frozen=True)
@@ -76,14 +79,22 @@ def receive(
             raise UserError(f"A worksheet goes with a download from Moodle, and {path.name} is not one.")
         if not uploads and not term.roster:
             raise UserError(f"{path.name} holds no submissions. It should hold a folder for each student.")
-        filer, numbers, extended = _Filer(term, assignment, lms.title() or who), list[int](), list[str]()
+        listed = 0
+        if download and download.groups:
+            with term.gradebook.transaction():
+                listed = store_list(term, assignment, (worksheet or path).name, download.groups, lms.title())
+            term = Term(folder, term.gradebook)
+        else:
+            require_groups(term, assignment)
+        uploads = [with_group(upload, term, assignment) for upload in uploads]
+        filer, numbers, extended = _Filer(term, assignment, lms.title() or who, listed), list[int](), list[str]()
         # Work that the worksheet lists may be missing only because the download is of some students.
         known = term.book(assignment).attempts
         uploads = [u for u in uploads if not (u.problem and u.problem.code == "not_in_download" and u.student in known)]
         try:
-            for group in _in_groups(_read(u, term, assignment, path.resolve().name, submitted_at) for u in uploads):
+            for lot in _in_lots(_read(u, term, assignment, path.resolve().name, submitted_at) for u in uploads):
                 with filer.transaction():
-                    numbers += map(filer.file, group)
+                    numbers += map(filer.file, lot)
             with filer.transaction():
                 if worksheet:
                     filer.keep_worksheet(worksheet, who)
@@ -119,7 +130,7 @@ def put_in(
     filer = _Filer(term, assignment, staff.who)
     with filer.transaction():
         submission = Submission(assignment.id, term.key_of(student), read, Arrival(name, submitted_at=moment))
-        number = filer.file(submission, is_owner_known=True)
+        number = filer.file(for_group(submission, term, assignment, student), is_owner_known=True)
         if not filer.record(name, staff.who):
             raise Unchanged(f"{name} is stored already, as one of this student's attempts.")
     staff.refresh(assignment, students=[student])
@@ -140,24 +151,29 @@ def _read(upload: Upload, term: Term, assignment: Assignment, batch: str, moment
     except Unusable as error:
         files, problem = {}, error
     hold = Hold(problem.code, problem.facts) if problem else None
-    return Submission(assignment.id, upload.label or term.key_of(upload.student), files, arrival, hold)
+    name = upload.label or term.key_of(upload.student)
+    if upload.is_from_anyone:
+        name = f"{name}-{digest_of(files)[:6]}"
+    submission = Submission(assignment.id, name, files, arrival, hold)
+    return for_group(submission, term, assignment, upload.student, upload.group)
 
 
-def _in_groups(submissions: Iterator[Submission]) -> Iterator[list[Submission]]:
-    group, size = [], 0
+def _in_lots(submissions: Iterator[Submission]) -> Iterator[list[Submission]]:
+    lot, size = [], 0
     for submission in submissions:
-        group.append(submission)
+        lot.append(submission)
         size += sum(map(len, submission.files.values()))
-        if size > _GROUP_BYTES or len(group) == _GROUP_UPLOADS:
-            yield group
-            group, size = [], 0
-    yield group
+        if size > _LOT_BYTES or len(lot) == _LOT_UPLOADS:
+            yield lot
+            lot, size = [], 0
+    yield lot
 
 
 class _Filer:
     """Stores an upload once. If it comes again with its owner or its time, that is added to what is stored."""
 
-    def __init__(self, term: Term, assignment: Assignment, who: str) -> None:
+    def __init__(self, term: Term, assignment: Assignment, who: str, listed: int = 0) -> None:
+        """`listed` is the id of the list of groups that came with the uploads, if any did."""
         self._term, self._book, self._assignment, self._who = term, term.book(assignment), assignment, who
         self._by_hash: dict[str, list[Attempt]] = {}
         for attempt in sorted(self._book.stored.attempts, key=lambda a: (a.id in self._book.dismissed, -a.id)):
@@ -169,7 +185,7 @@ class _Filer:
         self._undone_submissions = {number for upload in undone for number in upload.submissions}
         self._undone_decisions = {number for upload in undone for number in upload.decisions}
         # The ids of the submissions and decisions that were stored, and of the submissions that were there.
-        self._new, self._decided, self._again = list[int](), list[int](), list[int]()
+        self._new, self._decided, self._again = list[int](), [listed] * bool(listed), list[int]()
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
@@ -210,7 +226,10 @@ class _Filer:
         given = {(book.owner_of(d.filed_under).id, d.value) for d in earlier}
         for name, due in download.due_dates.items():
             student = book.owner_of(term.key_of(name)).id
-            present, is_known = book.timeline.deadline(student).due, student in term.roster or student in book.attempts
+            present, is_known = (
+                book.timeline.own_deadline(student).due,
+                student in term.roster or student in book.attempts,
+            )
             if is_known and present and due > present and (student, due) not in given:
                 self._decide(kinds.EXTENSION, due, term.key_of(student), kinds.WHOLE)
                 extended.append(student)
@@ -220,6 +239,8 @@ class _Filer:
         submission = submission if is_owner_known else self._with_own_label(submission)
         new, gradebook = submission.arrival, self._term.gradebook
         owner = self._term.people.owner(self._assignment.id, submission.filed_under, may_be_name=not new.lms)
+        if is_group(submission.filed_under):
+            owner = Owner(submission.filed_under, "group")
         # Another process may have stored it since this one began.
         latest = gradebook.attempts(self._assignment.id, [submission.filed_under])
         for old in [*self._by_hash.get(submission.hash, ()), *(a for a in latest if a.hash == submission.hash)]:
@@ -234,6 +255,9 @@ class _Filer:
             candidates = corrected.arrival.candidates if owner.kind == "nobody" else ()
             arrival = replace(corrected.arrival, candidates=candidates, corrects=corrected.id)
             arrival = replace(arrival, origin=new.origin) if is_owner_known else arrival
+            if owner.kind == "group":
+                sender = self._term.key_of(self._book.sender(corrected))
+                arrival = replace(arrival, sender=sender, members=new.members, disputed=new.disputed)
             submission = dataclasses.replace(submission, arrival=arrival)
         self._new.append(gradebook.add(submission))
         return self._new[-1]
@@ -242,6 +266,7 @@ class _Filer:
         """Two uploads called `homework` may be two students', so the second is filed as `homework-2`."""
         term, assignment, name = self._term, self._assignment.id, submission.filed_under
         is_label = term.people.owner(assignment, name).kind == "nobody" or term.people.is_matched_once(assignment, name)
+        is_label &= not is_group(name)
         if submission.arrival.lms or not is_label or any(is_personal(name, s.name) for s in term.roster.values()):
             return submission
         for label in itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2))):
@@ -254,7 +279,9 @@ class _Filer:
 
     def _is_same_upload(self, old: Attempt, submission: Submission, owner: Owner) -> bool:
         new, was = submission.arrival, self._book.timeline.time_of(old)
-        is_theirs = old.filed_under == submission.filed_under or self._book.owner_of(old.filed_under).id == owner.id
+        is_theirs = old.filed_under == submission.filed_under or self._book.party_of(old.filed_under) == owner.id
+        if is_group(old.filed_under) or owner.kind == "group":  # The list may have changed since it first came.
+            is_theirs |= old.arrival.origin == new.origin and bool(new.batch and old.arrival.batch)
         is_same_time = not new.submitted_at or new.submitted_at in (was, old.arrival.submitted_at)
         if new.lms:
             is_same_place = (old.arrival.lms, old.arrival.sequence) == (new.lms, new.sequence)
@@ -271,7 +298,9 @@ class _Filer:
         knows_less = submission.arrival.lateness == "unknown" and self._book.timeline.time_of(old)
         if old.filed_under == submission.filed_under or before.id == owner.id or knows_less:
             return True
-        if (before.kind == "nobody") == (owner.kind == "nobody"):
+        if before.kind != "nobody" and (is_group(old.filed_under) or owner.kind == "group"):
+            return True
+        if (before.kind == "nobody") == (owner.kind == "nobody") or owner.kind == "group":
             if old.id not in self._book.dismissed:
                 self._decide(kinds.DISMISSAL, True, old.filed_under, str(old.id), f"It is {owner.id}'s.")
             return False
@@ -281,9 +310,10 @@ class _Filer:
 
     def _to_correct(self, owner: Owner) -> Attempt | None:
         """A TA's undated files correct the attempt that holds the mark up or, if none does, the last real work."""
-        if not (attempts := self._book.attempts.get(owner.id)):
+        student = (self._book.groups.members.get(owner.id) or (owner.id,))[0]
+        if not (attempts := self._book.attempts.get(student)):
             return None
-        counted = self._term.mark(self._assignment, owner.id).attempt
+        counted = self._term.mark(self._assignment, student).attempt
         if counted and counted.status == "needs_attention":
             return counted
         return next((attempt for attempt in reversed(attempts) if not attempt.is_blank), attempts[-1])

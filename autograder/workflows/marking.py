@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from autograder.course.model import Assignment
 from autograder.course.numbers import points_from
-from autograder.gradebook.decisions import HAND_MARK, HandMark
+from autograder.gradebook.decisions import HAND_MARK, HandMark, exact_moment
 from autograder.kit.errors import UserError, count
 from autograder.kit.results import LineComment, format_points, total
 from autograder.marks.rubric import Rubric
@@ -56,8 +55,10 @@ def give_marks(
 ) -> Stored:
     """Store all of the marks or none."""
     changed, problems = [], []
-    # The marks of one save for a group share a reason and an exact moment, and so are undone together.
-    group = {"reason": f"One save for {len(entries)} students, and one undo.", "at": datetime.now(UTC).isoformat()}
+    # A group's answer is marked once, however many of its members are named.
+    shared: dict[tuple[int, str], GivenMark] = {}
+    # The marks of one save share a reason and an exact moment, and so are undone together.
+    group = {"reason": f"One save for {len(entries)} students, and one undo.", "at": exact_moment()}
     step = group if len(entries) > 1 and not entries[0].place else {}
     students = {entry.student for entry in entries}
     with staff.gradebook.transaction():
@@ -73,8 +74,15 @@ def give_marks(
                 if not answer:
                     raise Conflict("This answer no longer counts.")
                 try:
-                    if _give(staff, assignment, entry, answer, step):
+                    first = shared.get(place := (answer.attempt.id, answer.check.id))
+                    if first and first.student != entry.student:
+                        if _value(entry, answer) != _value(first, answer) and not _is_there(
+                            _value(entry, answer), answer
+                        ):
+                            raise UserError(f"{first.student} is in the same group, and is given another mark.")
+                    elif _give(staff, assignment, entry, answer, step):
                         changed.append(answer)
+                        shared[place] = entry
                 except UserError as error:
                     what = f"{entry.student}, {answer.check.id}" if name_students else answer.check.title
                     raise type(error)(f"{what}: {error}") from None
@@ -85,7 +93,7 @@ def give_marks(
     staff.refresh()
     whole = whole and Term(staff.folder, staff.gradebook)
     # A mark changes nobody's slip days, so no other assignment's feedback depends on it.
-    for student in {answer.student for answer in changed}:
+    for student in {mate for answer in changed for mate in staff.term.groups(assignment).mates(answer.student)}:
         write_feedback(whole or Term(staff.folder, staff.gradebook, student), assignment, [student])
     return Stored(len(changed), sorted({answer.student for answer in changed if answer.is_overridden}))
 
@@ -124,7 +132,7 @@ def _give(
     check, given, seen = answer.check, answer.given, entry.version
     if seen and seen.rubric not in ("", answer.rubric.version) and (entry.lines is not None or not entry.place):
         raise Conflict("the rubric has changed since you looked.")
-    value = None if entry.is_withdrawal else _mark_for(entry, answer)
+    value = _value(entry, answer)
     if _is_there(value, answer):
         return False
     if seen and (seen.answer, seen.decision) != answer.version[1:3]:
@@ -137,6 +145,10 @@ def _give(
         where = {"filed_under": given.filed_under, "item": given.item}
     staff.gradebook.decisions.add(HAND_MARK, value, staff.who, assignment=assignment.id, **where, **step)
     return True
+
+
+def _value(entry: GivenMark, answer: Answer) -> HandMark | None:
+    return None if entry.is_withdrawal else _mark_for(entry, answer)
 
 
 def _mark_for(entry: GivenMark, answer: Answer) -> HandMark:

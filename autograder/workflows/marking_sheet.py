@@ -26,7 +26,9 @@ _LONGEST_CELL = 30_000
 def marking_sheet(staff: StaffDecisions, assignment: Assignment) -> list[list[Cell]]:
     term, briefs = staff.term, brief_of(staff.folder, assignment)
     rows: list[list[Cell]] = [[*_HEADER]]
-    for answer in sorted(answers(term, assignment), key=lambda answer: (answer.check.id, answer.student)):
+    # A group has one row, under one of its members.
+    once = {(answer.attempt.id, answer.check.id): answer for answer in [*answers(term, assignment)][::-1]}
+    for answer in sorted(once.values(), key=lambda answer: (answer.check.id, answer.student)):
         check = answer.check
         whole = f"{check.cause or ''}\n{as_one_text(term.listing(term.mark(assignment, answer.student)))}".lstrip("\n")
         text = legible(check.answer or whole)[:_LONGEST_CELL]
@@ -59,7 +61,7 @@ def read_marking_sheet(staff: StaffDecisions, assignment: Assignment, path: Path
     if comments is None and (unknown := [title for title in table.header if key_of(title) not in ("", *_HEADER)]):
         raise UserError(f"{table.name} has no column `comment`, so `{unknown[0]}` would be lost. Rename or remove it.")
     # A spreadsheet drops leading zeros from an id, but leaves the version alone.
-    owners = {a.id: student for student, attempts in staff.term.book(assignment).attempts.items() for a in attempts}
+    owners = {a.id: s for s, own in sorted(staff.term.book(assignment).attempts.items(), reverse=True) for a in own}
     current = {(answer.student, answer.check.id.casefold()): answer for answer in answers(staff.term, assignment)}
     entries: dict[tuple[str, str], GivenMark] = {}
     problems = []

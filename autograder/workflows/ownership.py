@@ -8,7 +8,9 @@ from autograder.gradebook.decisions import standing_items
 from autograder.kit.errors import UserError, did_you_mean
 from autograder.marks.records import Mark
 from autograder.marks.term import Term
+from autograder.people.groups import is_group
 from autograder.people.names import is_personal
+from autograder.workflows.groups import move
 from autograder.workflows.staff_decisions import StaffDecisions, Unchanged
 
 
@@ -28,6 +30,7 @@ def match(
     is_from_lms = any(a.arrival.lms for assignment in filed for a in staff.gradebook.attempts(assignment.id, [label]))
     is_known = not term.roster or label in term.people.matches("") or term.people.identities.id_of(label)
     remember = remember or bool(is_from_lms or is_known or is_personal(label, term.name_of(student)))
+    remember &= not is_group(label)  # Another assignment's group may have the same name.
     once = [a.id for a in filed if remember and term.people.is_matched_once(a.id, label)]
     filed = [a for a in filed if not term.people.is_matched_once(a.id, label)] or filed
     if not remember and len(filed) > 1:
@@ -76,8 +79,11 @@ def dismiss(staff: StaffDecisions, name: str, label: str, reason: str, *, remove
         attempt
         for attempt in book.stored.attempts
         if (attempt.id in book.dismissed) == remove and label in ("", book.owner_of(attempt.filed_under).id)
-        if remove or is_lost or label not in term.roster
+        if remove or is_lost or not (label in term.roster or book.groups.members.get(label))
     ]
+    if not (attempts or remove) and label in book.unclaimed and label in book.groups.group_of:
+        move(staff, assignment, label, "", False, reason)  # The work stays with the rest of the group.
+        return len(book.attempts[label])
     if not attempts:
         state = "dismissed" if remove else "unclaimed"
         raise UserError(
@@ -113,6 +119,7 @@ def rename(staff: StaffDecisions, old: str, new: Assignment, *, remove: bool = F
 def with_label(staff: StaffDecisions, label: str) -> list[Assignment]:
     """Return the assignments whose marks can depend on whose a label is."""
     decided = {decision.assignment for decision in staff.gradebook.decisions.filed_under([label])}
+    decided |= {a.id for a in staff.course.assignments if staff.term.groups(a).unclaimed}
     return [a for a in staff.course.assignments if a.id in decided or staff.gradebook.attempts(a.id, [label])]
 
 
@@ -120,7 +127,11 @@ def _filed_under(staff: StaffDecisions, label: str, within: Assignment | None) -
     """Return the assignments that have uploads under this label."""
     keys = set(staff.term.people.identities.keys.values())
     assignments = [within] if within else staff.course.assignments
-    labels = {a.id: set(staff.gradebook.names_filed_under(a.id)) - keys for a in assignments}
+    labels = {}
+    for assignment in assignments:
+        groups, uploads = staff.term.groups(assignment), staff.gradebook.uploads_of_groups(assignment.id, 0)
+        names = {*staff.gradebook.names_filed_under(assignment.id), *(m for _, _, a in uploads for m in a.members)}
+        labels[assignment.id] = {name for name in names - keys if not groups.members.get(name)}
     if not (filed := [assignment for assignment in assignments if label in labels[assignment.id]]):
         suggestion = did_you_mean(label, set().union(*labels.values()))
         raise UserError(f"No upload waits under the label `{label}`.{suggestion}")

@@ -65,7 +65,7 @@ class Queue:
             for row in (row for row in gradebook.ungraded() if row[1] in known):
                 self.add(*row)
             for book in map(Term(folder, gradebook).book, folder.course.assignments):
-                if any(book.is_outdated(attempt) for own in book.attempts.values() for attempt in own):
+                if any(book.is_outdated(attempt) for attempt in book.uploads):
                     self._add_regrade(book.assignment)
         self._spawn(self._dispatch)
 
@@ -176,14 +176,14 @@ class Queue:
             present = folder.checks_hash(assignment)
             if any(attempt.checks_hash not in (None, present) for attempt in gradebook.attempts(assignment.id)):
                 self._add_regrade(assignment)
-        owner = Term(folder, gradebook).people.owner(assignment.id, gradebook.attempt(number).filed_under).id
-        update_feedback(Term(folder, gradebook, only=owner), assignment, [owner])
+        for owner in Term(folder, gradebook).owners(assignment.id, gradebook.attempt(number).filed_under):
+            update_feedback(Term(folder, gradebook, only=owner), assignment, [owner])
 
     def _regrade(self, folder: CourseFolder, gradebook: Gradebook, assignment: Assignment) -> None:
         term = Term(folder, gradebook)
         try:
             with self._batch(folder, gradebook, assignment) as batch:
-                attempts = (attempt for own in term.book(assignment).attempts.values() for attempt in own)
+                attempts = term.book(assignment).uploads
                 if not (numbers := [a.id for a in attempts if a.checks_hash not in (None, batch.checks_hash)]):
                     return
                 changes = grade_on_record(folder, term, batch, numbers, _WHO)

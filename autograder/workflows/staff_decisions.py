@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from datetime import datetime, timedelta
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from autograder.assignments.folder import CourseFolder
@@ -12,7 +12,17 @@ from autograder.course.lateness import add_days
 from autograder.course.model import Assignment
 from autograder.gradebook import decisions as kinds
 from autograder.gradebook.attempts import Attempt
-from autograder.gradebook.decisions import WHOLE, Kind, Override, StoredFile, Value, standing
+from autograder.gradebook.decisions import (
+    WHOLE,
+    Decision,
+    Kind,
+    Override,
+    Placing,
+    StoredFile,
+    Value,
+    exact_moment,
+    standing,
+)
 from autograder.gradebook.store import Gradebook
 from autograder.kit.errors import UserError, count, did_you_mean
 from autograder.kit.files import write_whole, zip_bytes
@@ -20,6 +30,7 @@ from autograder.kit.results import CheckResult, Marking, format_points, total
 from autograder.marks.records import Mark
 from autograder.marks.term import Term
 from autograder.people.directory import Directory
+from autograder.people.groups import group_name
 from autograder.people.roster import Student
 from autograder.reports.feedback import update_feedback, write_feedback
 from autograder.reports.wording import hold_with_command, hold_words
@@ -100,10 +111,15 @@ class StaffDecisions:
         self.refresh(*self.course.graded_assignments, students=[student])
         self.follow_examples(were_open)
 
-    def excuse(self, assignment: Assignment, student: str, excused: bool, reason: str) -> Mark:
-        if assignment.graded and excused == (student in self.term.book(assignment).excusals):
-            raise Unchanged(f"{student} is {'already' if excused else 'not'} excused from {assignment.id}.")
-        return self._decide(kinds.EXCUSAL, excused or None, assignment, student, reason)
+    def excuse(
+        self, assignment: Assignment, student: str, excused: bool, reason: str, whole_group: bool = False
+    ) -> Mark:
+        group = self._group(assignment, student) if whole_group else ""
+        given = self._given(kinds.EXCUSAL, assignment, student, group, WHOLE, is_withdrawal=not excused)
+        if assignment.graded and excused == bool(given):
+            who = group_name(group) or student
+            raise Unchanged(f"{who} is {'already' if excused else 'not'} excused from {assignment.id}.")
+        return self._decide(kinds.EXCUSAL, excused or None, assignment, student, reason, WHOLE, group)
 
     def override(
         self,
@@ -113,10 +129,13 @@ class StaffDecisions:
         reason: str,
         check: str = WHOLE,
         extra_credit: bool = False,
+        whole_group: bool = False,
     ) -> Mark:
         """Set the points of one check or the whole score, before any late penalty. None withdraws the override."""
-        mark = self.term.mark(assignment, student)
-        given = self.term.book(assignment).overrides_of(student, mark.attempt).get(check)
+        book, mark = self.term.book(assignment), self.term.mark(assignment, student)
+        group = self._group(assignment, student) if whole_group else ""
+        given = self._given(kinds.OVERRIDE, assignment, student, group, check, is_withdrawal=points is None)
+        given = given or book.reply_points_of(student, mark.attempt).get(check)
         if points is None:
             if not given:
                 raise UserError(f"{student} has no override of {check or 'the whole score'} for {assignment.id}.")
@@ -126,7 +145,8 @@ class StaffDecisions:
         value = self._points(assignment, mark, check, points, extra_credit)
         if given and (given.kind, given.value, given.reason) == (kinds.OVERRIDE, value, reason):
             raise Unchanged(f"{student} has that override already.")
-        filed_under = mark.attempt.filed_under if mark.attempt else ""
+        is_own = mark.attempt and book.owner_of(mark.attempt.filed_under).id == student
+        filed_under = group or (mark.attempt.filed_under if mark.attempt and is_own else "")
         return self._decide(kinds.OVERRIDE, value, assignment, student, reason, check, filed_under)
 
     def confirm_override(self, assignment: Assignment, student: str, check: str) -> Mark:
@@ -134,7 +154,8 @@ class StaffDecisions:
         attempt = self.term.mark(assignment, student).attempt
         if not (given := self.term.book(assignment).overrides_of(student, attempt).get(check)):
             raise UserError(f"{student} has no override of {check or 'the whole score'} for {assignment.id}.")
-        return self.override(assignment, student, given.value.points, given.reason, check, given.value.extra_credit)
+        value, is_groups = given.value, self.term.book(assignment).owner_of(given.filed_under).kind == "group"
+        return self.override(assignment, student, value.points, given.reason, check, value.extra_credit, is_groups)
 
     def set_time(self, assignment: Assignment, student: str, text: str | None) -> Mark:
         """Say when the work that counts was handed in. None withdraws the time that was last given."""
@@ -178,7 +199,9 @@ class StaffDecisions:
             raise Unchanged(f"Attempt {number} is chosen already." if number else "No attempt has been chosen.")
         if chosen:
             self._require_effect(assignment, student)
-        return self._decide(kinds.CHOICE, chosen, assignment, student, reason)
+        return self._decide(
+            kinds.CHOICE, chosen, assignment, student, reason, WHOLE, book.groups.group_of.get(student, "")
+        )
 
     def reply(
         self,
@@ -197,7 +220,8 @@ class StaffDecisions:
         with self.gradebook.transaction():
             if points is not None:
                 self._give_in_reply(assignment, self.term.mark(assignment, student), check, points, extra_credit, text)
-            self._decide(kinds.REPLY, True, assignment, student, text, check)
+            group = self.term.groups(assignment).group_of.get(student, "")
+            self._decide(kinds.REPLY, True, assignment, student, text, check, group)
 
     def publish(self, assignment: Assignment, published: bool) -> None:
         if published and (waits := [n for n in self.term.notices([assignment]) if n.code == "download_waits"]):
@@ -242,15 +266,14 @@ class StaffDecisions:
     def refresh(self, *assignments: Assignment, students: list[str] | None = None) -> None:
         """Read the gradebook anew, and write the feedback of these students again, or of all."""
         self.term = Term(self.folder, self.gradebook, self.term.only)
-        groups = [(self.term if self.term.only is None else Term(self.folder, self.gradebook), students)]
-        if students and len(students) <= MOST_READ_ALONE:
-            groups = [
-                (self.term if s == self.term.only else Term(self.folder, self.gradebook, s), [s]) for s in students
-            ]
+        term_of = cache(lambda only: self.term if only == self.term.only else Term(self.folder, self.gradebook, only))
         for assignment in assignments:
-            for term, own in groups:
+            everyone = students and sorted(self.term.groups(assignment).around(students) | set(students))
+            is_few = everyone and len(everyone) <= MOST_READ_ALONE
+            parts = [(term_of(s), [s]) for s in everyone] if everyone and is_few else [(term_of(None), everyone)]
+            for term, own in parts:
                 update_feedback(term, assignment, own)
-            if not groups[0][0].open_solutions(assignment):
+            if not parts[0][0].open_solutions(assignment):
                 self.solutions_path(assignment).unlink(missing_ok=True)
 
     def open_examples(self, name: str) -> dict[str, bool]:
@@ -261,6 +284,22 @@ class StaffDecisions:
         """Write everyone's feedback again if a decision about one student has shown or hidden the examples."""
         for name in (name for name in were_open if self.open_examples(name) != were_open):
             write_feedback(Term(self.folder, self.gradebook), self.course.assignment(name))
+
+    def _group(self, assignment: Assignment, student: str) -> str:
+        if not (group := self.term.book(assignment).group(student)):
+            raise UserError(f"{student} is in no group for {assignment.id}.")
+        return group
+
+    def _given(
+        self, kind: Kind[Value], assignment: Assignment, student: str, group: str, item: str, is_withdrawal: bool
+    ) -> Decision[Value] | None:
+        """Return the decision that stands for this group or, without one, for the student alone."""
+        book = self.term.book(assignment)
+        given = standing(book.stored.decisions, kind, lambda name: book.owner_of(name).id)
+        own, theirs = given.get(group or student, {}).get(item), book.groups.group_of.get(student, "")
+        if is_withdrawal and not own and theirs and item in given.get(theirs, ()):
+            raise UserError(f"That {kind.name} is for all of {group_name(theirs)}. Withdraw it for the whole group.")
+        return own
 
     def _require_effect(self, assignment: Assignment, student: str) -> None:
         if student in self.term.book(assignment).excusals:
@@ -295,10 +334,9 @@ class StaffDecisions:
         if value.points == check.score:
             raise UserError(f"The check has {format_points(check.score)} already. To keep that, leave the points out.")
         add = partial(self.gradebook.decisions.add, who=self.who, assignment=assignment.id, reason=reason)
-        for old in (
-            book.overrides.get(mark.student, {}).get(name),
-            book.reply_points_of(mark.student, attempt).get(name),
-        ):
+        # In a group, a member's own override stays.
+        override = self._given(kinds.OVERRIDE, assignment, mark.student, book.group(mark.student), name, False)
+        for old in (override, book.reply_points_of(mark.student, attempt).get(name)):
             if old:
                 add(old.kind, None, filed_under=old.filed_under, item=old.item)
         if not check.by_hand or value.points > check.max_score:
@@ -326,7 +364,16 @@ class StaffDecisions:
             raise UserError(f"{assignment.id} is practice, so there is no mark to change.")
         were_open = self.open_examples(assignment.id)
         where = {"assignment": assignment.id, "filed_under": filed_under or self.term.key_of(student), "item": item}
-        self.gradebook.decisions.add(kind, value, self.who, reason=reason, **where)
+        book = self.term.book(assignment)
+        # A decision for a whole group forms it, as an upload does.
+        is_forming = filed_under and filed_under == book.group(student) and student not in book.groups.group_of
+        add = partial(
+            self.gradebook.decisions.add, who=self.who, reason=reason, at=exact_moment() if is_forming else ""
+        )
+        with self.gradebook.transaction():
+            for member in book.mates(student) if is_forming else ():
+                add(kinds.GROUP, Placing(filed_under), assignment=assignment.id, filed_under=self.term.key_of(member))
+            add(kind, value, **where)
         self.refresh(assignment, students=[student])
         self.follow_examples(were_open)
         return self.term.mark(assignment, student)

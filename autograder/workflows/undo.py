@@ -93,6 +93,8 @@ def undo(staff: StaffDecisions, number: int, reason: str = "") -> Decision[Any]:
     with gradebook.transaction():
         before = Term(staff.folder, gradebook)
         history = History(before)
+        for assignment in course.assignments:  # Read now, as they are before the undo.
+            before.groups(assignment)
         if not 0 < number < 2**63 or number in history.copies or not (decision := gradebook.decisions.by_id(number)):
             raise UserError(f"The record has no decision {number}.")
         if decision.kind in _FACTS:
@@ -183,12 +185,14 @@ def _made_together(term: Term, history: History, decision: Decision[Any]) -> lis
             return first.item == last.item and bool(first.assignment and not first.value and not last.assignment)
         if other.assignment != decision.assignment:
             return False
+        if {decision.kind, other.kind} & {kinds.GROUP, kinds.GROUP_LIST}:
+            return other.moment == decision.moment
         if decision.kind is kinds.DISMISSAL is other.kind:
             return other.value == decision.value and (is_lost or other.filed_under == decision.filed_under)
-        if decision.kind is kinds.HAND_MARK is other.kind:  # One save for a group.
+        if decision.kind is kinds.HAND_MARK is other.kind:  # One save for identical answers.
             return bool(decision.reason) and other.moment == decision.moment
         is_points = other.kind in (kinds.OVERRIDE, kinds.REPLY_POINTS, kinds.HAND_MARK)
-        is_theirs = len(_owners(term, [decision, other])) == 1
+        is_theirs = _owners(term, [other]) <= _owners(term, [decision])
         return decision.kind is kinds.REPLY and is_points and is_theirs and other.id < decision.id
 
     def neighbours(direction: int) -> Iterator[Decision[Any]]:
@@ -203,7 +207,8 @@ def _owners(term: Term, rows: list[Decision[Any]]) -> set[str]:
     """Return whom these rows are about. It holds "" if one is about the whole class."""
     scopes = [assignment.id for assignment in term.course.assignments]
     names = [(row.assignment, row.item if row.kind is kinds.MATCH else row.filed_under) for row in rows]
-    return {name and term.people.owner(scope, name).id for own, name in names for scope in ([own] if own else scopes)}
+    filed = ((scope, name) for own, name in names for scope in ([own] if own else scopes))
+    return {owner for scope, name in filed for owner in (term.owners(scope, name) if name else ("",))}
 
 
 def _show_anew(staff: StaffDecisions, before: Term, rows: list[Decision[Any]]) -> None:
@@ -213,6 +218,8 @@ def _show_anew(staff: StaffDecisions, before: Term, rows: list[Decision[Any]]) -
     is_for_all = any(row.kind is kinds.ACCOMMODATION for row in rows)
     assignments = [assignment for assignment in staff.course.assignments if is_for_all or assignment.id in names]
     owners = _owners(before, rows) | _owners(Term(staff.folder, staff.gradebook), rows)
+    for assignment in assignments:  # A member who was moved has left others behind.
+        owners |= before.groups(assignment).around(owners)
     # By name too, since the page of somebody who has no work any more is found in no other way.
     staff.refresh(*assignments, students=sorted(owners - {""}))
     if "" in owners:

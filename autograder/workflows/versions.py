@@ -23,13 +23,22 @@ def version(term: Term, assignment: Assignment, student: str, ignoring: Collecti
     """
     book, mark = term.book(assignment), term.mark(assignment, student)
     attempts = book.attempts.get(student, [])
-    names = {term.key_of(student), *(attempt.filed_under for attempt in attempts)}
+    names = {
+        term.key_of(student),
+        book.group(student) or term.key_of(student),
+        *(attempt.filed_under for attempt in attempts),
+    }
     facts = (
         [(attempt.id, attempt.result_id) for attempt in attempts],
         term.gradebook.decisions.last_id(assignment.id, names, (REPLY_SEEN, TURNED_BACK, *ignoring)),
         (mark.attempt and mark.attempt.id, mark.max_score, mark.due and mark.due.timestamp(), mark.slip_days),
+        book.mates(student),
         book.stored.checks_hash and book.stored.present_checks_hash(),
     )
+    return token(facts)
+
+
+def token(facts: object) -> str:
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 

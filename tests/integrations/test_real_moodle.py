@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import shutil
 from datetime import datetime
 from pathlib import Path
@@ -57,3 +58,17 @@ def test_work_that_the_worksheet_lists_and_the_download_lacks_is_no_zero(term):
     )
     assert grade(term, "individual-worksheet.csv")[1]["eva"]["Grade"] == "100"
     assert grade(term, "individual-worksheet.csv", "some")[1]["eva"]["Grade"] == "100"
+
+
+@pytest.mark.slow
+def test_a_groups_upload_is_every_members_and_the_default_groups_is_nobodys(term):
+    said, rows = grade(term, "group-worksheet.csv", "group-submissions.zip")
+    assert rows.keys() == {"zoe", "slee", "slee2", "lars", "tom"}
+    term.run("match", re.search(r"default-group-\w+", said)[0], "dora@example.org")
+    term.run("group", "interest", "eva@example.org", "Team A")
+    term.run("override", "interest", "tom@example.org", "0", "--group", "--reason", "copied")
+    assert "s1009" in term.run("groups", "interest").stdout
+    rows = grade(term, "group-worksheet.csv", "group-submissions.zip")[1]
+    grades = {person: row["Grade"] for person, row in rows.items()}
+    assert grades.pop("dora") == "10"
+    assert grades == dict.fromkeys(["zoe", "slee", "eva"], "100") | dict.fromkeys(["slee2", "lars", "tom"], "0")

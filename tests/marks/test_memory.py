@@ -13,6 +13,8 @@ from autograder.gradebook.store import open_gradebook
 from autograder.marks.term import Term
 from autograder.submissions.arrival import Arrival
 from autograder.workflows.courses import open_course
+from autograder.workflows.group_uploads import for_group
+from autograder.workflows.groups import store_list
 
 COURSE = """
 title: Test
@@ -111,3 +113,43 @@ def test_a_decision_works_out_only_that_students_marks_again(course):
         gradebook.decisions.add(kinds.EXCUSAL, True, "ta", assignment="a", filed_under="s1")
         after = Term(served, gradebook).marks(assignment)
     assert (after["s1"].state, after["s2"] is before["s2"]) == ("excused", True)
+
+
+def take_a_step_in_groups(term, rng):
+    gradebook, assignment = term.gradebook, rng.choice(term.course.assignments[:2])
+    student, name, step = rng.choice(list(term.roster)), rng.choice(["Red", "Blue", "Green"]), rng.randrange(12)
+    book, where = term.book(assignment), {"assignment": assignment.id, "filed_under": student}
+    if step < 4:
+        arrival = Arrival(submitted_at=datetime(2020, 3, 1, tzinfo=UTC) + timedelta(hours=rng.randrange(120)))
+        submission = Submission(assignment.id, student, {"a.py": rng.randbytes(1)}, arrival)
+        number = gradebook.add(for_group(submission, term, assignment, student, name * (step == 0)))
+        gradebook.record(number, Result("", "graded", 10, checks_hash="old", overridden_score=rng.randrange(11)), {})
+    elif step == 4:
+        sent = {a.id: a.filed_under for a in book.stored.attempts if a.arrival.sender == student and rng.random() < 0.5}
+        placing = rng.choice([kinds.Placing(f"group:{name}", sent), kinds.Placing("", sent), None])
+        gradebook.decisions.add(kinds.GROUP, placing, "ta", **where)
+    elif step == 5:
+        gradebook.decisions.add(kinds.EXTENSION, datetime(2020, 3, rng.randrange(4, 9), tzinfo=UTC), "ta", **where)
+    elif step == 6:
+        store_list(term, assignment, "list.csv", {student: name}, "ta")
+    else:
+        take_a_step(gradebook, rng)
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_remembered_and_single_marks_are_those_of_a_fresh_reading_in_groups(course, seed):
+    rows = [
+        f"s{n},{'Ann Lee' if n < 3 else ''},{team}\n" for n, team in enumerate(["Red"] * 3 + ["Blue"] * 3 + [""], 1)
+    ]
+    settings = COURSE.replace("title: A", "title: A, groups: Team").replace("title: B", "title: B, groups: Team")
+    course.write({"course.yml": settings, "roster.csv": "".join(["id,name,Team\n", *rows])})
+    served, rng = open_course(course.path), random.Random(seed)
+    with open_gradebook(course / "grades", create=True) as gradebook:
+        gradebook.db.execute("PRAGMA synchronous = OFF")
+        for _ in range(40):
+            take_a_step_in_groups(Term(served, gradebook), rng)
+            fresh = Term(open_course(course.path), gradebook)
+            assert everything(Term(served, gradebook)) == everything(fresh)
+            for assignment in fresh.course.assignments[:2]:
+                for student, mark in fresh.marks(assignment).items():
+                    assert Term(served, gradebook, student).mark(assignment, student) == mark

@@ -26,14 +26,17 @@ from autograder.kit.errors import UserError
 from autograder.kit.results import format_points
 from autograder.marks.term import Term
 from autograder.reports.feedback import feedback_page, feedback_path
-from autograder.workflows import links, ownership
+from autograder.workflows import groups, links, ownership
+from autograder.workflows.courses import open_course
 from autograder.workflows.exports import export
 from autograder.workflows.marking import GivenMark, give_marks
+from autograder.workflows.undo import record, undo
 
 from ..simulated_term import EARLY, HALF, LATE, NAMES, ON_TIME, PDF, PENALTY, RIGHT, TOO_LATE, SimulatedTerm
 
 people = st.sampled_from(list(NAMES))
 labels = st.sampled_from(["homework", "quill"])
+teams = st.sampled_from(["Red", "Blue", ""])
 works = st.sampled_from([RIGHT, HALF, "stub", PDF, {"work.zip": b"PK\x03\x04"}])
 times = st.sampled_from([ON_TIME, LATE, None, EARLY, TOO_LATE])
 decisions = st.sampled_from(["extend", "override", "excuse", "mark", "choose", "time"])
@@ -83,6 +86,36 @@ class Driver(SimulatedTerm):
 
     def rename(self):
         self.do(lambda staff, a: ownership.rename(staff, "interest", a))
+
+    def list_in(self, person, team):
+        self.teams[person] = team
+        self.write_settings()
+
+    def move(self, person, team, with_uploads):
+        self.do(lambda staff, a: groups.move(staff, a, self.ids[person], team, with_uploads))
+
+    def follow_list(self, with_uploads):
+        self.do(lambda staff, a: groups.follow_list(staff, a, with_uploads))
+
+    def decide_for_group(self, person, what):
+        with self.staff() as (staff, a):
+            if what == "excuse":
+                staff.excuse(a, self.ids[person], True, "ill", whole_group=True)
+            else:
+                staff.override(a, self.ids[person], 4, "copied", whole_group=True)
+
+    def undo_last(self):
+        self.do(lambda staff, _: undo(staff, record(staff.term)[-1].id))
+
+    def work(self):
+        """Each student's uploads, the one that counts and what it earned."""
+        with self.staff(write=False) as (staff, a):
+            attempts = staff.term.book(a).attempts
+            return {
+                student: ([attempt.id for attempt in attempts[student]], mark.attempt.id, mark.earned, mark.penalty)
+                for student, mark in staff.term.marks(a).items()
+                if mark.attempt
+            }
 
     def outcome(self):
         """Each owner's mark and final grade. A student goes by their name, since ids change."""
@@ -240,6 +273,70 @@ class AnyTerm(RuleBasedStateMachine):
                     assert score in feedback_page(term, a, mark).decode()
                     if (path := feedback_path(term.course, a, student)).exists():
                         assert score in path.read_text()
+
+
+class AnyTermInGroups(RuleBasedStateMachine):
+    teardown = AnyTerm.teardown
+    every_export_and_page_agrees = AnyTerm.every_export_and_page_agrees
+
+    @initialize(rule=st.sampled_from(["latest", "first", "best"]), style=st.booleans(), third=teams)
+    def start(self, rule, style, third):
+        self.term = term = Driver(Path(tempfile.mkdtemp()), AnyTerm.workers, f"{PENALTY}attempts: {rule}\n", style)
+        term.stub, term.teams = term.release(), {"ada": "Red", "bo": "Red", "cy": third}
+        term.write_settings()
+        self.served = open_course(term.path)
+        term.grade({"s1": HALF}, EARLY)
+
+    @rule(
+        step=uploads
+        | st.tuples(st.just("upload"), people, st.sampled_from(["Red", "Blue", "homework"]), works, times)
+        | st.tuples(st.just("decide"), people, decisions)
+        | st.tuples(st.just("decide_for_group"), people, st.sampled_from(["excuse", "override"]))
+        | st.tuples(st.just("match"), st.sampled_from(["homework", "group:Red"]), people)
+        | st.tuples(st.just("move"), people, teams, st.booleans())
+        | st.tuples(st.just("follow_list"), st.booleans())
+    )
+    def repeating_a_command_changes_nothing(self, step):
+        self.term.take(step)
+        assert self.term.outcome() == self.term.after(step)
+
+    @rule(person=people, team=teams, new_id=st.booleans())
+    def an_edit_of_the_roster_moves_no_work(self, person, team, new_id):
+        before = {self.person(student): work for student, work in self.term.work().items()}
+        self.term.list_in(person, team)
+        if new_id:
+            self.term.change_id(person)
+        self.served = open_course(self.term.path)
+        assert {self.person(student): work for student, work in self.term.work().items()} == before
+
+    @rule(person=people, team=teams, with_uploads=st.booleans())
+    def a_move_can_be_undone(self, person, team, with_uploads):
+        move = ("move", person, team, with_uploads)
+        if self.term.after(move) != (before := self.term.outcome()):
+            self.term.take(move)
+            self.term.undo_last()
+            assert self.term.outcome() == before
+
+    def person(self, student):
+        return next((person for person, own in self.term.ids.items() if own == student), student)
+
+    @invariant()
+    def members_share_their_work_and_none_is_lost(self):
+        with self.term.staff(write=False) as (staff, a):
+            book = staff.term.book(a)
+            for members in book.groups.members.values():
+                assert len({tuple(attempt.id for attempt in book.attempts.get(s, ())) for s in members}) <= 1
+                assert len({staff.term.mark(a, s).attempt for s in members if s not in book.overrides}) <= 1
+            held = {attempt.id for attempts in book.attempts.values() for attempt in attempts}
+            assert held == {attempt.id for attempt in book.stored.attempts} - book.dismissed
+            assert Term(self.served, staff.gradebook).marks(a) == staff.term.marks(a)
+
+
+@pytest.mark.parametrize(("terms", "steps"), [(1, 10), pytest.param(10, 15, marks=pytest.mark.slow)])
+def test_any_term_in_groups(workers, terms, steps):
+    AnyTerm.workers = workers
+    limits = settings(max_examples=terms, stateful_step_count=steps, suppress_health_check=list(HealthCheck))
+    run_state_machine_as_test(AnyTermInGroups, settings=limits)
 
 
 @pytest.mark.parametrize(("terms", "steps"), [(5, 10), pytest.param(25, 20, marks=pytest.mark.slow)])

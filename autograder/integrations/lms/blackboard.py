@@ -114,7 +114,7 @@ def make_table(table: Table | None, roster: Mapping[str, Student], marks: list[M
         matches={
             mark.attempt.filed_under: mark.student
             for mark in marks
-            if mark.attempt and mark.attempt.arrival.lms == "blackboard"
+            if mark.attempt and mark.attempt.arrival.lms == "blackboard" and not mark.is_from_other
         },
     )
 

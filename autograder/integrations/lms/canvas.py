@@ -72,7 +72,7 @@ def feedback_name(origin: str) -> str | None:
 
 def make_table(table: Table | None, roster: Mapping[str, Student], marks: list[Mark]) -> GradeTable:
     """There is no row `Points Possible`, since importing one sets the maximum."""
-    names = {mark.student: parse_name(mark.attempt.arrival.origin) for mark in marks if mark.attempt}
+    names = {m.student: parse_name(m.attempt.arrival.origin) for m in marks if m.attempt and not m.is_from_other}
     accounts = {student: name.person.canvas_id for student, name in names.items() if name and name.person.canvas_id}
     columns = _columns(table) if table else []
 

@@ -21,6 +21,9 @@ class Contents:
     # Whose upload the LMS calls a draft, and each person's own due date there.
     drafts: list[LmsUser] = field(default_factory=list)
     due_dates: dict[LmsUser, datetime] = field(default_factory=dict)
+    # The name of each person's group, and the uploads that are no one person's, each with who may have sent it.
+    groups: dict[LmsUser, str] = field(default_factory=dict)
+    shared: list[tuple[list[LmsUser], Upload]] = field(default_factory=list)
 
 
 def match_name(pattern: re.Pattern[str], name: str) -> re.Match[str] | None:

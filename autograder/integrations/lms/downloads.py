@@ -40,6 +40,7 @@ class Download:
     # By student or label, as in `Contents`.
     drafts: list[str]
     due_dates: dict[str, datetime]
+    groups: dict[str, str]
 
 
 def read_download(
@@ -75,14 +76,27 @@ def read_download(
             upload,
             student=identities[person].student,
             label=identities[person].label,
+            called=_as_group(person, lms),
             arrival=msgspec.structs.replace(upload.arrival, lms=lms, candidates=identities[person].candidates),
         )
         for person, upload in contents.attempts
     ]
+    for senders, upload in contents.shared:
+        fits = tuple(identities[person].student for person in senders if identities[person].student in roster)
+        uploads.append(replace(upload, arrival=msgspec.structs.replace(upload.arrival, lms=lms, candidates=fits)))
     uploads.sort(key=lambda upload: (upload.student, upload.arrival.submitted_at or NEVER))
     strays = list(dict.fromkeys(entry.parts[0] for entry in contents.strays))
     due_dates = {identities[person].student: due for person, due in contents.due_dates.items()}
-    return Download(lms, uploads, strays, [identities[person].student for person in contents.drafts], due_dates)
+    groups = {identities[person].student: group for person, group in contents.groups.items()}
+    drafts = [identities[person].student for person in contents.drafts]
+    return Download(lms, uploads, strays, drafts, due_dates, groups)
+
+
+def _as_group(person: LmsUser, lms: str) -> tuple[str, ...]:
+    """Return where an LMS may have put a group's name. Brightspace may add the sender's to it."""
+    if lms == "blackboard":
+        return (person.label,)
+    return (person.name, person.name.rpartition(" - ")[0]) if lms == "brightspace" else (person.name,)
 
 
 def _recognise(entries: list[Entry], directory: Directory) -> str | None:

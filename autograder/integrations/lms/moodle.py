@@ -24,12 +24,15 @@ from autograder.submissions.arrival import Arrival
 from autograder.submissions.entries import Entry
 from autograder.submissions.uploads import Upload
 
-_NAME = re.compile(r"(?P<folder>(?P<name>.*?)_(?P<number>\d+)_assignsubmission_(?P<kind>[a-z]+)(?:_|$))(?P<file>.*)")
+_NAME = re.compile(r"(?P<folder>(?P<name>.*?)(?:_(?P<number>\d+))?_assignsubmission_[a-z]+(?:_|$))(?P<file>.*)")
+# What the column Group has for a person who is in no group, or in several.
+_NO_GROUP = re.compile(r"(default group|standaard ?groep)$|not a member of any group|member of more than one", re.I)
 _HIDDEN_NAMES = ("Participant", "Deelnemer")
 _NEEDED = "`Identifier` and `Grade`. Download the assignment's grading worksheet with Moodle's language set to English"
 # Moodle would take an old comment for a new one, and a blank one as an order to erase.
 _LEFT_OUT = ("feedbackcomments", "onlinetext")
 _NO = ("no", "nee")
+_GROUP = ("Group", "Groep")
 _DUE_DATE = ("Due date", "Uiterste inleverdatum")
 _EXTENSION = re.compile(r": ((?:(?! - )[^:]){0,60}\b20\d\d\b(?:(?! - ).){0,20}?)(?= - | -$|$)")
 # By the first word of the status, in English and Dutch.
@@ -39,6 +42,7 @@ _STATUSES = {"draft": "draft", "kladwerk": "draft", "submitted": "submitted", "o
 @dataclass(frozen=True)
 class FileName:
     name: str
+    # A group's folder has the group's number. That of the default group has none.
     participant: str
     folder: str
     # Empty if this is the folder.
@@ -47,7 +51,7 @@ class FileName:
 
 def parse_name(text: str) -> FileName | None:
     found = match_name(_NAME, text)
-    return FileName(found["name"], found["number"], found["folder"], found["file"]) if found else None
+    return FileName(found["name"], found["number"] or "", found["folder"], found["file"]) if found else None
 
 
 class Worksheet:
@@ -72,8 +76,19 @@ class Worksheet:
             self.row_numbers[found[1]] = number
         self._columns: dict[tuple[str, ...], int | None] = {}
 
+    def groups(self, default: str = "") -> dict[LmsUser, str]:
+        """Return each person's group, or nothing unless groups hand in. `default` is the default group's name."""
+        if self.table.column(*_GROUP) is None:
+            return {}
+        cells = {person: " ".join(self._cell(number, *_GROUP).split()) for number, person in self.people.items()}
+        return {
+            p: "" if _NO_GROUP.match(name) or key_of(name) == key_of(default) else name for p, name in cells.items()
+        }
+
     def disagreement(self, names: Mapping[str, str]) -> str:
         """Why it is not the worksheet of these participants, if it is not."""
+        groups = set(map(key_of, self.groups().values()))
+        names = {number: name for number, name in names.items() if number and key_of(name) not in groups - {""}}
         listed = [number for number in names if number in self.people]
         for number in listed:
             here, there = name_words(self.people[number].name), "".join(name_words(names[number]))
@@ -138,8 +153,10 @@ def read_contents(entries: list[Entry], course: Course, worksheet: Worksheet | N
             add_file(upload, entry, name.own_name)
         else:
             contents.strays.append(entry)
-    listed = worksheet.people if worksheet else {}
-    for participant, name_text in participants_in(entries).items():
+    listed, names = worksheet.people if worksheet else {}, participants_in(entries)
+    contents.groups = worksheet.groups(names.get("", "")) if worksheet else {}
+    covered = _take_shared(contents, uploads, names, course, worksheet)
+    for participant, name_text in ((number, name) for number, name in names.items() if number in uploads):
         upload = uploads[participant]
         if worksheet and participant in listed and (moment := worksheet.submitted_at(participant)):
             upload.arrival = Arrival(upload.arrival.origin, submitted_at=course.instant(moment))
@@ -150,8 +167,9 @@ def read_contents(entries: list[Entry], course: Course, worksheet: Worksheet | N
         if dates := worksheet.own_due_dates(participant):
             contents.due_dates[person] = max(map(course.instant, dates))
         status = worksheet.status(participant)
-        if participant in uploads:
+        if participant in uploads or participant in covered:
             contents.drafts += [person] * (status == "draft")
+            contents.others += [person] * (participant not in uploads)
         elif status == "submitted":
             moment = worksheet.submitted_at(participant)
             arrival = Arrival(person.label, submitted_at=moment and course.instant(moment))
@@ -159,6 +177,41 @@ def read_contents(entries: list[Entry], course: Course, worksheet: Worksheet | N
         else:
             contents.others.append(person)
     return contents
+
+
+def _take_shared(
+    contents: Contents, uploads: dict[str, Upload], names: Mapping[str, str], course: Course, sheet: Worksheet | None
+) -> set[str]:
+    """Take the folders of groups out of `uploads`. Return the participants whose group has work in the download.
+
+    All who are in no group share one submission, the default group's. It is one of theirs, and staff must say whose.
+    """
+    members: dict[str, list[str]] = {}
+    for participant, person in sheet.people.items() if sheet and contents.groups else ():
+        members.setdefault(key_of(contents.groups[person]), []).append(participant)
+    covered: set[str] = set()
+    group_of = {participant: group for group, own in members.items() for participant in own}
+    for number, name in names.items():
+        is_groups = bool(number and key_of(name) and key_of(name) in members)
+        # An older Moodle gives each member a copy under their own number.
+        group = key_of(name) if is_groups else group_of.get(number) if number else ""
+        if group is None:
+            continue
+        covered.update(own := members.get(group, []))
+        if group and not is_groups:
+            continue
+        upload, people = uploads.pop(number), [sheet.people[participant] for participant in own] if sheet else []
+        if sheet and (moment := max(filter(None, map(sheet.submitted_at, own)), default=None)):
+            upload.arrival = Arrival(upload.arrival.origin, submitted_at=course.instant(moment))
+        if group:
+            upload.group = contents.groups[people[0]]
+            contents.shared.append(([], upload))
+        elif len(people) == 1:
+            contents.attempts.append((people[0], upload))
+        else:
+            upload.student, upload.is_from_anyone = "default-group", True
+            contents.shared.append((people, upload))
+    return covered
 
 
 def lasting_labels(contents: Contents) -> dict[LmsUser, str]:
@@ -175,7 +228,7 @@ def lasting_labels(contents: Contents) -> dict[LmsUser, str]:
 
 def feedback_name(origin: str) -> str | None:
     name = parse_name(origin)
-    return f"{name.folder}/feedback.html" if name else None
+    return f"{name.folder}/feedback.html" if name and name.participant else None
 
 
 def make_table(table: Table | None, roster: Mapping[str, Student], marks: list[Mark]) -> GradeTable:
@@ -200,6 +253,8 @@ def _worksheet_to_fill(worksheet: Worksheet, marks: list[Mark]) -> GradeTable:
         )
     names = {mark.student: name for mark in marks if mark.attempt and (name := parse_name(mark.attempt.arrival.origin))}
     worksheet.require_agreement({name.participant: name.name for name in names.values()})
+    # A group's folder has no participant's number.
+    own = {} if worksheet.groups() else {s: name for s, name in names.items() if name.participant}
     grade, maximum, can_change = map(table.column, ("grade", "maximumgrade", "gradecanbechanged"))
     if grade is None or table.column("lastmodifiedgrade") is None:
         raise UserError(
@@ -229,7 +284,7 @@ def _worksheet_to_fill(worksheet: Worksheet, marks: list[Mark]) -> GradeTable:
         [table.header[index] for index in kept],
         rows,
         column_for,
-        matches={name.participant: student for student, name in names.items()},
+        matches={name.participant: student for student, name in own.items()},
         grades_at=sum(index < grade for index in kept),
         decimal_mark="," if any(re.search(r",\d+$", text) for text in written) else ".",
         refuses_extra_credit=True,

@@ -1,0 +1,347 @@
+"""Work in groups, from the list to the exports. All people are simulated."""
+
+import csv
+import io
+import zipfile
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+
+from autograder.kit.errors import UserError
+from autograder.kit.files import write_tree
+from autograder.marks.standing import Standings
+from autograder.marks.term import Term
+from autograder.reports.feedback import feedback_path
+from autograder.workflows import groups, inbox, ownership
+from autograder.workflows.appeals import appeal, note_seen, threads
+from autograder.workflows.exports import export, export_finals, once_each, similarity_report_of
+from autograder.workflows.handing_in import TooOften, accept
+from autograder.workflows.marking import GivenMark, give_marks
+from autograder.workflows.marking_sheet import marking_sheet
+from autograder.workflows.undo import record, undo
+
+from ..simulated_term import EARLY, HALF, LATE, ON_TIME, PENALTY, RIGHT
+
+MOODLE = Path(__file__).parents[1] / "integrations" / "moodle_4_5"
+CANVAS_GROUPS = b"""name,canvas_user_id,user_id,login_id,sections,group_name,canvas_group_id,group_id
+"Quill, Ada",4101,s1,ada,Lab,Red,71,
+"Reed, Bo",4102,s2,bo,Lab,Red,71,
+"Vale, Cy",4103,s3,cy,Lab,Red,72,
+"Else, Some",4109,s9,else,Lab,Red,72,
+"""
+
+
+def listed(term, **teams):
+    term.teams = (term.teams or {}) | teams
+    term.write_settings()
+
+
+@pytest.fixture
+def new_teams(new_term):
+    def start(*settings, **options):
+        term = new_term(*settings, **options)
+        term.ids |= {"di": "s4", "ed": "s5"}
+        listed(term, ada="Red", bo="red", cy="Blue", di="Blue", ed="-")
+        return term
+
+    return start
+
+
+@pytest.fixture
+def teams(new_teams):
+    return new_teams()
+
+
+def counted(term):
+    """Return the id of the upload that counts for each student."""
+    return {student: mark.attempt.id for student, mark in term.marks().items() if mark.attempt}
+
+
+def move(term, student, name, with_uploads=False):
+    return term.do(lambda staff, a: groups.move(staff, a, student, name, with_uploads))
+
+
+def undo_last(term):
+    term.do(lambda staff, _: undo(staff, record(staff.term)[-1].id))
+
+
+def exported(term, kind, **options):
+    return term.do(lambda staff, a: export(staff.term, [a], kind, **options)[0])
+
+
+def pages(term):
+    return {path.stem for path in (term.path / "grades/feedback/interest").glob("*.html")}
+
+
+def test_one_upload_by_a_member_or_under_the_name_counts_for_all(teams):
+    teams.grade({"s2": RIGHT, "s1": RIGHT, "blue": HALF}, ON_TIME)
+    scores = teams.scores()
+    assert len(set(counted(teams).values())) == 2
+    assert scores["s1"] == scores["s2"] > scores["s3"] == scores["s4"] > 0
+    assert not teams.holds() and pages(teams) == {"s1", "s2", "s3", "s4"}
+    assert teams.finals()["s1"] == teams.finals()["s2"] == "100.0" and teams.finals()["s5"] == "0.0"
+    with teams.staff() as (staff, a):
+        assert len(staff.term.book(a).uploads) == 2
+        assert b"Bo Reed" not in similarity_report_of(staff.folder, staff.term, a)
+        assert [mark.student for mark in once_each(staff.term, a, staff.term.marks(a).values())] == ["s1", "s3", "s5"]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"bo": "Blue", "cy": "Red"},
+        {"ada": "Green", "bo": "Green"},
+        {"cy": "Red", "di": "Red"},
+        {"ada": "Blue", "bo": "Blue", "cy": "Red", "di": "Red"},
+        None,
+    ],
+)
+def test_a_later_list_moves_no_work_and_the_same_download_adds_none(teams, edit):
+    batch = teams.batch({"s1": RIGHT, "Blue": HALF})
+    teams.grade(batch, ON_TIME)
+    before = counted(teams), teams.finals()
+    if edit:
+        listed(teams, **edit)
+    else:
+        teams.teams = None
+        teams.write_settings()
+    assert (counted(teams), teams.finals()) == before
+    teams.grade(batch, ON_TIME)
+    assert (counted(teams), teams.finals()) == before and not teams.holds()
+
+
+def test_a_renamed_group_goes_on_and_a_reused_name_starts_afresh(teams):
+    teams.grade({"s1": HALF}, EARLY)
+    listed(teams, ada="Green", bo="Green", cy="Red", di="Red")
+    teams.grade({"Green": RIGHT, "s3": HALF}, ON_TIME)
+    marks = teams.marks()
+    assert [(marks[s].group, marks[s].attempts) for s in ("s2", "s4")] == [("Red", 2), ("Red (2)", 1)]
+    assert not teams.holds()
+
+
+def test_a_member_who_was_left_out_gets_no_zero_and_can_be_put_in(teams):
+    teams.grade({"s1": RIGHT}, ON_TIME)
+    listed(teams, ed="Red")
+    assert "s5" not in counted(teams) and teams.holds() == {"s5": "which_group"} and not teams.finals()["s5"]
+    move(teams, "s5", "red")
+    assert teams.finals()["s5"] == "100.0" and "s5" in pages(teams)
+    undo_last(teams)
+    assert teams.holds() == {"s5": "which_group"} and "s5" not in pages(teams)
+    move(teams, "s5", "")
+    assert teams.finals()["s5"] == "0.0"
+
+
+def test_a_member_of_the_wrong_group_is_noticed_and_moves_with_or_without_their_uploads(teams):
+    teams.grade({"s1": HALF}, EARLY)
+    listed(teams, bo="Blue")
+    teams.grade({"s2": RIGHT}, ON_TIME)
+    assert counted(teams) == {"s1": 2, "s2": 2} and teams.holds()["s2"] == "which_group"
+    move(teams, "s2", "Blue")
+    assert counted(teams) == {"s1": 2}
+    undo_last(teams)
+    move(teams, "s2", "Blue", with_uploads=True)
+    assert counted(teams) == {"s1": 1, "s2": 2, "s3": 2, "s4": 2} and not teams.holds()
+
+
+def test_merging_leaves_the_emptied_groups_work_for_staff_to_settle(teams):
+    teams.grade({"s1": HALF}, EARLY)
+    teams.grade({"s3": RIGHT}, ON_TIME)
+    listed(teams, cy="Red", di="Red")
+    teams.do(lambda staff, a: groups.follow_list(staff, a, False))
+    assert counted(teams) == {"s1": 1, "s2": 1, "s3": 1, "s4": 1, "group:Blue": 2}
+    assert teams.holds()["group:Blue"] == "unclaimed"
+    teams.do(lambda staff, _: ownership.match(staff, "group:Blue", "s3"))
+    assert counted(teams) == dict.fromkeys(["s1", "s2", "s3", "s4"], 2)
+
+
+def test_groups_that_are_added_after_an_upload_reveal_it_only_when_staff_say_so(term):
+    term.grade({"s1": RIGHT}, ON_TIME)
+    listed(term, ada="Red", bo="Red")
+    assert counted(term) == {"s1": 1} and term.holds() == {"s2": "which_group"}
+    term.do(lambda staff, a: groups.follow_list(staff, a, False))
+    assert counted(term) == {"s1": 1, "s2": 1}
+    undo_last(term)
+    assert counted(term) == {"s1": 1} and pages(term) == {"s1"}
+
+
+def test_undoing_a_download_frees_the_groups_that_it_formed(teams):
+    batch = teams.batch({"s1": RIGHT, "s5": HALF})
+    teams.grade(batch, ON_TIME)
+    undo_last(teams)
+    listed(teams, bo="Blue", cy="Red")
+    teams.grade(batch, ON_TIME)
+    assert counted(teams).keys() == pages(teams) == {"s1", "s3", "s5"}
+
+
+def test_the_sender_may_leave_the_course(teams):
+    teams.grade({"s1": RIGHT}, ON_TIME)
+    del teams.ids["ada"]
+    teams.write_settings()
+    assert teams.finals()["s2"] == "100.0" and not teams.holds()
+
+
+def test_a_group_named_like_another_student_is_not_guessed(teams):
+    listed(teams, ada="s5", bo="s5", cy="Cy Vale", di="Cy Vale")
+    teams.grade({"s5": RIGHT, "Cy Vale": HALF}, ON_TIME)
+    assert counted(teams).keys() == {"s3", "s4", "s5 (student or group)"}
+    assert teams.holds().keys() == {"s1", "s2", "s5", "s5 (student or group)"}
+
+
+def test_a_column_that_the_roster_lacks_is_refused(term):
+    listed(term)
+    with pytest.raises(UserError, match="Team"):
+        term.grade({"s1": RIGHT})
+    assert "no_groups" in term.do(lambda staff, a: [notice.code for notice in staff.term.notices([a])])
+
+
+def test_a_column_that_puts_a_whole_class_together_is_refused(term):
+    term.ids = {f"p{number}": f"s{number}" for number in range(101)}
+    listed(term, **dict.fromkeys(term.ids, "All"))
+    with pytest.raises(UserError, match="All"):
+        term.grade({"s1": RIGHT})
+
+
+def test_an_override_or_excusal_is_one_members_or_the_groups(teams):
+    teams.grade({"s1": RIGHT}, ON_TIME)
+    full = teams.scores()["s1"]
+    teams.do(lambda staff, a: staff.override(a, "s1", 1, "did little"))
+    assert teams.scores() == {"s1": 1, "s2": full}
+    teams.do(lambda staff, a: staff.override(a, "s1", 5, "copied", whole_group=True))
+    assert teams.scores() == {"s1": 1, "s2": 5}
+    with teams.staff() as (staff, a):
+        assert "copied" in feedback_path(staff.course, a, "s2").read_text()
+        assert "did little" not in feedback_path(staff.course, a, "s2").read_text()
+        with pytest.raises(UserError):
+            staff.override(a, "s2", None, "")
+        staff.override(a, "s1", None, "")
+        staff.excuse(a, "s2", True, "ill")
+        staff.excuse(a, "s3", True, "fire", whole_group=True)
+    assert teams.scores() == {"s1": 5, "s2": None}
+    assert [s for s, mark in teams.marks().items() if mark.state == "excused"] == ["s2", "s3", "s4"]
+    undo_last(teams)
+    assert [s for s, mark in teams.marks().items() if mark.state == "excused"] == ["s2"]
+    assert not teams.do(lambda staff, a: staff.term.groups(a).placed)
+
+
+def test_the_latest_deadline_holds_and_tells_nobody_whose_it_is(teams):
+    teams.grade({"s1": RIGHT, "s3": RIGHT}, LATE)
+    teams.do(lambda staff, _: staff.accommodate("s2", 2, "a plan"))
+    marks = teams.marks()
+    assert [bool(marks[s].penalty) for s in ("s1", "s2", "s3", "s4")] == [False, False, True, True]
+    assert [step.code for step in marks["s1"].steps] == ["group", "group_due"]
+    assert "off." not in (teams.path / "grades/feedback/interest/s1.html").read_text()
+
+
+def test_each_member_spends_their_own_slip_days_on_the_same_attempt(new_teams):
+    teams = new_teams(f"{PENALTY}slip_days: 2\nattempts: best\n")
+    teams.grade({"s1": HALF}, ON_TIME)
+    teams.grade({"s2": RIGHT}, LATE)
+    with teams.staff() as (staff, a):
+        book = staff.term.book(a)
+        assert book.counted("s1", 0) == book.counted("s2", 2)
+    assert [mark.slip_days for mark in teams.marks().values()][:2] == [2, 2]
+
+
+def test_marks_and_appeals_are_the_groups(new_teams):
+    teams = new_teams(style=True)
+    teams.grade({"s1": HALF}, ON_TIME)
+    with teams.staff() as (staff, a):
+        assert len(marking_sheet(staff, a)) == 2
+        with pytest.raises(UserError):
+            give_marks(staff, a, [GivenMark("s1", "style", 1, ""), GivenMark("s2", "style", 2, "")])
+        assert give_marks(staff, a, [GivenMark("s2", "style", 2, "Tidy.")]).changed == 1
+        assert "Tidy." in feedback_path(staff.course, a, "s1").read_text()
+        staff.publish(a, True)
+        check = next(c for c in staff.term.result(staff.term.mark(a, "s2")).checks if not c.score)
+        appeal(staff.term, a, "s2", check.id, "Please look.")
+    before = teams.scores()
+    with teams.staff() as (staff, a):
+        assert len(inbox.tasks(staff.term)) == 1
+        staff.reply(a, "s1", check.id, "Agreed.", 1)
+        note_seen(staff.term, threads(staff.term, a, "s1")[0])
+        term = Term(staff.folder, staff.gradebook)
+        assert [len(threads(term, a, s)[0].unseen_replies) for s in ("s1", "s2")] == [0, 1]
+        assert not threads(term, a, "s3")
+    assert teams.scores() == {student: score + 1 for student, score in before.items()}
+    undo_last(teams)
+    assert teams.scores() == before
+
+
+def test_a_member_learns_what_an_upload_replaces_and_has_their_own_allowance(new_teams):
+    teams = new_teams(f"{PENALTY}uploads: {{per_hour: 1}}\n")
+
+    def send(student, at):
+        teams.do(lambda staff, a: accept(Term(staff.folder, staff.gradebook, student), a, student, "a.py", b"#", at))
+
+    send("s1", EARLY)
+    with teams.staff() as (staff, a):
+        standing = Standings(Term(staff.folder, staff.gradebook, "s2"), a, "s2").of_upload(LATE)
+    assert (standing.group, standing.other, standing.other_from, standing.lowers) == ("Red", 1, "Ada Quill", True)
+    with pytest.raises(TooOften):
+        send("s1", EARLY + timedelta(minutes=1))
+    send("s2", EARLY + timedelta(minutes=1))
+
+
+def test_a_member_who_has_seen_the_results_cannot_replace_the_work_late(new_teams):
+    teams = new_teams("late: {penalty: 10, cap: 50}\n")
+    teams.grade({"s1": HALF}, ON_TIME)
+    with teams.staff() as (staff, a):
+        staff.publish(a, True)
+        assert Standings(staff.term, a, "s2").of_upload(LATE + timedelta(days=9999)).outcome == "hindsight"
+
+
+@pytest.mark.parametrize("groups_first", [True, False])
+def test_every_member_is_marked_from_canvas(term, groups_first):
+    rows = '"Quill, Ada",4101,s1,ada,Lab,,\n"Reed, Bo",4102,s2,bo,Lab,,\n"Vale, Cy",4103,s3,cy,Lab,,\n'
+    files = {"roster.csv": f"Student,ID,SIS User ID,SIS Login ID,Section,Interest (7),Final (8)\n{rows}"}
+    write_tree(term.path, {n: t.encode() for n, t in (files | {"in/red_4102_880231_interest.py": RIGHT}).items()})
+    steps = [
+        lambda: term.do(lambda staff, a: groups.read_file(staff, a, "set.csv", CANVAS_GROUPS)),
+        lambda: term.grade(term.path / "in"),
+    ]
+    for step in steps if groups_first else steps[::-1]:
+        step()
+    assert counted(term) == {"s1": 1, "s2": 1} and not term.holds()
+    for file in (exported(term, "canvas"), term.do(lambda staff, _: export_finals(staff.term, "canvas", None)[0])):
+        assert [row[1] for row in csv.reader(io.StringIO(file.decode())) if row[-1] != "0"][1:] == ["4101", "4102"]
+    term.do(lambda staff, a: staff.override(a, "s1", 1, "did little"))
+    with zipfile.ZipFile(io.BytesIO(exported(term, "feedback"))) as files:
+        told = {name: b"did little" in files.read(name) for name in files.namelist()}
+    assert told == {"s1.html": True, "s2.html": False, "red_4102_880231_feedback.html": False}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "red_4102_880231_interest.py",
+        "310442-77015 - Red - Bo Reed - Mar 1, 2020 933 PM/interest.py",
+        "Interest_Red_attempt_2020-03-01-21-33-05_interest.py",
+        "Red_7_assignsubmission_file/interest.py",
+    ],
+)
+def test_each_lms_may_name_the_group(teams, name):
+    write_tree(teams.path / "in", {name: RIGHT.encode()})
+    teams.grade(teams.path / "in")
+    assert counted(teams) == {"s1": 1, "s2": 1}
+
+
+@pytest.mark.parametrize("worksheet_first", [True, False])
+def test_the_real_group_files_of_moodle(term, worksheet_first):
+    settings = (term.path / "course.yml").read_text().replace("2020-03-02", "2026-12-20")
+    write_tree(term.path, {"course.yml": settings.encode(), "roster.csv": (MOODLE / "gradebook.csv").read_bytes()})
+    for worksheet in (worksheet_first, True, True):
+        term.grade(MOODLE / "group-submissions.zip", worksheet=MOODLE / "group-worksheet.csv" if worksheet else None)
+    with term.staff() as (staff, a):
+        book, login = staff.term.book(a), {s.id: s.email.partition("@")[0] for s in staff.term.roster.values()}
+        assert len(book.uploads) == 3
+        (label,) = book.unclaimed
+        holds = {login.get(student, student): code for student, code in term.holds().items()}
+        assert holds.pop(label) in ("namesake", "unclaimed")
+        assert holds == dict.fromkeys(["dora", "xin", "nora", "eva"], "may_own")
+        ownership.match(staff, label, staff.student("xin@example.org"))
+    rows = csv.DictReader(io.StringIO(exported(term, "moodle").decode()))
+    graded = {row["Email address"].partition("@")[0] for row in rows if row["Grade"]}
+    assert graded == {"zoe", "slee", "slee2", "lars", "tom", "xin"}
+    names = zipfile.ZipFile(io.BytesIO(exported(term, "feedback"))).namelist()
+    assert len(names) == 8 and "Team A_1_assignsubmission_file/feedback.html" in names
