@@ -433,6 +433,23 @@ def test_a_resit_has_a_column_of_its_own_and_no_zero_for_those_who_sit_it_out(sc
     assert columns == {"interest": ALL, "again": {"3": school.term.marks()["s1"].max_score}}
 
 
+def test_each_member_of_a_group_gets_their_own_mark(graded, new_tool, tmp_path):
+    term = SimulatedTerm(tmp_path / "course", graded[1])
+    folder = Folder(term.path)
+    folder.edit("course.yml", "}]", ", groups: Team}]")
+    folder.write({"roster.csv": "id,name,Team\ns1,Ada Quill,Owls\ns2,Bo Reed,Owls\ns3,Cy Vale,Owls\n"})
+    term.grade({"s1": RIGHT}, ON_TIME)
+    with Lms("canvas") as lms:
+        term.do(lambda staff, _: connect(lms, new_tool(term.path), staff, {"s1": "1", "s2": "2", "s3": "3"}))
+        school = School(term, lms)
+        school.grades.add()
+        school.override("s3", 0.5)
+        school.publish(True)
+        school.send()
+    assert school.grades.points() == {"1": 100, "2": 100, "3": 50}
+    assert [cell.attempts for cell in school.grades.column.cells.values()] == [[ON_TIME]] * 3
+
+
 @pytest.mark.slow
 def test_the_command_sends_shows_and_chooses(school):
     folder = Folder(school.term.path)
