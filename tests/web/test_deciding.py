@@ -198,3 +198,22 @@ def test_in_an_nbgrader_course_a_notebook_is_replaced_and_that_is_undone_by_comm
     for line in course.run("log", "ada").stdout.splitlines()[:-3:-1]:
         course.run("undo", line.split()[0])
     assert "damaged" in browser.open(INBOX).text
+
+
+def test_the_inbox_puts_a_member_in_their_group_whose_answer_is_marked_once(new_term):
+    term = new_term(style=True)
+    term.teams = {"ada": "Red", "bo": "Red"}
+    term.write_settings()
+    term.grade({"Red": HALF}, ON_TIME)
+    term.teams["cy"] = "Red"
+    term.write_settings()
+    term.do(lambda staff, a: staff.excuse(a, "s1", True, "ill"))
+    browser = Browser(term)
+    assert ("which_group", "s3") in waiting(term)
+    browser.settle("group", "s3", group="Red")
+    assert waiting(term) == [("unmarked", "s2", "s3")]
+    assert "Bo Reed" in browser.open("/staff/assignments/interest/mark/style?attempt=1&alone=true").text
+    term.do(lambda staff, a: give_marks(staff, a, [GivenMark("s3", "style", 1, "")]))
+    for address in ("/staff/log", "/staff/student?id=s2", "/staff/assignments/interest/report", f"{PAGE}group:Red"):
+        browser.open(address)
+    assert waiting(term) == []

@@ -20,7 +20,7 @@ def read_group_file(name: str, content: bytes, assignment: Assignment, term: Ter
     def is_header(keys: list[str]) -> bool:
         return (lists_students(keys) or "canvasuserid" in keys) and not set(titles).isdisjoint(keys)
 
-    wanted = "the columns `id` and `Group`. Canvas's export of a group set and Moodle's worksheet do too"
+    wanted = "the columns `id` and `Group`. You can also give Canvas's export of a group set, or Moodle's worksheet"
     table = parse_table(name, content, is_header, wanted)
     if moodle.is_worksheet(table):
         people = moodle.Worksheet(table).groups()
