@@ -30,6 +30,8 @@ def next_year(
     if new.has_new_seed:
         dates = f"Its dates have moved by {count(new.shift.days, 'day')}." if new.shift else "Its dates are unchanged."
         say(f"course.yml has a new seed. {dates}")
+    if new.left_behind:
+        say(f"These still have last year's dates: {', '.join(new.left_behind)}.", "yellow")
     steps = [f"replace {course.roster}"] * bool(course.roster) + ["run `autograder release`"] * new.has_new_seed
     say(f"Next: {', '.join([*steps, 'issue new links'])}. Last year's links no longer work. Restart a running server.")
 

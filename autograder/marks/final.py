@@ -125,6 +125,8 @@ class Finals:
             own, cap = self._assignment(resit, student), Fraction(resit.cap) / 100
             if not own.mark or own.mark.state == "excused" or (own.mark.state == "missing" and not own.mark.hold):
                 continue
+            if own.mark.group and part.mark and part.mark.state == "excused":  # The others may have sat it alone.
+                continue
             part = part._replace(resits=(*part.resits, own))
             if part.hold or (part.share is not None and part.share >= cap):
                 continue

@@ -71,6 +71,8 @@ class Memory:
     known_groups: dict[str, KnownGroups] = field(default_factory=dict)
     # By category, with the state of the file and the roster that it was read for.
     exams: dict[str, tuple[object, Exam]] = field(default_factory=dict)
+    # The course whose settings `year.keep_settings` has copied.
+    settings_kept: object = None
     # See `Term.each`.
     derived: dict[object, dict[str, tuple[Mark, Any]]] = field(default_factory=dict)
 

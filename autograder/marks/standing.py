@@ -16,7 +16,7 @@ import msgspec
 
 from autograder.course.model import Assignment
 from autograder.gradebook.attempts import Attempt
-from autograder.gradebook.decisions import OVERRIDE, REPLY_POINTS
+from autograder.gradebook.decisions import EXCUSAL, OVERRIDE, REPLY_POINTS
 from autograder.gradebook.results import Hold, Result
 from autograder.marks.book import Book
 from autograder.marks.counting import Contender
@@ -81,8 +81,9 @@ class _FullMarks(Book):
     whole: Book
 
     @classmethod
-    def of(cls, book: Book, attempts: list[Attempt]) -> _FullMarks:
-        decisions = [decision for decision in book.stored.decisions if decision.kind not in (OVERRIDE, REPLY_POINTS)]
+    def of(cls, book: Book, attempts: list[Attempt], is_for_others: bool = False) -> _FullMarks:
+        left_out = (OVERRIDE, REPLY_POINTS, *[EXCUSAL] * is_for_others)
+        decisions = [decision for decision in book.stored.decisions if decision.kind not in left_out]
         attempts = [a if a.score is None else msgspec.structs.replace(a, score=a.max_score) for a in attempts]
         stored = replace(book.stored, attempts=attempts, decisions=decisions)
         part = cls(book.course, book.assignment, stored, lambda name, **_: book.owner_of(name))
@@ -114,11 +115,14 @@ class Standings:
         place = order.index(assignment.id) if assignment.id in order else 0
         self._left = term.course.slip_days - sum(spent[name] for name in order[:place])
         self._later = [term.course.assignment(name) for name in order[place + 1 :] if assignment.id in order]
+        # An excused member's upload still counts for the rest of the group, and so must be described as theirs.
+        excusals = self._book.excusals
+        self._is_for_others = student in excusals and any(mate not in excusals for mate in self._book.mates(student))
         self._present = self._with(self.attempts)
 
     def of(self, attempt: Attempt) -> Standing:
         is_open = self._term.results_are_out(self._assignment) and all(a.result_id for a in self.attempts)
-        published = self._term.mark(self._assignment, self._student) if is_open else None
+        published = self._term.mark(self._assignment, self._student) if is_open and not self._is_for_others else None
         return self._standing(self._present, attempt, published)
 
     def of_upload(self, arrived: datetime, digest: str = "", work_hash: str = "", is_blank: bool = False) -> Standing:
@@ -132,7 +136,7 @@ class Standings:
         return replace(standing, leaves_reply_points=bool(replied))
 
     def _with(self, attempts: list[Attempt]) -> _FullMarks:
-        return _FullMarks.of(self._book, attempts)
+        return _FullMarks.of(self._book, attempts, self._is_for_others)
 
     def _standing(self, book: _FullMarks, attempt: Attempt, published: Mark | None) -> Standing:
         student, attempts = self._student, book.attempts[self._student]

@@ -24,7 +24,7 @@ from autograder.marks.imported import Imports
 from autograder.marks.memory import Marks, Memory, Sheet, keep
 from autograder.marks.records import Mark
 from autograder.marks.scoring import mark_of
-from autograder.marks.year import require_this_year
+from autograder.marks.year import keep_settings, require_this_year
 from autograder.people.groups import MOST_MEMBERS, Groups, group_name, is_group
 from autograder.people.identities import Identities
 from autograder.people.names import resembles
@@ -53,6 +53,8 @@ class Term:
         self.memory = source.memory
         self.now = datetime.now(UTC)
         require_this_year(self.course, gradebook)
+        if self.memory.settings_kept is not self.course and keep_settings(self.course, gradebook):
+            self.memory.settings_kept = self.course
         matches: dict[str, dict[str, str]] = {}
         self._first_matched: dict[tuple[str, str], datetime] = {}
         for match in gradebook.decisions.of_kind(MATCH):
@@ -78,7 +80,9 @@ class Term:
             matches, groups = self._matches_in(name), self.groups(assignment)
             matched_at = {label: self._first_matched[label, key] for label, key in matches.items()}
             empty = Stored([], [], gradebook, *index.checks, present_hash, source.imports(assignment), matched_at)
-            empty = dataclasses.replace(empty, roster=self.roster, accommodations=self.accommodations, groups=groups)
+            empty = dataclasses.replace(
+                empty, roster=identities.rows, accommodations=self.accommodations, groups=groups
+            )
             make_book = partial(Book, self.course, assignment, owner_of=partial(self.people.owner, name))
             if self.only is None:
                 checks = index.checks, index.checks[0] and present_hash()

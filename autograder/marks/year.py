@@ -5,15 +5,19 @@ from __future__ import annotations
 import contextlib
 import sqlite3
 from datetime import datetime, timedelta
+from pathlib import Path
 
 from autograder.course.model import Course
 from autograder.gradebook.store import Gradebook
 from autograder.kit.errors import UserError
+from autograder.kit.files import write_whole
 
 # A course that runs each semester moves by 17 weeks or more, which no postponement does.
 _NEXT_RUN = timedelta(days=110)
 # For a gradebook that has no dates on record: no work comes in this long before it is due.
 _FAR_AHEAD = timedelta(days=300)
+# The folder in grades/ that has the settings as they last were for the gradebook's class.
+KEPT_SETTINGS = "settings"
 
 
 class EarlierYear(UserError):
@@ -56,3 +60,20 @@ def require_this_year(course: Course, gradebook: Gradebook) -> None:
         dates |= {name: recorded[name] for name in set(far).intersection(gradebook.assignments())}
     with contextlib.suppress(sqlite3.OperationalError):  # A full or read-only disk must not stop an export.
         gradebook.record_due_dates(dates)
+
+
+def keep_settings(course: Course, gradebook: Gradebook) -> bool:
+    """Copy course.yml and the roster, for an archive that is made after they were changed for the next class.
+
+    Return whether there is a gradebook to keep them with.
+    """
+    if not course.grades.is_dir():
+        return False
+    if due_dates(course).items() <= gradebook.due_dates().items():
+        for name in filter(None, ("course.yml", course.roster)):
+            copy = course.grades / KEPT_SETTINGS / Path(name).name
+            with contextlib.suppress(OSError):
+                content = (course.root / name).read_bytes()
+                if not copy.exists() or copy.read_bytes() != content:
+                    write_whole(copy, content)
+    return True

@@ -85,6 +85,11 @@ class Identities:
         return self._successors[key]
 
     @cached_property
+    def rows(self) -> dict[str, Student]:
+        """Each student's latest row in the roster, also for those who have left."""
+        return {student: self._last_seen[key] for key, student in self._ids.items()}
+
+    @cached_property
     def _keys_of_leavers(self) -> dict[str, str]:
         return {student: key for key, student in self._ids.items() if student not in self.roster}
 

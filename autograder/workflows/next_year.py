@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import yaml
 
@@ -20,7 +21,7 @@ from autograder.gradebook.database import FILE, make_folder
 from autograder.gradebook.store import open_gradebook
 from autograder.kit.errors import UserError
 from autograder.kit.files import decode_text, write_whole
-from autograder.marks.year import due_dates, moved_on
+from autograder.marks.year import KEPT_SETTINGS, due_dates, moved_on
 
 _DATES = ("opens", "due", "cutoff")
 # It keeps each date's day of the week.
@@ -34,6 +35,8 @@ class NewYear:
     # The exams' files, which went to the archive with the gradebook.
     exams: list[str]
     has_new_seed: bool
+    # The assignments whose dates were not moved by hand with the others.
+    left_behind: list[str]
 
 
 def start_next_year(course: Course, first_due: date | None = None, *, is_forced: bool = False) -> NewYear:
@@ -46,12 +49,17 @@ def start_next_year(course: Course, first_due: date | None = None, *, is_forced:
     if not (is_moved or is_forced) and (to_come := [name for name, due in dates.items() if due > datetime.now(UTC)]):
         when = course.format_time(dates[to_come[-1]])
         raise UserError(f"This run is not over: {to_come[-1]} is due on {when}. To archive it all the same, add --now.")
-    days = [moment.date() for a in course.assignments if (moment := a.due or a.cutoff)]
+    days = [
+        moment.date()
+        for a in course.assignments
+        for moment in (a.due or a.cutoff, *a.due_by_section.values())
+        if moment
+    ]
     shift = first_due - min(days) if first_due and days else timedelta(0) if is_moved else _YEAR
     if first_due and not settings.exists():
         raise UserError("An nbgrader course keeps its dates in nbgrader's own gradebook. Leave out --first-due.")
     old = decode_text(settings.read_bytes()) if settings.exists() else None
-    new = old and _for_next_year(old, shift)
+    new = old and _for_next_year(old, shift, ZoneInfo(course.timezone))
     year = min((recorded if is_moved and recorded else dates).values(), default=datetime.now(UTC)).year
     archive = _new_archive(course.root / "archive", str(year - (is_moved and not recorded)))
     exams = [c.file for c in course.final.categories.values() if c.file and (course.root / c.file).is_file()]
@@ -59,7 +67,8 @@ def start_next_year(course: Course, first_due: date | None = None, *, is_forced:
     for name in filter(None, ("course.yml", course.roster, *exams)):
         if (source := course.root / name).is_file() and source.resolve().is_relative_to(course.root):
             (archive / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(source, archive / name)
+            kept = course.grades / KEPT_SETTINGS / source.name
+            shutil.copy2(kept if is_moved and name not in exams and kept.is_file() else source, archive / name)
     if (course.root / "solutions").is_dir():
         shutil.copytree(course.root / "solutions", archive / "solutions", ignore=shutil.ignore_patterns("__pycache__"))
     with open_gradebook(course.grades) as gradebook, gradebook.transaction():  # Nobody is writing meanwhile.
@@ -70,7 +79,8 @@ def start_next_year(course: Course, first_due: date | None = None, *, is_forced:
         (course.root / name).unlink()
     if new:
         write_whole(settings, new.encode())
-    return NewYear(archive, shift if new else timedelta(0), exams, bool(new))
+    left_behind = [name for name, due in dates.items() if not shift and due == recorded.get(name)]
+    return NewYear(archive, shift if new else timedelta(0), exams, bool(new), left_behind)
 
 
 def _new_archive(parent: Path, name: str) -> Path:
@@ -81,11 +91,14 @@ def _new_archive(parent: Path, name: str) -> Path:
     return folder
 
 
-def _for_next_year(text: str, shift: timedelta) -> str:
+def _for_next_year(text: str, shift: timedelta, zone: ZoneInfo) -> str:
     """Return course.yml with other dates and another seed. Its comments and layout stay."""
     top = _entries(yaml.compose(text, yaml.BaseLoader))
     edits = {
-        node: _shifted(node.value, shift) for item in top["assignments"].value for node in _dates_in(item) if shift
+        node: _shifted(node.value, shift, zone)
+        for item in top["assignments"].value
+        for node in _dates_in(item)
+        if shift
     }
     seed = str(secrets.randbits(62))
     if has_seed := bool(top.get("seed") and top["seed"].value):
@@ -107,6 +120,8 @@ def _dates_in(assignment: yaml.Node) -> Iterator[yaml.Node]:
         yield from (part for part in parts if part.value not in ("", "~", "null"))
 
 
-def _shifted(text: str, shift: timedelta) -> str:
-    moment = parse_moment(text) + shift
+def _shifted(text: str, shift: timedelta, zone: ZoneInfo) -> str:
+    moment = parse_moment(text)
+    # An offset from UTC would be wrong after the clocks have changed.
+    moment = (moment.astimezone(zone).replace(tzinfo=None) if moment.tzinfo else moment) + shift
     return moment.isoformat(" ", "seconds" if moment.second else "minutes")

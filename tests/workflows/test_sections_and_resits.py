@@ -11,6 +11,7 @@ from autograder.cli.common import open_staff
 from autograder.course.loading import load_course
 from autograder.grading.solution import Solution
 from autograder.kit.errors import UserError
+from autograder.marks.standing import Standings
 
 ROSTER = "id,name,section\nada,Ada A,mon\nbo,Bo B,Thu\ncy,Cy C,Lecture and Mon\ndi,Di D,\n"
 LATE = "late: {penalty: 10, per: day, cutoff_days: 5}"
@@ -146,6 +147,29 @@ def test_new_dates_over_an_old_gradebook_are_stopped(course, date):
     if date.startswith("2027"):
         course.run("next-year")
         assert load_course(course.path).assignments == settings.assignments and grades(course)["ada"] == ""
+        assert grades(type(course)(course / "archive/2026")) == {"ada": "100.0", "bo": "0.0", "cy": "0.0", "di": "0.0"}
     else:
         course.run("same-year")
         assert grades(course)["ada"] == "100.0"
+
+
+def test_the_first_due_date_is_the_first_sections_on_the_courses_clock(course):
+    set_up(course, BY_SECTION.replace("2026-05-11 23:59", "2026-05-11T23:59:00+02:00"), "timezone: Europe/Amsterdam")
+    hand_in(course, "interest", "2026-05-10 12:00", ["ada"])
+    course.run("next-year", "--first-due", "2027-12-06")
+    dates = load_course(course.path).assignments[0].due_by_section
+    assert [str(date) for date in dates.values()] == ["2027-12-06 23:59:00", "2027-12-09 23:59:00"]
+
+
+def test_what_happens_to_one_member_leaves_the_others_as_they_were(course):
+    resit = "{id: again, title: R, resit_of: interest, groups: Team, due: 2026-07-01}"
+    set_up(course, f"{BY_SECTION.replace('title: I', 'title: I, groups: Team')}, {resit}")
+    course.write({"roster.csv": "id,section,team\nada,Mon,A\nbo,Mon,A\ncy,Mon,A\n"})
+    hand_in(course, "interest", "2026-05-13 12:00", ["ada"])
+    course.run("excuse", "interest", "bo")
+    hand_in(course, "again", "2026-06-30 12:00", wrong=["ada"])
+    course.edit("roster.csv", "cy,Mon,A\n", "")
+    assert {student: grade for student, grade in grades(course).items() if student != "cy"} == {"ada": "80.0", "bo": ""}
+    with open_staff(root=course.path) as staff:
+        upload = Standings(staff.term, staff.course.assignments[0], "bo").of_upload(datetime(2026, 5, 14, tzinfo=UTC))
+    assert (upload.outcome, upload.other) == ("counts", 1)
