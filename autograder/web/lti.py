@@ -18,7 +18,6 @@ from fastapi.routing import APIRoute
 from starlette.datastructures import ImmutableMultiDict
 
 from autograder.gradebook.database import StorageError
-from autograder.gradebook.lti import LtiRecords
 from autograder.gradebook.store import Gradebook
 from autograder.integrations.lti import deep_linking
 from autograder.integrations.lti.claims import text_at
@@ -150,9 +149,16 @@ def choose(request: Request, fields: Sent, gradebook: OpenGradebook) -> Response
     _require_staff(site, gradebook, checked)
     folder, tool, chosen = site.current(), site.lti.tool, fields.getlist("assignment")
     items = [deep_linking.link_item(tool, folder.course.title)] * (_WHOLE_COURSE in chosen)
-    for assignment in (assignment for assignment in folder.course.assignments if assignment.id in chosen):
-        needs_column = assignment.graded and not LtiRecords(gradebook.db).line_items(assignment.id)
-        points = maximum(folder, gradebook, assignment, GradingOptions(confined=site.confined)) if needs_column else 0
+    assignments = [assignment for assignment in folder.course.assignments if assignment.id in chosen]
+    columns = site.lti.columns(gradebook, assignments)
+    for assignment in assignments:
+        points = 0.0
+        if kept := deep_linking.column_at_stake(checked, columns[assignment.id]):
+            points = kept.score_maximum or 0
+        elif assignment.graded and not columns[assignment.id]:
+            points = maximum(folder, gradebook, assignment, GradingOptions(confined=site.confined))
+            if not deep_linking.can_have_column(checked, points):
+                points = 0  # The first mark makes a column that stands alone, and that takes any maximum.
         items.append(deep_linking.link_item(tool, assignment.title, assignment.id, points))
     address = text_at(checked.deep_linking, "deep_link_return_url")
     token = deep_linking.response(tool, checked, items if deep_linking.takes_several(checked) else items[:1])

@@ -64,6 +64,13 @@ class LmsMembers:
             self._settle(members)
         return members[told.user_id]
 
+    def take_as_teachers(self, user_ids: Collection[str]) -> None:
+        """Take members off the roster whom the LMS lists as learners but will not grade. Only a launch lets them in."""
+        with self._changing() as members:
+            for member in [members[user] for user in user_ids if user in members and members[user].role == "student"]:
+                members[member.user_id] = replace(member, role="staff")
+                self._gradebook.decisions.add(LMS, "cannot be graded there", "the LMS", filed_under=member.key)
+
     def match(self, user_id: str, student: str, who: str) -> None:
         """Say which student on the roster a member is. An account that has left the course gives the student up."""
         with self._changing() as members:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import secrets
 import threading
 from collections.abc import Callable
@@ -15,16 +16,20 @@ from autograder.gradebook.access import Access, Login
 from autograder.gradebook.decisions import LMS, RENAME
 from autograder.gradebook.lti import LmsCourse, LtiRecords
 from autograder.gradebook.store import Gradebook, open_gradebook
-from autograder.integrations.lti.client import Client
+from autograder.integrations.lti.client import Client, PlatformError
 from autograder.integrations.lti.launch import Expiring, Launch, Launches, Refused
-from autograder.integrations.lti.memberships import fetch_members
+from autograder.integrations.lti.memberships import NoList, fetch_members
+from autograder.integrations.lti.scores import GradeService, LineItem, is_same_place
 from autograder.integrations.lti.tool import Tool
 from autograder.kit.errors import UserError
+from autograder.people.members import Member
 from autograder.workflows.lms_members import LmsMembers
 
 _ROSTER_SECONDS = 3600
 # Without letters and digits that look alike.
 _CODE_SIGNS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
+# The refusal for a role in a launch from Moodle, with another in its list of members.
+_BELIED = {("staff", "none"): "not_enrolled", ("student", "staff"): "role"}
 
 
 class NotConnected(Exception):
@@ -79,7 +84,7 @@ class Lti:
 
     def admit(self, gradebook: Gradebook, launch: Launch) -> Login:
         """Return who a checked launch signs in, or raise Refused or NotConnected."""
-        records, folder = LtiRecords(gradebook.db), self._current()
+        records = LtiRecords(gradebook.db)
         if not (course := records.course()):
             if launch.member.role != "staff":
                 raise Refused("not_connected")
@@ -90,12 +95,14 @@ class Lti:
             raise Refused("course" if launch.course.deployment == course.deployment else "deployment")
         if launch.member.role == "none" and not records.member(launch.member.user_id):
             raise Refused("role")
-        member = LmsMembers(folder, gradebook).take_launch(launch.member)
         if (updated := replace(course, **{k: v for k, v in asdict(launch.course).items() if v})) != course:
             with gradebook.transaction():
                 if records.course() == course:
                     records.connect(updated)
             self._wake.set()
+        if updated.product == "moodle":
+            self._require_listed_role(gradebook, updated, launch.member)
+        member = LmsMembers(self._current(), gradebook).take_launch(launch.member)
         if launch.line_item and (assignment := self.assignment_of(gradebook, launch)):
             records.put_line_item(assignment.id, launch.line_item)
         if member.role == "none" or member.is_unmatched:
@@ -104,6 +111,36 @@ class Lti:
         if not (login := Access(gradebook.db).by_launch(member.staff_name if is_staff else member.key, is_staff)):
             raise Refused("revoked")
         return login
+
+    def _require_listed_role(self, gradebook: Gradebook, course: LmsCourse, told: Member) -> None:
+        """Refuse a role that Moodle's list of members belies.
+
+        Moodle launches its administrators and managers as instructors of every course, and a teacher who has
+        switched roles as a learner.
+        """
+        known = LtiRecords(gradebook.db).member(told.user_id) or told
+        if (told.role, known.listed_as) not in _BELIED:
+            return
+        with contextlib.suppress(NoList):  # The stored list can be an hour old.
+            roles = {member.user_id: member.role for member in fetch_members(self.client(course), course)}
+            if code := _BELIED.get((told.role, roles.get(told.user_id, "none"))):
+                raise Refused(code)
+            self._wake.set()
+
+    def columns(self, gradebook: Gradebook, assignments: list[Assignment]) -> dict[str, list[LineItem]]:
+        """Return the columns that these assignments have in the LMS now, or none if it does not let us know."""
+        records, items = LtiRecords(gradebook.db), []
+        if course := records.course():
+            try:
+                items = GradeService(self.client(course), course).line_items
+            except PlatformError as error:
+                if error.may_pass:
+                    raise
+
+        def is_of(item: LineItem, name: str) -> bool:
+            return item.resource_id == name or any(is_same_place(item.id, url) for url in records.line_items(name))
+
+        return {a.id: [item for item in items if is_of(item, a.id)] for a in assignments}
 
     def assignment_of(self, gradebook: Gradebook, launch: Launch) -> Assignment | None:
         """Return the assignment that a link was made for, also if it has been renamed since."""

@@ -20,6 +20,7 @@ from autograder.integrations.lti.client import ForeignAddress, NoToken, Platform
 from autograder.integrations.lti.scores import GradeService, LineItem, Result, is_same_place
 from autograder.marks.term import Term
 from autograder.workflows.lms_marks import Entry, entries, take_stock
+from autograder.workflows.lms_members import LmsMembers
 from autograder.workflows.lti import Lti
 
 # A column is read this often although no mark has changed, to notice what teachers have done there.
@@ -56,6 +57,10 @@ class Passback:
                     except PlatformError as error:
                         self._note_failure(deliveries, assignment, error)
                     found = take_stock(folder := self._current(), Term(folder, gradebook), assignment)
+                    if course.product == "moodle" and (teachers := _teachers_among(found, folder, gradebook)):
+                        LmsMembers(folder, gradebook).take_as_teachers(teachers)
+                        (folder := self._current()).enrol(gradebook)
+                        found = take_stock(folder, term := Term(folder, gradebook), assignment)
                 times.append(self._due_at(deliveries, assignment, found))
             return min(times)
 
@@ -194,6 +199,16 @@ def hurry(gradebook: Gradebook, assignments: list[Assignment]) -> None:
     with gradebook.transaction():
         for assignment in assignments:
             Deliveries(gradebook.db).note(assignment.id, read_at=0, retry_at=0)
+
+
+def _teachers_among(found: list[Entry], folder: CourseFolder, gradebook: Gradebook) -> set[str]:
+    """Return the users whom Moodle will not grade, and whom only its list calls students: its non-editing teachers."""
+    refused = [e for e in found if (e.state, e.delivery.status) == ("refused", 400) and e.student not in folder.listed]
+    if not refused:
+        return set()
+    term = Term(folder, gradebook)
+    marked = {s for a in folder.course.assignments for s, mark in term.marks(a).items() if mark.state != "missing"}
+    return {entry.user for entry in refused if entry.student not in marked}
 
 
 def _is_rate_limit(error: PlatformError) -> bool:

@@ -62,8 +62,8 @@ class School:
         page.browser = browser
         return page
 
-    def connect(self):
-        code = re.search(r'id="code">([\w-]+)', self.launch(TEACHER).text)[1]
+    def connect(self, **options):
+        code = re.search(r'id="code">([\w-]+)', self.launch(TEACHER, **options).text)[1]
         with self.staff() as staff:
             self.site.lti.connect(staff.gradebook, code, "Tess")
 

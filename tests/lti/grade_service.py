@@ -48,6 +48,7 @@ class Grades:
         self.made += 1
         path, mark, query = self.lms.line_items_url.partition("?")
         item = {"id": f"{path}/{self.made}/lineitem{mark}{query}", "scoreMaximum": maximum, "label": label}
+        item |= {"resourceLinkId": str(self.made)} if is_activity else {}
         self.columns[self.made] = Column(item | {"resourceId": resource_id}, is_activity)
         return self.columns[self.made]
 

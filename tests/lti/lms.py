@@ -106,6 +106,7 @@ class Lms:
             "/token": self._token,
             "/auth": self._auth,
             "/members/": self._members,
+            "/mod/lti/services.php/CourseSection/12/bindings/3/memberships": self._members,
             "/configuration": self._configuration,
             "/registration": self._register,
             "/return": self._return,
@@ -144,7 +145,10 @@ class Lms:
         return f"{invitation}&{urlencode(query)}"
 
     def login(self, user, link=None, *, choosing=False, **claims):
-        """Return the fields with which a browser starts a launch. `link` is one of `links`. `claims` overrule."""
+        """Return the fields with which a browser starts a launch. `claims` overrule.
+
+        `link` is one of `links`. While choosing, it is the one that is being edited.
+        """
         configuration = self.tool[TOOL_CONFIGURATION]
         target = (configuration["messages"][0] if choosing else configuration)["target_link_uri"]
         self._hints[hint := json.dumps({"launchid": secrets.token_hex(4)})] = user, link or {}, choosing, target, claims
@@ -171,10 +175,11 @@ class Lms:
         launch.set_launch_context_claim(self.context, context_title=self.title)
         launch.set_custom_parameters_claim(self._custom(shown) | link.get("custom", {}))
         launch.set_ags(self.line_items_url, link.get("line_item_url"))
-        if self.has_members:
+        # Moodle names its list of members only once the course has an activity of the tool.
+        if self.has_members and not (self.product == "moodle" and choosing and not self.links):
             launch.set_nrps(self.members_url)
         if choosing:
-            launch.set_dl(f"{self.url}/return?course=12&sesskey=k", extra_data="opaque")
+            launch.set_dl(f"{self.url}/return?course=12&sesskey=k", link.get("title", ""), extra_data="opaque")
         else:
             launch.set_resource_link_claim("link-1")
         extra = {"tool_platform": {"product_family_code": self.product}, "lis": {"person_sourcedid": shown.number}}
@@ -243,7 +248,7 @@ class Lms:
         return Reply(200, self._conf().get_access_token(request.form))
 
     def _members(self, request):
-        if not self.allows(request, MEMBERS):
+        if not (self.has_members and self.allows(request, MEMBERS)):
             return Reply(401)
         if request.headers["Accept"] != "application/vnd.ims.lti-nrps.v2.membershipcontainer+json":
             return Reply(406)

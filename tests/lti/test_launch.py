@@ -173,9 +173,10 @@ def test_only_a_role_in_the_course_counts(roles, role):
 def test_a_changed_role_ends_the_sessions_of_the_old_one(new_school):
     school = new_school(users=[ADA])
     assert refusal(school.launch(replace(BO, roles=[f"{ROLE}membership#Mentor"]))) == "role"
-    teacher = school.launch(TEACHER).browser
-    assert school.launch(replace(TEACHER, roles=[LEARNER])).url.path == "/"
+    teacher, school.lms.users[0] = school.launch(TEACHER).browser, replace(TEACHER, roles=[LEARNER])
+    assert school.launch(school.lms.users[0]).url.path == "/"
     assert teacher.get("/staff").url.path == "/sign-in"
+    school.lms.users[0] = TEACHER
     assert list(school.fetch().roster) == ["2200481"]
     teacher = school.launch(TEACHER).browser
     del school.lms.users[0]

@@ -5,13 +5,16 @@ from dataclasses import replace
 
 import pytest
 
+from autograder.integrations.lti.memberships import NoList
 from autograder.kit.errors import UserError
 from autograder.workflows.courses import open_course
 from autograder.workflows.lms_members import LmsMembers
+from autograder.workflows.passback import Passback
 
 from ..waiting import until
 from .conftest import ADA, BO, TEACHER, post, refusal
-from .lms import INSTRUCTOR, Reply, User
+from .grade_service import Grades
+from .lms import INSTRUCTOR, LEARNER, Reply, User
 
 
 def unmatched(folder):
@@ -122,6 +125,51 @@ def test_moodles_non_editing_teacher_is_listed_as_a_learner_but_stays_staff(new_
     school.fetch()
     bo = school.launch(replace(BO, roles=[INSTRUCTOR])).browser
     assert set(school.fetch().roster) == {"2200481"} and bo.get("/staff").url.path == "/staff"
+
+
+def test_moodles_list_is_fetched_before_the_course_has_an_activity(new_school):
+    school = new_school(users=[ADA], connected=False)
+    school.connect(choosing=True)
+    assert set(school.fetch().roster) == {"2200481"}
+    school.lms.has_members = False
+    with pytest.raises(NoList):
+        school.fetch()
+    assert school.launch(User("30", "New Teacher", roles=[INSTRUCTOR])).url.path == "/staff"
+
+
+def test_moodles_managers_are_staff_only_where_they_are_enrolled(new_school):
+    school, manager = new_school(users=[ADA]), User("30", "Man Ager", roles=[INSTRUCTOR])
+    assert refusal(school.launch(manager)) == refusal(school.launch(manager, choosing=True)) == "not_enrolled"
+    school.lms.upsets["/members/12"] = [Reply(503)]
+    assert school.launch(manager).status_code == 502
+    school.lms.users.append(manager)
+    assert school.launch(manager).url.path == "/staff"
+
+
+def test_a_teacher_who_switches_roles_in_moodle_does_not_become_a_student(new_school):
+    school = new_school(users=[ADA])
+    school.fetch()
+    teacher = school.launch(TEACHER).browser
+    assert refusal(school.launch(replace(TEACHER, roles=[LEARNER]))) == "role"
+    assert set(school.site.current().roster) == {"2200481"} and teacher.get("/staff").url.path == "/staff"
+
+
+@pytest.mark.slow
+def test_a_listed_learner_whom_moodle_will_not_grade_leaves_the_roster_unless_we_know_better(new_school):
+    ned = User("9", "Ned Tutor", login="ned")
+    school = new_school(roster="id,name\n2200481,Ada Lovelace\n", users=[ADA, BO, ned])
+    course, grades = school.course, Grades(school.lms)
+    grades.ungradable = {"7", "8", "9"}
+    course.edit("course.yml", "# due: ", "due: 2020-01-01 12:00 # ")
+    school.fetch()
+    course.write({"in/bchen/interest.py": course.read("solutions/interest/interest.py")})
+    course.grade("interest", "in")
+    course.run("publish", "interest")
+    with school.staff() as staff:
+        Passback(school.site.current, school.site.lti).send(staff.gradebook, staff.course.assignments)
+    assert {score["userId"] for score in grades.scores} == grades.ungradable
+    assert set(school.fetch().roster) == {"2200481", "2200482"}
+    assert school.launch(ned).url.path == "/" and "ned" in school.site.current().roster
 
 
 @pytest.mark.slow

@@ -16,6 +16,7 @@ from autograder.integrations.lti import tool as tool_module
 from autograder.integrations.lti.tool import Tool
 
 from .conftest import ADA, BO, TEACHER, post, refusal
+from .grade_service import Grades
 from .lms import Lms, Reply
 
 
@@ -138,28 +139,39 @@ def test_other_commands_need_nothing_of_the_web_extra(new_school):
 
 
 @pytest.mark.slow
-def test_a_teacher_places_an_assignment_with_its_maximum(new_school):
+def test_a_teacher_places_an_assignment_with_its_maximum(new_school, monkeypatch):
     school = new_school()
     assert refusal(school.launch(ADA, choosing=True)) == "not_staff"
 
-    def place(*chosen):
-        page = school.launch(TEACHER, choosing=True)
+    def place(*chosen, editing=None):
+        page = school.launch(TEACHER, editing, choosing=True)
         assert not page.browser.cookies
         fields = {"ticket": re.search(r'name="ticket" value="([\w-]+)', page.text)[1], "assignment": chosen}
         back = page.browser.post("/lti/choose", data=fields).text
         assert refusal(page.browser.post("/lti/choose", data=fields)) == "nonce"
         address, token = re.search(r'action="([^"]+)".*name="JWT" value="([^"]+)', back).groups()
         httpx.post(html.unescape(address), data={"JWT": token}, trust_env=False).raise_for_status()
+        return school.lms.links[-1].get("lineItem", {}).get("scoreMaximum")
 
+    grades = Grades(school.lms)
     place("interest", "/")
-    whole, link = school.lms.links
+    column = grades.add(maximum=20)
+    assert place("interest") is None  # Nobody has opened the first link yet.
+    whole, link, _ = school.lms.links
     assert link["lineItem"].items() >= {"scoreMaximum": 10, "resourceId": "interest"}.items()
     assert "lineItem" not in whole and school.launch(ADA, whole).url.path == "/"
     assert school.launch(ADA, link).url.path == "/assignments/interest/"
     with school.staff() as staff:
         assert LtiRecords(staff.gradebook.db).line_items("interest") == [link["line_item_url"]]
-    place("interest")
-    assert "lineItem" not in school.lms.links[2]
+    # Moodle deletes an edited activity's column, with all its grades, unless the new link asks for one.
+    assert place("interest", editing=link) == 20
+    del column.item["resourceLinkId"]
+    assert place("interest", editing=link) is None
+    grades.columns.clear()
+    assert place("interest") == 10
+    for points, placed in ((9.5, None), (101, None), (100.0, 100)):
+        monkeypatch.setattr("autograder.web.lti.maximum", lambda *_, points=points: points)
+        assert place("interest") == placed
     elsewhere = {"deep_link_return_url": "https://other.example/return"}
     settings = {"https://purl.imsglobal.org/spec/lti-dl/claim/deep_linking_settings": elsewhere}
     browser = school.browser()

@@ -5,8 +5,9 @@ from __future__ import annotations
 import secrets
 from typing import Any
 
-from autograder.integrations.lti.claims import CLAIM, at
+from autograder.integrations.lti.claims import CLAIM, at, text_at
 from autograder.integrations.lti.launch import Launch
+from autograder.integrations.lti.scores import LineItem
 from autograder.integrations.lti.tool import Tool
 
 _DEEP_LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/"
@@ -14,6 +15,21 @@ _DEEP_LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/"
 
 def takes_several(launch: Launch) -> bool:
     return at(launch.deep_linking, "accept_multiple") in (True, "true")
+
+
+def column_at_stake(launch: Launch, columns: list[LineItem]) -> LineItem | None:
+    """Return the column that the activity being edited may own. Moodle deletes it if the new link asks for none.
+
+    Moodle does not say which activity it is. It sends only the name in its form, which a new activity seldom has yet.
+    """
+    title = text_at(launch.deep_linking, "title") if launch.course.product == "moodle" else ""
+    owned = [column for column in columns if title and column.resource_link_id]
+    return max(owned, key=lambda column: column.label == title, default=None)
+
+
+def can_have_column(launch: Launch, maximum: float) -> bool:
+    """Return whether an activity can have this maximum. Moodle makes it 100 unless it is a whole number up to that."""
+    return launch.course.product != "moodle" or (maximum == int(maximum) and maximum <= 100)
 
 
 def link_item(tool: Tool, title: str, assignment: str = "", maximum: float = 0) -> dict[str, Any]:

@@ -48,6 +48,8 @@ _WORDS = {
     "not_connected": "The course's staff have not connected this site to the LMS's course yet.",
     "role": "Only the course's students and teachers can sign in here. "
     "Teachers who want to see a student's view can do so from that student's page on this site.",
+    "not_enrolled": "You are not enrolled in this course in the LMS. "
+    "An administrator or manager who teaches it must be enrolled there as a teacher.",
     "not_staff": "Only the course's teachers can place assignments.",
     "unmatched": "The course's staff must first confirm which student you are, and their pages now ask them to. "
     "Tell them if you are in a hurry. A personal link still works.",

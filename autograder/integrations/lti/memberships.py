@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 import msgspec
 
@@ -18,6 +18,10 @@ _TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
 _RANK = ("none", "student", "staff")
 
 
+class NoList(UserError):
+    """The LMS does not let this tool read the course's members."""
+
+
 class _Page(msgspec.Struct):
     members: list[dict[str, Any]]
     context: Any = None
@@ -25,11 +29,22 @@ class _Page(msgspec.Struct):
 
 def fetch_members(client: Client, course: LmsCourse) -> list[Member]:
     """Return the whole list, or raise."""
-    if not (url := course.members_url):
-        raise UserError(
-            "The LMS does not offer its list of members, so students join when they first open a link. "
-            "An administrator can switch on Names and Role Provisioning for this tool."
-        )
+    if course.members_url:
+        return _fetch(client, course, course.members_url)
+    if course.product == "moodle":  # It names the address only once the course has an activity, but answers before.
+        path = f"CourseSection/{quote(course.context, '')}/bindings/{quote(course.deployment, '')}/memberships"
+        try:
+            return _fetch(client, course, f"{course.issuer}/mod/lti/services.php/{path}")
+        except PlatformError as error:
+            if error.status not in (400, 401, 403, 404):
+                raise
+    raise NoList(
+        "The LMS does not offer its list of members, so students join when they first open a link. "
+        "An administrator can switch on Names and Role Provisioning for this tool."
+    )
+
+
+def _fetch(client: Client, course: LmsCourse, url: str) -> list[Member]:
     if course.product == "canvas":  # It adds logins and sections only for a link, and takes the course as one.
         url += ("&" if "?" in url else "?") + urlencode({"rlid": course.context})
     found: dict[str, Member] = {}

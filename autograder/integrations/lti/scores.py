@@ -23,6 +23,8 @@ class LineItem(msgspec.Struct, frozen=True, rename="camel"):
     score_maximum: float | None = None
     label: str | None = None
     resource_id: str | None = None
+    # The activity that it belongs to, if any.
+    resource_link_id: str | int | None = None
 
 
 class _Result(msgspec.Struct, rename="camel"):
