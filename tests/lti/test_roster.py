@@ -36,6 +36,8 @@ def test_a_roster_file_is_joined_by_number_login_or_address_and_keeps_its_column
     assert folder.roster["2200481"].name == "A. Lovelace" and "d4" in folder.roster
     school.course.edit("roster.csv", "c3,", "c33,")
     assert school.site.current().enrolment.user_ids["c33"] == "9"
+    with school.staff() as staff:  # This stores the new id, which the site does only in the background.
+        assert staff.term.key_of("c33") == "c3"
     school.course.edit("course.yml", "roster: roster.csv", "")
     assert set(school.site.current().roster) == {"2200481", "bchen", "c33", "ed@example.edu"}
 
