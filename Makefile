@@ -10,7 +10,7 @@ test: .venv/installed
 	$(BIN)/pytest -n 2 --dist loadfile -m "not slow" -rfEs
 
 test-slow: .venv/installed
-	$(BIN)/pytest -n 2 --dist loadfile -m slow -rsP
+	$(BIN)/pytest -n 2 --dist loadfile -m slow -rfEsP
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -7,6 +7,8 @@ import pytest
 
 from autograder.languages.python.packages import why_idle
 
+pytestmark = pytest.mark.slow
+
 REFERENCE, CHECKS, MISTAKES = "{id}.py", "test_{id}.py", "mistakes.py"
 PUBLIC = "@pytest.mark.public\n@pytest.mark.points(1)\n"
 HIDDEN = "@pytest.mark.points(1)\n"

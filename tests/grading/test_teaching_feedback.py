@@ -9,6 +9,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 SIMPLE_INTEREST = "def balance(deposit, rate, years):\n    return deposit * (1 + rate * years)\n"
 FIXED_INPUT_CHECK = """
 
@@ -37,7 +39,6 @@ def test_a_laptop_gives_the_hint_without_holding_the_mistake(course):
     assert b"rate * years" not in (course / "assignments/interest.zip").read_bytes()
 
 
-@pytest.mark.slow
 def test_a_laptop_gives_only_the_hint_that_explains_most(course):
     check = "\n@pytest.mark.public\n@pytest.mark.points(1)\ndef test_three(student):\n"
     check += "    assert_close(student.balance(1, 1, 3), 8)\n"
@@ -49,7 +50,6 @@ def test_a_laptop_gives_only_the_hint_that_explains_most(course):
     assert "LOOKALIKE" in public_run(course, "def balance(*args):\n    return 120.0\n")
 
 
-@pytest.mark.slow
 def test_a_notebook_gets_results_as_data_and_no_line_of_the_unseen_file(course):
     source = "def balance(*args):\n    return 121.0\ndef years_to_double(rate):\n    return 1 / 0\n"
     output = public_run(course, source, AUTOGRADER_NOTEBOOK="1", AUTOGRADER_RESULTS=str(course / "results.json"))
@@ -162,7 +162,6 @@ def test_a_misspelt_forbidden_name_is_refused(course):
     assert "math.pwo" in course.refusal("verify")
 
 
-@pytest.mark.slow
 def test_mutation_finds_a_loose_tolerance(course):
     course.edit("course.yml", "seconds: 5", "seconds: 0.3")  # Some mutants loop for ever.
     before = course.run("verify", "--mutate").stdout
@@ -173,7 +172,6 @@ def test_mutation_finds_a_loose_tolerance(course):
     assert "line 4:  1 + rate  ->  1 - rate" in course.run("verify", "--mutate").stdout
 
 
-@pytest.mark.slow
 def test_verify_skips_only_what_has_not_changed(course):
     assert "unchanged" not in course.run("verify").stdout
     assert "unchanged" in course.run("verify").stdout
@@ -193,7 +191,6 @@ def test_the_site_has_the_handout_the_due_date_and_the_bundle(course):
     assert (course / "site/interest/interest.zip").read_bytes() == (course / "assignments/interest.zip").read_bytes()
 
 
-@pytest.mark.slow
 def test_a_whole_library_can_be_forbidden_and_still_be_imported(course):
     course.edit("course.yml", "    limits:", "    forbid: [torch]\n    limits:")
     right = course.read("solutions/interest/interest.py")

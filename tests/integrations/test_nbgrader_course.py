@@ -10,6 +10,8 @@ from autograder.submissions.arrival import Arrival
 from autograder.submissions.entries import Entry
 from autograder.submissions.uploads import Upload
 
+pytestmark = pytest.mark.slow
+
 STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 RIGHT, WRONG = "def double(x):\n    return 2 * x", "def double(x):\n    return x * x"
 HIDDEN = "assert double(2) == 4\n### BEGIN HIDDEN TESTS\nassert double(70707) == 141414, 'sesame'\n### END HIDDEN TESTS"

@@ -12,6 +12,8 @@ from autograder.cli.common import open_staff
 
 from .. import lms_samples
 
+pytestmark = pytest.mark.slow
+
 HALF = "def balance(deposit, rate, years):\n    return deposit * (1 + rate) ** years\n"
 COURSE = """
 title: Term
@@ -100,7 +102,6 @@ def test_slip_days_are_spent_in_order(term):
     assert (marks(term)["007"], marks(term, "second")["007"]) == ("10", "9")
 
 
-@pytest.mark.slow
 def test_an_override_survives_a_regrade_but_not_a_new_submission(term):
     hand_in(term, {"007": HALF, "b": HALF})
     assert "needs a reason" in term.refusal("override", "interest", "007", "7")
@@ -231,7 +232,6 @@ def test_an_extension_hides_examples_from_the_whole_class(term):
     assert "An example" not in term.read("grades/feedback/interest/007.html")
 
 
-@pytest.mark.slow
 def test_the_best_attempt_reckons_with_slip_days_and_wastes_none(term):
     term.write({"course.yml": COURSE.replace("penalty: 10", "penalty: 60") + "attempts: best\nslip_days: 1\n"})
     hand_in(term, {"007": HALF, "b": term.right}, "2020-03-01 10:00")
@@ -254,7 +254,6 @@ def test_the_best_attempt_is_not_settled_while_we_failed_to_grade_one(term):
     assert marks(term)["007"] == ""
 
 
-@pytest.mark.slow
 def test_the_best_attempt_does_not_lose_a_written_answer(term):
     term.write({"course.yml": COURSE + QUESTIONS.replace("Example: 1", "Example: 5") + "attempts: best\n"})
     term.run("release")

@@ -8,6 +8,8 @@ import pytest
 
 from autograder.kit.files import write_tree
 
+pytestmark = pytest.mark.slow
+
 MORE_CHECKS = '''
 
 RATE = float(open("data/rate.txt").read())

@@ -8,6 +8,7 @@ import torch
 from autograder import assert_close
 from autograder.kit.checks.display import show_call
 from autograder.kit.checks.verdict import _explain_objection
+from autograder.kit.dialect import Dialect
 
 
 def pasted(value):
@@ -62,5 +63,5 @@ def compared(x):
 def test_a_failed_assertion_is_shown_without_what_pytest_adds(check, ending):
     with pytest.raises(AssertionError) as caught:
         check(np.ones(2))
-    message = _explain_objection(caught.value, None)[1].message
+    message = _explain_objection(caught.value, None, Dialect())[1].message
     assert message.endswith(ending) and "assert" not in message and "False" not in message

@@ -18,6 +18,8 @@ from autograder.languages.python.reading import PYTHON
 from autograder.languages.release import Release
 from autograder.languages.starters import Starters
 
+pytestmark = pytest.mark.slow
+
 ANSWERS = {
     "attention_scores": "return queries @ keys.T / np.sqrt(keys.shape[1])",
     "attention_weights": """s = attention_scores(queries, keys)

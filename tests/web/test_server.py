@@ -21,6 +21,8 @@ from .. import lms_samples
 from ..serving import Server
 from ..waiting import children_of, until
 
+pytestmark = pytest.mark.slow
+
 HALF = b"# ADA-SECRET <script>\ndef balance(deposit, rate, years):\n    return deposit * (1 + rate) ** years\n"
 SETTINGS = """    questions: [{id: style, title: Style, rubric: {Clear: 2}}]
 roster: roster.csv
@@ -188,7 +190,6 @@ def test_nothing_shows_before_it_opens_and_a_broken_course_file_loses_no_upload(
         server.course.write({"course.yml": settings})
 
 
-@pytest.mark.slow
 def test_several_files_in_one_form_are_one_attempt(course):
     with Server(prepare(course, ["ada"])) as server:
         ada = server.client(server.links()["ada"])
@@ -226,7 +227,6 @@ def test_the_bundle_submits_from_the_terminal(server, tmp_path):
     assert refused.returncode == 1 and "NOT handed in. This link does not work" in refused.stdout
 
 
-@pytest.mark.slow
 def test_the_terminal_has_a_worker_started_before_it_uploads(course):
     with Server(prepare(course, ["ada"])) as server:
         assert not children_of(server.process.pid)
@@ -246,7 +246,6 @@ def test_a_backup_taken_while_serving_restores_everything(server, course):
         assert "ADA-SECRET" in restored.client(server.link["ada"]).get("/assignments/interest/attempts/1").text
 
 
-@pytest.mark.slow
 def test_after_a_kill_every_receipt_is_graded_exactly_once(course):
     prepare(course, [f"s{number}" for number in range(12)])
     with Server(course, "--jobs", "1") as server:
@@ -260,7 +259,6 @@ def test_after_a_kill_every_receipt_is_graded_exactly_once(course):
     assert query(course, "SELECT submission, score FROM results ORDER BY 1") == [(number, 5) for number in receipts]
 
 
-@pytest.mark.slow
 def test_endless_loops_do_not_hold_up_others(course):
     course.edit("course.yml", "seconds: 5", "seconds: 3000")
     prepare(course, ["a", "b", "c"])
@@ -273,7 +271,6 @@ def test_endless_loops_do_not_hold_up_others(course):
     assert query(course, "SELECT submission FROM results") == [(number,)]
 
 
-@pytest.mark.slow
 def test_an_export_takes_the_lmss_own_file_as_its_template(course):
     course.edit("course.yml", "title: Compound interest", "title: Week 1")
     course.write({"course.yml": course.read("course.yml") + "roster: roster.csv\n"})
@@ -312,7 +309,6 @@ def test_a_refused_form_comes_back_with_what_was_typed(server):
     assert page.status_code == 400 and re.search('Grade Center.*"blackboard" selected', page.text, re.DOTALL)
 
 
-@pytest.mark.slow
 def test_published_results_cannot_be_used_to_improve_late_work(course):
     course.edit("course.yml", "# due: 2027", "due: 2020")
     prepare(course, ["ada", "bo"])
@@ -347,7 +343,6 @@ def test_published_results_cannot_be_used_to_improve_late_work(course):
         assert scores() == [10, 10]
 
 
-@pytest.mark.slow
 def test_an_upload_that_meets_new_checks_has_the_class_regraded(course):
     with Server(prepare(course, ["ada", "bo"])) as server:
         link, staff_link = server.links(), server.links("--staff", "TA")["TA"]
@@ -364,7 +359,6 @@ def test_an_upload_that_meets_new_checks_has_the_class_regraded(course):
     assert "regrade interest ada: 5 of 12 -> 15 of 22" in course.run("log").stdout
 
 
-@pytest.mark.slow
 def test_a_terminal_confirms_a_file_that_was_turned_back(course):
     def submit(answer):
         environment = os.environ | {"AUTOGRADER_LINK": links["ada"], "no_proxy": "*"}
