@@ -9,7 +9,10 @@ import zipfile
 
 import pytest
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="Gradescope runs as root")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="Gradescope runs as root"),
+]
 
 QUESTION = "questions: [{id: why, title: Why scale, prompt: Explain., rubric: {right: 1.5}}], "
 

@@ -19,12 +19,19 @@ from autograder.kit.protocol import wire
 class Spawner:
     def __init__(self, scratch_root: Path | None = None) -> None:
         self.scratch_root = scratch_root
+        self._ready: dict[tuple[str, ...], Process] = {}
+
+    def warm(self, libraries: tuple[str, ...]) -> None:
+        """Start the next process now, so that it imports its libraries while this one does."""
+        self._ready[libraries] = _Spawned(libraries)
 
     def launch(self, libraries: tuple[str, ...]) -> Process:
-        return _Spawned(libraries)
+        return self._ready.pop(libraries, None) or _Spawned(libraries)
 
     def close(self) -> None:
-        """Each process is stopped by its sandbox; nothing else is held."""
+        """Stop a process that was never used. Each other is stopped by its program."""
+        while self._ready:
+            self._ready.popitem()[1].stop()
 
 
 class _Spawned:

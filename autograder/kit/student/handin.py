@@ -15,16 +15,23 @@ from autograder.kit.errors import UserError
 from autograder.kit.files import write_whole, zip_bytes
 from autograder.kit.student.folder import read_settings, read_work
 from autograder.kit.student.submit import Submitter
+from autograder.kit.student.watch import watch
 
 
 def hand_in(folder: Path) -> int:
     parser = argparse.ArgumentParser(description="Check your work, and pack the file to hand in.")
     parser.add_argument("--submit", action="store_true", help="also send it to the course's server")
-    should_submit = parser.parse_args().submit
+    parser.add_argument("--watch", action="store_true", help="only check, and do so again each time that you save")
+    options = parser.parse_args()
+    should_submit = options.submit
+    if options.watch and should_submit:
+        parser.error("give either --watch or --submit")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # On Windows, the folder's name may not fit the encoding.
     try:
         settings = read_settings(folder)
+        if options.watch:
+            return watch(folder, settings)
         submitter = Submitter(settings["id"]) if should_submit else None
         if submitter:
             submitter.announce()

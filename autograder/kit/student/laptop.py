@@ -50,7 +50,9 @@ class Laptop(CheckPlugin):
         data = folder / "data" if (folder / "data").is_dir() else None
         limits, rules = Limits(**settings["limits"]), Rules.from_json(settings.get("rules", {}))
         config = RunConfig(limits, tuple(settings["libraries"]), data, tuple(settings["forbid"]), rules)
-        self._program = Program(Spawner(), self._work, config)
+        self._spawner = Spawner()
+        self._program = Program(self._spawner, self._work, config)
+        self._spawner.warm(self._program.config.libraries)
         self._files = {folder / file for file in settings["checks"]}
         self._folder = folder
         self.use_interface(settings["interface"], folder)
@@ -180,6 +182,7 @@ class Laptop(CheckPlugin):
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         self._program.close()
+        self._spawner.close()
         results = [seen.result for seen in self._seen.values()]
         if path := os.environ.get(RESULTS_VARIABLE):
             Path(path).write_text(json.dumps([{"id": r.id, "status": r.status} for r in results]), "utf-8")

@@ -1,0 +1,28 @@
+"""Watch mode in a real bundle."""
+
+import signal
+import subprocess
+import sys
+
+import pytest
+
+pytestmark = pytest.mark.slow
+
+
+def test_the_checks_run_again_when_the_work_is_saved(course):
+    course.run("release")
+    bundle = course / "assignments/interest"
+    # A background job of a shell starts with Ctrl-C ignored.
+    options = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "handin.py", "--watch"], cwd=bundle, text=True, **options) as watcher:
+        try:
+            counts = (line.split() for line in watcher.stdout if line.rstrip().endswith("passed."))
+            assert next(counts)[0] == "0"
+            (bundle / "interest.py").unlink()
+            (bundle / "interest.py").write_text(course.read("solutions/interest/interest.py"))
+            passed, _, total, *_ = next(counts)
+            assert passed == total != "0"
+            watcher.send_signal(signal.SIGINT)
+            assert watcher.wait(30) == 0 and not list(bundle.glob("*.zip"))
+        finally:
+            watcher.kill()
