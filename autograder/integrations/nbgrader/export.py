@@ -66,6 +66,8 @@ def master_notebook(grader: Grader, bundle: dict[str, bytes]) -> bytes:
 
 
 def _why_not_a_notebook(solution: Solution) -> str | None:
+    if not solution.runtime.is_importable:
+        return "it has no reference in Python"
     if not solution.assignment.has_notebook or solution.assignment.collect:
         return "students hand in other files than one module"
     if f"{STARTER}{solution.work.entry}" in solution.files:

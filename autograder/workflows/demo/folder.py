@@ -56,7 +56,7 @@ def make_demo_course(course: Course) -> Course:
         raise UserError(f"{folder} exists and was not made by the demo. Move it, so that nothing of yours is lost.")
     suitable = [a for a in course.graded_assignments if can_simulate(Solution.read(course, a.id))]
     if not suitable:
-        raise UserError("The demo needs a graded assignment of one module with solution regions. This course has none.")
+        raise UserError("The demo needs a graded assignment of one Python module with solution regions.")
     last = len(suitable) - 1
     places = sorted({step * last // (_MOST_ASSIGNMENTS - 1) for step in range(_MOST_ASSIGNMENTS)})
     written = [place for place, assignment in enumerate(suitable) if any(q.prompt for q in assignment.questions)]

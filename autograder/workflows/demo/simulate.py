@@ -37,8 +37,10 @@ _PARAGRAPHS = [
 
 
 def can_simulate(solution: Solution) -> bool:
-    """Return whether students hand in one module, which has regions to put their slips in."""
+    """Return whether students hand in one Python module, which has regions to put their slips in."""
     assignment = solution.assignment
+    if assignment.resit_of or not solution.runtime.is_importable:
+        return False
     return assignment.has_notebook and not assignment.collect and BEGIN in solution.work.source
 
 
