@@ -178,7 +178,7 @@ CASES = {
         ),
         set(),
     ),
-    "tidyverse": (written(top="library(tidyverse)", pairs=DPLYR), set()),
+    "tidyverse": (written(top="suppressMessages(library(tidyverse))", pairs=DPLYR), set()),
     "unused_package": (written(top="library(notthere)", above="valeus"), {"above"}),
     "whole_vector": (written(root="x <- seq(0, 8, 0.5)\n  x[which.min(abs(f(x)))]"), set()),
     "second_wrong": (written(above="if (length(values) == 3) return(1)\n  which(values > values[start])"), {"above"}),
@@ -197,6 +197,7 @@ CASES = {
     "from_zero": (written(above="which(values > values[start]) - 1"), {"above"}),
     "dropped": (written(scores="drop(x %*% t(y) / sqrt(ncol(x)))"), {"scores"}),
     "error": (written(above='x <- 1\n  x + "a"'), {"above"}),
+    "error_in_loop": (written(above='for (i in 1:2) {\n    i + "a"\n  }'), {"above"}),
     "typo": (written(above="whcih(values)"), {"above"}),
     "syntax": (written(above="which(values > > 2)"), {"above"}),
     "unclosed": (written(above="if (TRUE) {\n  1"), {"above"}),
@@ -284,8 +285,8 @@ def test_hints_and_calls_are_in_the_language_of_the_work(lab, results):
     assert (evidence.message, evidence.got, evidence.expected) == ("", "1", "3")
     assert shown("uphill", "step").evidence.call == "step(function(w) 2 * (w - 3), 1)"
     assert shown("unscaled", "scores").evidence.expected == "rbind(c(5, 5))"
-    lines = [shown(name, "above").where.line for name in ("error", "syntax", "unclosed")]
-    assert [*lines, shown("endless", "scores").where.line] in ([11, 10, 9, 3], [11, 10, 9, 4])
+    lines = [shown(name, "above").where.line for name in ("error", "error_in_loop", "syntax", "unclosed")]
+    assert [*lines, shown("endless", "scores").where.line] in ([11, 11, 10, 9, 3], [11, 11, 10, 9, 4])
 
 
 def test_without_r_an_upload_waits_and_is_graded_once_r_is_there(tmp_path):

@@ -177,6 +177,9 @@ clears_or_checks <- function(code) {
 
 # Without the whole tidyverse, `library(tidyverse)` still attaches those of its packages that are installed.
 with_installed <- function(code) {
+  if (startsWith(called(code), "suppress") && length(code) == 2 && is.call(code[[2]])) {
+    code[[2]] <- with_installed(code[[2]])
+  }
   if (!called(code) %in% c("library", "require") || !identical(as.character(code[2]), "tidyverse")) return(code)
   installed <- Filter(function(name) nzchar(system.file(package = name)), c("tidyverse", TIDYVERSE))
   if ("tidyverse" %in% installed || !length(installed)) return(code)

@@ -2,7 +2,7 @@
 # `python` is a function of session.py, and `autograder_object` is the class of a number that stands for an object.
 
 KEPT_ATTRIBUTES <- c("names", "dim", "dimnames", "class", "levels", "row.names", "tzone", "tsp", "units")
-# Compiling costs more than it saves, until the work has run for this many seconds.
+# Compiling all functions costs more than it saves, until the work has run for this many seconds.
 COMPILE_AFTER <- 0.25
 
 kept <- list()
@@ -158,6 +158,16 @@ watched <- function(statement) {
 
 functions_of_work <- function() Filter(is.function, as.list(globalenv(), all.names = TRUE))
 
+# A loop that is not compiled takes several times as long as on the student's computer, which could cost a check.
+compile_loops <- function() {
+  functions <- functions_of_work()
+  for (name in names(functions)) {
+    if (any(c("for", "while", "repeat") %in% all.names(body(functions[[name]])))) {
+      try(assign(name, compiler::cmpfun(functions[[name]], list(suppressAll = TRUE)), globalenv()), silent = TRUE)
+    }
+  }
+}
+
 load_entry <- function(request) {
   files <<- request$files
   scratch <<- request$scratch
@@ -180,6 +190,7 @@ load_entry <- function(request) {
   bind()
   problems <- load_work(files[1], globalenv(), run)
   met <<- NULL
+  compile_loops()
   list(problems, functions_of_work())
 }
 
