@@ -190,9 +190,6 @@ class Course(Settings):
     def graded_assignments(self) -> list[Assignment]:
         return [assignment for assignment in self.assignments if assignment.graded]
 
-    def resits_of(self, assignment: Assignment) -> list[Assignment]:
-        return [other for other in self.assignments if other.resit_of == assignment.id]
-
     def seed_of(self, assignment: Assignment) -> str:
         """Return the seed of the assignment's hidden inputs."""
         return f"{self.seed}/resit {assignment.id}" if assignment.resit_of else self.seed

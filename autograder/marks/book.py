@@ -93,7 +93,7 @@ class Book:
             return self._for_each_member(standing(history, kind, self.party_of))
 
         def personal(kind: kinds.Kind[Value]) -> dict[str, dict[str, Decision[Value]]]:
-            given = standing(history, kind, lambda name: self.owner_of(name).id)
+            given = by_owner(kind)
             found = self._for_each_member({key: own for key, own in given.items() if groups.members.get(key)})
             return found | {s: found.get(s, {}) | own for s, own in given.items() if not groups.members.get(s)}
 
