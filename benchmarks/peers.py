@@ -2,51 +2,18 @@
 
 import argparse
 import json
-import os
-import re
 import shutil
 import sqlite3
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from textwrap import indent
 
 import workload as work
+from harness import BIN, JOBS, PYTEST_OPTIONS, our_scores, pytest_score, run, seconds_to_grade, two_at_a_time, write
 
 from autograder.assignments.student_notebook import cell, notebook_bytes
-from autograder.kit.files import write_tree
-
-JOBS = 2
-BIN = Path(sys.executable).parent
-ENVIRONMENT = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-
-
-def run(folder, *command, check=True):
-    path = f"{Path(command[0]).parent}{os.pathsep}{os.environ['PATH']}"
-    options = {"cwd": folder, "env": ENVIRONMENT | {"PATH": path}, "capture_output": True, "text": True}
-    done = subprocess.run([str(part) for part in command], check=False, **options)
-    if check and done.returncode:
-        sys.exit(f"{command} failed:\n{done.stdout}{done.stderr}")
-    return done.stdout
-
-
-def write(folder, files):
-    write_tree(folder, {name: text if isinstance(text, bytes) else text.encode() for name, text in files.items()})
-
-
-def two_at_a_time(task, items):
-    with ThreadPoolExecutor(JOBS) as pool:
-        return list(pool.map(task, items))
-
-
-def our_scores(folder, assignment, path):
-    report = json.loads(run(folder, BIN / "autograder", "grade", assignment, path, "--jobs", JOBS, "--json"))
-    return [result["score"] for result in report["results"]]
-
 
 # Each grader sets up a folder for a class of some size, and returns the function that is timed.
 
@@ -70,12 +37,34 @@ def new_pytest_for_each(folder, size):
             folder / str(number), {"work.py": work.submission(number), "test_work.py": f"from work import *\n{checks}"}
         )
 
-    def grade(number):
-        # Without the plugins that happen to be installed here, which would slow it down.
-        options = ["-q", "--tb=no", "--disable-plugin-autoload", "-p", "no:cacheprovider"]
-        return int(re.search(r"(\d+) passed", run(folder / str(number), BIN / "pytest", *options, check=False))[1])
+    return lambda: two_at_a_time(pytest_score, [folder / str(number) for number in range(size)])
 
-    return lambda: two_at_a_time(grade, range(size))
+
+def prairielearn(folder, size, python):
+    """One sandbox serves all the checks. It cannot send a tensor back, so trailing code turns arrays into tensors and
+    back inside it. The checks then need no torch of their own, which saves them its import."""
+    trailing = "".join(
+        f"def on_arrays_{name}(*args):\n    return {name}(*[torch.from_numpy(arg) for arg in args]).numpy()\n"
+        for name in work.ON_TENSORS
+    )
+    checks = "import numpy as np\nimport pytest\nfrom pytest_prairielearn_grader import ConfigObject\n"
+    checks += "autograder_config = ConfigObject(sandbox_timeout=60)\n"
+    checks += "".join(work.function(name, body, "right_") for name, body in work.RIGHT_IN_NUMPY.items())
+    for test, name, rows in work.CHECKS:
+        asked = f"on_arrays_{name}" if name in work.ON_TENSORS else name
+        answer = f"module_sandbox.query_function({asked!r}, *args, query_timeout=10)"
+        body = work.loop(name, rows, f"assert np.allclose({answer}, right_{name}(*args))", tensors=False)
+        checks += f"@pytest.mark.grading_data(name={test!r}, points=1)\ndef {test}(module_sandbox):\n"
+        checks += indent(f"rng = np.random.default_rng({rows})\n{body}", "    ")
+    for number in range(size):
+        files = {"test_work/student_code.py": work.submission(number), "test_work/trailing_code.py": trailing}
+        write(folder / str(number), files | {"test_work.py": checks})
+
+    def grade(own):
+        run(own, python, "-m", "pytest", *PYTEST_OPTIONS, "-p", "pytest_prairielearn_grader.plugin", check=False)
+        return sum(test["points"] for test in json.loads((own / "autograder_results.json").read_text())["tests"])
+
+    return lambda: two_at_a_time(grade, [folder / str(number) for number in range(size)])
 
 
 def nbgrader_course(folder, numbers):
@@ -149,12 +138,8 @@ print(time.perf_counter() - started)"""
 
 def seconds_each(grader, size, *options):
     with tempfile.TemporaryDirectory() as folder:
-        grade = grader(Path(folder), size, *options)
-        started = time.perf_counter()
-        scores = grade()
-        seconds = time.perf_counter() - started
-    if scores != [work.deserved(number) for number in range(size)]:
-        sys.exit(f"{grader.__name__} gave other scores than the submissions deserve: {scores[:12]}")
+        deserved = [work.deserved(number) for number in range(size)]
+        seconds = seconds_to_grade(grader.__name__, grader(Path(folder), size, *options), deserved)
     print(f"{grader.__name__.replace('_', ' '):<30}{size:>6} submissions{seconds / size:9.4f} s each", flush=True)
     return seconds / size
 
@@ -164,8 +149,9 @@ def one_round(options):
     times = {grader.__name__: seconds_each(grader, options.size) for grader in (ours, ours_on_the_nbgrader_course)}
     times["floor"] = floor(options.size)
     times |= {grader.__name__: seconds_each(grader, options.sample) for grader in (new_pytest_for_each, nbgrader)}
-    if options.otter:
-        times["otter"] = seconds_each(otter, options.sample, Path(options.otter).absolute())
+    for grader in (prairielearn, otter):
+        if program := getattr(options, grader.__name__):
+            times[grader.__name__] = seconds_each(grader, options.sample, Path(program).absolute())
     return times
 
 
@@ -175,17 +161,25 @@ def main():
     parser.add_argument("--sample", type=int, default=30, help="how much of it the peers grade")
     parser.add_argument("--rounds", type=int, default=3, help="the graders take turns, since a machine's speed drifts")
     parser.add_argument("--otter", default=shutil.which("otter"), help="its program, best in an environment of its own")
+    parser.add_argument("--prairielearn", metavar="PYTHON", help="of an environment with pytest-prairielearn-grader")
     options = parser.parse_args()
+    if not options.prairielearn:
+        packages = "pytest-prairielearn-grader, plot-serializer, networkx, pandas and torch"
+        print(f"PrairieLearn is left out. Install {packages} somewhere, and pass --prairielearn.")
     if not options.otter:
         print("Otter is left out. Install otter-grader, ipykernel and torch somewhere, and pass --otter.")
     rounds = [one_round(options) for _ in range(options.rounds)]
     print("\nAll scores agree. Medians, with the lowest and highest ratio in a round:")
-    pairs = [(peer, "ours") for peer in ("new_pytest_for_each", "nbgrader", "otter") if peer in rounds[0]]
-    for pair in (*pairs, ("nbgrader", "ours_on_the_nbgrader_course"), ("ours", "floor")):
-        slow, fast = (statistics.median(times[name] for times in rounds) for name in pair)
+    medians = {name: statistics.median(times[name] for times in rounds) for name in rounds[0]}
+    peers = [peer for peer in ("new_pytest_for_each", "prairielearn", "nbgrader", "otter") if peer in medians]
+    for pair in (*((peer, "ours") for peer in peers), ("nbgrader", "ours_on_the_nbgrader_course"), ("ours", "floor")):
+        slow, fast = (medians[name] for name in pair)
         ratios = [times[pair[0]] / times[pair[1]] for times in rounds]
         print(f"{' / '.join(pair).replace('_', ' '):<40}{slow:7.4f} s /{fast:7.4f} s ={slow / fast:6.1f}", end="")
         print(f"  ({min(ratios):.1f} to {max(ratios):.1f})")
+    fastest = min(peers, key=medians.get)
+    ratio = medians[fastest] / medians["ours"]
+    print(f"\nThe fastest peer is {fastest.replace('_', ' ')}, which takes {ratio:.1f} times as long as we do.")
 
 
 if __name__ == "__main__":

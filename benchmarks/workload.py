@@ -13,6 +13,11 @@ RIGHT = {
     "layer_norm": "return (x - x.mean(1, keepdim=True)) / torch.sqrt(x.var(1, correction=0, keepdim=True) + 1e-5)",
     "feed_forward": "return torch.relu(x @ y.T) @ y",
 }
+ON_TENSORS = ("layer_norm", "feed_forward")
+RIGHT_IN_NUMPY = RIGHT | {
+    "layer_norm": "return (x - x.mean(1, keepdims=True)) / np.sqrt(x.var(1, keepdims=True) + 1e-5)",
+    "feed_forward": "return np.maximum(x @ y.T, 0) @ y",
+}
 WRONG = {
     "softmax": "e = np.exp(x)\n    return e / e.sum(0)",
     "attend": "return x @ y.T",
@@ -48,10 +53,10 @@ def deserved(number: int) -> float:
     return 15 if wrong_function(number) else 20
 
 
-def loop(name: str, rows: int, comparison: str) -> str:
+def loop(name: str, rows: int, comparison: str, *, tensors: bool = True) -> str:
     """Ten calls. It needs `rng`, and `comparison` gets `args`."""
     draw = f"rng.normal(size=({rows}, 8))"
-    draw = f"torch.from_numpy({draw})" if name in ("layer_norm", "feed_forward") else draw
+    draw = f"torch.from_numpy({draw})" if tensors and name in ON_TENSORS else draw
     return f"for _ in range(10):\n    args = [{', '.join(draw for _ in HEADS[name].split(','))}]\n    {comparison}\n"
 
 
