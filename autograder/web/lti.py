@@ -54,7 +54,7 @@ class _Route(APIRoute):
             except UserError as error:
                 code = error.code if isinstance(error, Refused) else ""
                 status = 403 if code else 502 if isinstance(error, PlatformError) else 400
-                return _framed(request, "lti_refusal.html", status, message=str(error), code=code)
+                return _framed(request, "refusal.html", status, message=str(error), code=code, is_framed=True)
 
         return handle_or_explain
 

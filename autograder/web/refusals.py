@@ -52,7 +52,7 @@ def refuse(request: Request, error: Exception) -> Response:
         response = page("sign_in.html", 401, visit=None, failed=False, not_stored=True)
     else:
         response = _form_again(request, status, message) or page(
-            "refusal.html", status, visit=visit, course=visit and visit.course, message=message
+            "refusal.html", status, visit=visit, course=visit and visit.course, message=message, is_framed=False
         )
     if isinstance(error, TooOften):
         response.headers["Retry-After"] = str(error.seconds)
