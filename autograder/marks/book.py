@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from datetime import datetime
-from typing import Any, Protocol, TypeVar
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
 
 import msgspec
 
@@ -15,182 +14,42 @@ from autograder.course.lateness import Deadline
 from autograder.course.model import Assignment, Course
 from autograder.gradebook import decisions as kinds
 from autograder.gradebook.attempts import Attempt
-from autograder.gradebook.decisions import WHOLE, Decision, HandMark, RubricEdits, standing, standing_items
+from autograder.gradebook.decisions import WHOLE, Decision, HandMark, RubricEdits, standing_items
 from autograder.gradebook.results import Hold, Result, hold_for
 from autograder.kit.causes import Cause
 from autograder.kit.results import CheckResult, total
 from autograder.marks.counting import Contender, attempt_that_counts
-from autograder.marks.imported import ImportedRecord, Imports, with_points
+from autograder.marks.imported import ImportedRecord, with_points
+from autograder.marks.parties import Parties
 from autograder.marks.questions import Maxima, unread_hash, with_questions
 from autograder.marks.rubric import Rubric
+from autograder.marks.stored import Stored
 from autograder.marks.timeline import NEVER, Timeline
-from autograder.people.groups import Groups, is_group
 from autograder.people.owners import Owner
-from autograder.people.roster import Student
 
 # An assignment that became practice in mid-term may have these on record.
 _ONLY_IF_GRADED = (kinds.EXCUSAL, kinds.OVERRIDE, kinds.APPEAL, kinds.REPLY_POINTS)
-Value = TypeVar("Value")
 
 
-class Results(Protocol):
-    def result(self, result_id: int) -> Result: ...
-
-    def history(self, submission: int) -> list[tuple[datetime, Result]]: ...
-
-    def graded_result(self, assignment: str, checks_hash: str, max_score: float) -> Result | None: ...
-
-
-@dataclass(frozen=True)
-class Stored:
-    """What is on record for one assignment."""
-
-    attempts: list[Attempt]
-    decisions: list[Decision[Any]]
-    results: Results
-    # The version and the maximum of the checks that were last run, and the version that the course holds now.
-    checks_hash: str = ""
-    max_score: float = 0
-    present_checks_hash: Callable[[], str] = lambda: ""
-    imports: Imports = field(default_factory=Imports)
-    # When each label was first matched to its owner.
-    matched_at: Mapping[str, datetime] = field(default_factory=dict)
-    # Both by the student's present id.
-    roster: Mapping[str, Student] = field(default_factory=dict)
-    accommodations: Mapping[str, Decision[int]] = field(default_factory=dict)
-    groups: Groups = field(default_factory=Groups)
-
-
-def _as_acquired(stored: Stored) -> list[Attempt]:
-    """Return the attempts in the order in which they became their owners': when stored, or else when matched."""
-    attempts, matched_at = sorted(stored.attempts, key=lambda attempt: attempt.id), stored.matched_at
-    if matched_at:
-        attempts.sort(key=lambda a: max((a.stored_at, False), (matched_at.get(a.filed_under, NEVER), True)))
-    return attempts
-
-
-class Book:
+class Book(Parties):
     def __init__(self, course: Course, assignment: Assignment, stored: Stored, owner_of: Callable[..., Owner]) -> None:
-        """`owner_of` is `People.owner`, without its first argument."""
-        self.course, self.assignment, self.stored = course, assignment, stored
+        super().__init__(stored, owner_of)
+        self.course, self.assignment = course, assignment
         maxima = Maxima(assignment.questions, functools.partial(stored.results.graded_result, assignment.id))
         self.max_score = maxima.of(stored.checks_hash, stored.max_score)
         self.rule = assignment.attempts or course.attempts
         history = [d for d in stored.decisions if assignment.graded or d.kind not in _ONLY_IF_GRADED]
-        from_lms = {a.filed_under for a in stored.attempts if a.arrival.lms}
-        self.groups = groups = stored.groups
-
-        def owner_now(name: str) -> Owner:
-            if groups.members.get(name):
-                return Owner(name, "group")
-            owner = owner_of(name, may_be_name=name not in from_lms)
-            return Owner(name, "nobody") if owner.kind == "group" else owner
-
-        self.owner_of = functools.cache(owner_now)
-        by_owner = functools.partial(standing, history, owner_of=lambda name: self.owner_of(name).id)
-
-        def shared(kind: kinds.Kind[Value]) -> dict[str, dict[str, Decision[Value]]]:
-            return self._for_each_member(standing(history, kind, self.party_of))
-
-        def personal(kind: kinds.Kind[Value]) -> dict[str, dict[str, Decision[Value]]]:
-            given = by_owner(kind)
-            found = self._for_each_member({key: own for key, own in given.items() if groups.members.get(key)})
-            return found | {s: found.get(s, {}) | own for s, own in given.items() if not groups.members.get(s)}
-
-        self.excusals, self.overrides = personal(kinds.EXCUSAL), personal(kinds.OVERRIDE)
-        self.choices, self.hand_marks = shared(kinds.CHOICE), shared(kinds.HAND_MARK)
-        self.appeals, self.replies = shared(kinds.APPEAL), shared(kinds.REPLY)
-        self._reply_points = shared(kinds.REPLY_POINTS)
+        self.excusals, self.overrides = self._personal(history, kinds.EXCUSAL), self._personal(history, kinds.OVERRIDE)
+        self.choices, self.hand_marks = self._shared(history, kinds.CHOICE), self._shared(history, kinds.HAND_MARK)
+        self.appeals, self.replies = self._shared(history, kinds.APPEAL), self._shared(history, kinds.REPLY)
+        self._reply_points = self._shared(history, kinds.REPLY_POINTS)
         self.times = {int(item): decision for item, decision in standing_items(history, kinds.TIME).items()}
         self.worksheet = next((d.value for d in standing_items(history, kinds.WORKSHEET).values()), None)
         self.solutions = next((d.value for d in standing_items(history, kinds.SOLUTIONS).values()), None)
         self._rubric_edits = {item: d.value for item, d in standing_items(history, kinds.RUBRIC).items()}
         self._rubrics: dict[tuple[str, float], Rubric] = {}
-        self.dismissed = set(map(int, standing_items(history, kinds.DISMISSAL)))
-
-        due, imported = Deadline.of(course, assignment).due, stored.imports.records.items()
-        extensions = {s: (due + record.extension, NEVER) for s, record in imported if due and record.extension}
-        extensions |= {s: (own[WHOLE].value, own[WHOLE].moment) for s, own in by_owner(kinds.EXTENSION).items()}
-        times = {number: decision.value for number, decision in self.times.items()}
-        publications = [decision for decision in history if decision.kind is kinds.PUBLICATION]
-        people = (stored.roster, stored.accommodations, self.mates if groups.listed.members else groups.mates)
-        self.timeline = Timeline(course, assignment, stored.attempts, times, extensions, publications, *people)
-
-        # By owner: their attempts, oldest first, and for work that is nobody's yet, the students whom its label fits.
-        # Each member of a group has all of its attempts.
-        self.attempts: dict[str, list[Attempt]] = {}
-        self.unclaimed: dict[str, tuple[str, ...]] = {}
-        numbers: dict[str, int] = {}
-        for attempt in _as_acquired(stored):
-            if attempt.id in groups.taken_along:
-                attempt = msgspec.structs.replace(attempt, filed_under=groups.taken_along[attempt.id][0])
-            owner, named = self.owner_of(attempt.filed_under), attempt.arrival.candidates
-            party = groups.group_of.get(owner.id, owner.id)
-            numbers[party] = number = attempt.number or numbers.get(party, 0) + 1
-            if attempt.id in self.dismissed:  # It keeps its number, so that the others keep theirs.
-                continue
-            attempt = msgspec.structs.replace(maxima.applied_to(attempt), number=number)
-            self.attempts.setdefault(party, []).append(attempt)
-            if owner.kind == "nobody":
-                fits = (*self.unclaimed.get(owner.id, ()), *owner.candidates, *(self.owner_of(s).id for s in named))
-                self.unclaimed[owner.id] = tuple(dict.fromkeys(fits))
-        self.attempts = {owner: self.timeline.in_order(attempts) for owner, attempts in self.attempts.items()}
-        # Each attempt once.
-        self.uploads = [attempt for attempts in self.attempts.values() for attempt in attempts]
-        self.attempts = self._for_each_member(self.attempts)
-        for member in (self.owner_of(member) for group in groups.unclaimed for member in groups.members[group]):
-            if member.kind == "nobody" and member.id in self.attempts:
-                self.unclaimed.setdefault(member.id, member.candidates)
-        self.fitting_label = {student: label for label, fits in self.unclaimed.items() for student in fits}
-
-    def party_of(self, filed_under: str) -> str:
-        """Return the key of the group that shares what is filed under a name, or else the id of its owner."""
-        owner = self.owner_of(filed_under).id
-        return self.groups.group_of.get(owner, owner)
-
-    def mates(self, student: str) -> tuple[str, ...]:
-        """Return the members of a student's group. Before it is formed, they are those whom an upload would join."""
-        groups = self.groups
-        if student not in groups.listed.name_of or not self.is_free(student):
-            return groups.mates(student)
-        if groups.members.get(groups.listed_key(student)):  # It was formed without them.
-            return (student,)
-        return tuple(sorted(filter(self.is_free, groups.listed.mates(student))))
-
-    def is_free(self, student: str) -> bool:
-        """Return whether the list can still put a student in a group: they have none, and no work of their own."""
-        return not (student in self.groups.group_of or student in self.groups.placed or student in self.attempts)
-
-    def group(self, student: str) -> str:
-        """Return the key of the group that a student's next upload would be for, if any."""
-        if student in self.groups.group_of:
-            return self.groups.group_of[student]
-        return self.groups.listed_key(student) if len(self.mates(student)) > 1 else ""
-
-    def sender(self, attempt: Attempt) -> str:
-        """Return the student under whose name an attempt came, or nothing if it came under a group's."""
-        name = attempt.arrival.sender if is_group(attempt.filed_under) else attempt.filed_under
-        return name and self.owner_of(name).id
-
-    def names(self, students: Iterable[str]) -> list[str]:
-        rows = self.stored.roster
-        return [(student in rows and rows[student].name) or student for student in students]
-
-    def group_in_doubt(self, student: str) -> str:
-        """Return the group in which the list has a student, if they may have been left out of its work by mistake."""
-        groups = self.groups
-        if student not in groups.listed.name_of or student in groups.placed:
-            return ""
-        if student not in self.attempts:
-            working = next((mate for mate in groups.listed.mates(student) if mate in self.attempts), None)
-            return groups.group_of.get(working) or groups.listed_key(student) if working else ""
-        listed = groups.listed_key(student) if student in groups.disputed else ""
-        return "" if listed == groups.group_of.get(student) else listed
-
-    def _for_each_member(self, by_party: dict[str, Value]) -> dict[str, Value]:
-        if not (members := self.groups.members):
-            return by_party
-        return {student: value for party, value in by_party.items() for student in members.get(party) or (party,)}
+        self.timeline = self._timeline(history)
+        self._share_out(list(map(maxima.applied_to, stored.attempts)), self.timeline.in_order)
 
     @functools.cached_property
     def checks_have_changed(self) -> bool:
@@ -350,6 +209,17 @@ class Book:
         if not attempt and student in self.fitting_label:
             return Hold("may_own", {"label": self.fitting_label[student]})
         return None
+
+    def _timeline(self, history: list[Decision[Any]]) -> Timeline:
+        course, assignment, stored, groups = self.course, self.assignment, self.stored, self.groups
+        due, imported = Deadline.of(course, assignment).due, stored.imports.records.items()
+        extensions = {s: (due + record.extension, NEVER) for s, record in imported if due and record.extension}
+        given = self._by_owner(history, kinds.EXTENSION)
+        extensions |= {s: (own[WHOLE].value, own[WHOLE].moment) for s, own in given.items()}
+        times = {number: decision.value for number, decision in self.times.items()}
+        publications = [decision for decision in history if decision.kind is kinds.PUBLICATION]
+        people = (stored.roster, stored.accommodations, self.mates if groups.listed.members else groups.mates)
+        return Timeline(course, assignment, stored.attempts, times, extensions, publications, *people)
 
     def _judged(self, student: str, attempt: Attempt, check: CheckResult) -> CheckResult:
         if override := self.overrides_of(student, attempt).get(check.id):

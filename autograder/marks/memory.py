@@ -16,10 +16,11 @@ from autograder.course.model import Assignment
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.decisions import RENAME, Decision
 from autograder.gradebook.store import Gradebook, Revision
-from autograder.marks.book import Book, Stored
+from autograder.marks.book import Book
 from autograder.marks.exams import Exam
 from autograder.marks.groups import KnownGroups, changes_groups, read_groups
 from autograder.marks.records import Mark
+from autograder.marks.stored import Stored
 from autograder.people.groups import Groups, is_group
 from autograder.people.identities import Identities
 from autograder.people.owners import People

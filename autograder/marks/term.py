@@ -19,11 +19,12 @@ from autograder.gradebook import incoming
 from autograder.gradebook.decisions import ACCOMMODATION, MATCH, WHOLE, Decision, StoredFile, standing
 from autograder.gradebook.results import Hold, Result
 from autograder.gradebook.store import Gradebook
-from autograder.marks.book import Book, Stored
+from autograder.marks.book import Book
 from autograder.marks.imported import Imports
 from autograder.marks.memory import Marks, Memory, Sheet, keep
 from autograder.marks.records import Mark
 from autograder.marks.scoring import mark_of
+from autograder.marks.stored import Stored
 from autograder.marks.year import keep_settings, require_this_year
 from autograder.people.groups import MOST_MEMBERS, Groups, group_name, is_group
 from autograder.people.identities import Identities
