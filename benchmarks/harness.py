@@ -1,5 +1,6 @@
 """What the benchmarks share: writing a folder, running programs two at a time, and checking their scores."""
 
+import compileall
 import json
 import os
 import re
@@ -9,6 +10,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import autograder
 from autograder.kit.files import write_tree
 
 JOBS = 2
@@ -59,3 +61,8 @@ def seconds_to_grade(label, grade, deserved):
         wrong = {number: pair for number, pair in enumerate(zip(scores, deserved)) if pair[0] != pair[1]}
         sys.exit(f"{label} gave {len(scores)} scores of {len(deserved)}. Given and deserved: {str(wrong)[:400]}")
     return seconds
+
+
+def compile_engine():
+    """Installing a wheel does this. A checkout that may not write bytecode would compile itself at every start."""
+    compileall.compile_dir(Path(autograder.__file__).parent, rx=re.compile("templates"), quiet=1)

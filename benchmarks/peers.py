@@ -11,7 +11,18 @@ from pathlib import Path
 from textwrap import indent
 
 import workload as work
-from harness import BIN, JOBS, PYTEST_OPTIONS, our_scores, pytest_score, run, seconds_to_grade, two_at_a_time, write
+from harness import (
+    BIN,
+    JOBS,
+    PYTEST_OPTIONS,
+    compile_engine,
+    our_scores,
+    pytest_score,
+    run,
+    seconds_to_grade,
+    two_at_a_time,
+    write,
+)
 
 from autograder.assignments.student_notebook import cell, notebook_bytes
 
@@ -163,6 +174,7 @@ def main():
     parser.add_argument("--otter", default=shutil.which("otter"), help="its program, best in an environment of its own")
     parser.add_argument("--prairielearn", metavar="PYTHON", help="of an environment with pytest-prairielearn-grader")
     options = parser.parse_args()
+    compile_engine()
     if not options.prairielearn:
         packages = "pytest-prairielearn-grader, plot-serializer, networkx, pandas and torch"
         print(f"PrairieLearn is left out. Install {packages} somewhere, and pass --prairielearn.")
