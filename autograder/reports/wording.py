@@ -112,6 +112,7 @@ _STEPS = {
     "nothing": "Nothing was handed in.",
     "overridden": "Staff set the score to {points}: {reason}",
     "override_stands": "The upload holds no work or came after the cut-off, so it does not change that score.",
+    "resit_cap": "A resit counts up to {percent}%, which is {points} points.",
     "past_cutoff": "It came after the cut-off of {time}, so it does not count.",
     "slip_days": "It was late, and used {days:slip day}.",
     "penalty": "Late by {units:{unit}}: {percent}% of {max} points, so {points} off.",
