@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -74,13 +74,26 @@ class Book(Parties):
         if choice and choice[WHOLE].value in by_id:
             return by_id[choice[WHOLE].value]
         deadline = self.timeline.deadline(student)
-        if len(self.groups.mates(student)) > 1:  # Members differ in their slip days, and one attempt counts for all.
-            slip_days_left = 0
+        if members := self.choosing_together(student):
+            spent = self.stored.slip_days().spent
+            slip_days_left = self.course.slip_days - max(spent.get(member, 0) for member in members)
         counted = by_id[attempt_that_counts(self._contenders(student), self.rule, deadline, slip_days_left).id]
         if self.leaves_override(student, counted):
             given_for = {override.value.submission for override in self.overrides[student].values()}
             return next((attempt for attempt in attempts if attempt.hash in given_for), counted)
         return counted
+
+    def choosing_together(self, student: str) -> Sequence[str]:
+        """Return the members whose slip days decide which of a group's attempts is best, if any do.
+
+        One attempt counts for all, so it is chosen for the member with the fewest days left.
+        """
+        members, attempts = self.groups.mates(student), self.attempts.get(student, ())
+        if self.rule != "best" or not self.course.slip_days or min(len(members), len(attempts)) < 2:
+            return ()
+        if student in self.choices or not any(self.timeline.is_late(student, attempt) for attempt in attempts):
+            return ()
+        return [member for member in members if member not in self.excusals] or members
 
     def suspended_by(self, student: str, attempt: Attempt) -> list[Decision[kinds.Override]]:
         """Return the student's overrides that were given for other work than this attempt's, or for none."""

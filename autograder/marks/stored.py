@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.decisions import Decision
@@ -21,6 +21,14 @@ class Results(Protocol):
     def history(self, submission: int) -> list[tuple[datetime, Result]]: ...
 
     def graded_result(self, assignment: str, checks_hash: str, max_score: float) -> Result | None: ...
+
+
+class SlipDays(NamedTuple):
+    """What the assignments that were due earlier took, by student."""
+
+    spent: dict[str, int] = {}
+    # For a student whose count is not certain, the assignment that is undecided.
+    unsure: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -41,3 +49,5 @@ class Stored:
     roster: Mapping[str, Student] = field(default_factory=dict)
     accommodations: Mapping[str, Decision[int]] = field(default_factory=dict)
     groups: Groups = field(default_factory=Groups)
+    # Those of the whole class. Only a group under the rule `best` needs them.
+    slip_days: Callable[[], SlipDays] = SlipDays

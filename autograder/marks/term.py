@@ -24,7 +24,7 @@ from autograder.marks.imported import Imports
 from autograder.marks.memory import Marks, Memory, Sheet, keep
 from autograder.marks.records import Mark
 from autograder.marks.scoring import mark_of
-from autograder.marks.stored import Stored
+from autograder.marks.stored import SlipDays, Stored
 from autograder.marks.year import keep_settings, require_this_year
 from autograder.people.groups import MOST_MEMBERS, Groups, group_name, is_group
 from autograder.people.identities import Identities
@@ -67,7 +67,7 @@ class Term:
         self._matches, self._saw_a_transaction = matches, gradebook.db.in_transaction
         self._books: dict[str, Book] = {}
         self._groups: dict[str, Groups] = {}
-        self._slip_days: dict[str, tuple[dict[str, int], dict[str, str]]] = {}
+        self._slip_days: dict[str, SlipDays] = {}
         self._sheets: dict[str, Sheet] = {}
         self._marks: dict[str, dict[str, Mark]] = {}
 
@@ -82,7 +82,11 @@ class Term:
             matched_at = {label: self._first_matched[label, key] for label, key in matches.items()}
             empty = Stored([], [], gradebook, *index.checks, present_hash, source.imports(assignment), matched_at)
             empty = dataclasses.replace(
-                empty, roster=identities.rows, accommodations=self.accommodations, groups=groups
+                empty,
+                roster=identities.rows,
+                accommodations=self.accommodations,
+                groups=groups,
+                slip_days=self._class_slip_days(assignment, groups),
             )
             make_book = partial(Book, self.course, assignment, owner_of=partial(self.people.owner, name))
             if self.only is None:
@@ -114,7 +118,7 @@ class Term:
             if self.only is None:
                 self._marks[name] = self._class_marks(assignment)
             else:
-                book, unsure = self.book(assignment), self._slip_days_before(assignment)[1]
+                book, unsure = self.book(assignment), self._slip_days_before(assignment).unsure
                 mark = mark_of(book, self.only, self.slip_days_left(assignment, self.only))
                 self._marks[name] = {self.only: self._held(book, mark, unsure.get(self.only))}
         return self._marks[name]
@@ -133,7 +137,9 @@ class Term:
         return self.marks(assignment).get(student) or mark_of(self.book(assignment), student)
 
     def slip_days_left(self, assignment: Assignment, student: str) -> int:
-        return self.course.slip_days and self.course.slip_days - self._slip_days_before(assignment)[0].get(student, 0)
+        return self.course.slip_days and self.course.slip_days - self._slip_days_before(assignment).spent.get(
+            student, 0
+        )
 
     def result(self, mark: Mark) -> Result:
         return self._books[mark.assignment].result(mark.student, mark.attempt)
@@ -205,7 +211,7 @@ class Term:
         """The work that is stored under an assignment's id that the course no longer has."""
         ids = sorted(set(self.gradebook.assignments()) - {assignment.id for assignment in self.course.assignments})
         if ids and self.only is not None:  # Whether it still counts as lost depends on everyone's work.
-            return Term(self._source, self.gradebook).lost
+            return self._whole_class.lost
         books = {name: self.book(Assignment.model_construct(id=name, title=name)) for name in ids}
         return {name: book for name, book in books.items() if book.attempts}
 
@@ -271,7 +277,7 @@ class Term:
         is_kept = last.checks_have_changed == book.checks_have_changed
         if is_kept and (spent, doubts) == (last.spent, last.doubts) and not last.stale:
             return last.marks
-        stale = last.stale | {student for student, _ in spent.items() ^ last.spent.items()}
+        stale = last.stale | book.groups.around(student for student, _ in spent.items() ^ last.spent.items())
         known = {student: mark for student, mark in last.unheld.items() if is_kept and student not in stale}
         decided = (s for s in (*book.excusals, *book.overrides) if book.owner_of(s).kind != "nobody")
         students = sorted(
@@ -292,7 +298,10 @@ class Term:
             return mark
         if mark.attempt and any(map(book.is_outdated, book.attempts[student])):
             return replace(mark, state="undecided", score=None, max_score=book.max_score, hold=Hold("outdated"))
-        if undecided_earlier and mark.slip_days and mark.state != "undecided":
+        undecided_earlier = undecided_earlier if mark.slip_days else None
+        if (mark.slip_days or mark.penalty) and (members := book.choosing_together(student)):
+            undecided_earlier = next(filter(None, map(book.stored.slip_days().unsure.get, members)), None)
+        if undecided_earlier and mark.state != "undecided":
             return replace(mark, state="undecided", score=None, hold=Hold("slip_days", {"earlier": undecided_earlier}))
         if book.unclaimed.get(student) == ():
             return replace(mark, hold=Hold("unclaimed"))
@@ -314,21 +323,34 @@ class Term:
                 return replace(mark, hold=Hold("may_be_lost", {"old": name}))
         return mark
 
-    def _slip_days_before(self, assignment: Assignment) -> tuple[dict[str, int], dict[str, str]]:
-        """They are spent in the order of the due dates. Also returns whose count is not certain, and why."""
+    def _slip_days_before(self, assignment: Assignment) -> SlipDays:
+        """Return the slip days that are gone. They are spent in the order of the due dates."""
         if assignment.id not in self._slip_days:
             spent: dict[str, int] = {}
             unsure: dict[str, str] = {}
             if last := self._due_before.get(assignment.id):
                 before = self._slip_days_before(last)
-                spent, unsure = {**before[0]}, {**before[1]}
+                spent, unsure = {**before.spent}, {**before.unsure}
                 for student, mark in self.marks(last).items():
                     if mark.slip_days:
                         spent[student] = spent.get(student, 0) + mark.slip_days
                     if mark.state == "undecided":
                         unsure[student] = last.id
-            self._slip_days[assignment.id] = spent, unsure
+            self._slip_days[assignment.id] = SlipDays(spent, unsure)
         return self._slip_days[assignment.id]
+
+    def _class_slip_days(self, assignment: Assignment, groups: Groups) -> Callable[[], SlipDays]:
+        """Return how a book gets the slip days of a group's members."""
+        if not groups.members or (assignment.attempts or self.course.attempts) != "best":
+            return SlipDays
+        if self.only is not None:
+            return lambda: self._whole_class._slip_days_before(assignment)
+        # The server remembers a class's book, which must not keep this Term alive.
+        return partial(SlipDays, *self._slip_days_before(assignment))
+
+    @cached_property
+    def _whole_class(self) -> Term:
+        return Term(self._source, self.gradebook)
 
     @cached_property
     def _settings(self) -> dict[str, Any]:

@@ -15,13 +15,15 @@ from autograder.marks.term import Term
 from autograder.reports.feedback import feedback_path
 from autograder.workflows import groups, inbox, ownership
 from autograder.workflows.appeals import appeal, note_seen, threads
+from autograder.workflows.courses import open_course
 from autograder.workflows.exports import export, export_finals, once_each, similarity_report_of
+from autograder.workflows.grading import grade_uploads
 from autograder.workflows.handing_in import TooOften, accept
 from autograder.workflows.marking import GivenMark, give_marks
 from autograder.workflows.marking_sheet import marking_sheet
 from autograder.workflows.undo import record, undo
 
-from ..simulated_term import EARLY, HALF, LATE, ON_TIME, PENALTY, RIGHT
+from ..simulated_term import EARLY, HALF, LATE, ON_TIME, PDF, PENALTY, RIGHT
 
 MOODLE = Path(__file__).parents[1] / "integrations" / "moodle_4_5"
 CANVAS_GROUPS = b"""name,canvas_user_id,user_id,login_id,sections,group_name,canvas_group_id,group_id
@@ -237,10 +239,46 @@ def test_each_member_spends_their_own_slip_days_on_the_same_attempt(new_teams):
     teams = new_teams(f"{PENALTY}slip_days: 2\nattempts: best\n")
     teams.grade({"s1": HALF}, ON_TIME)
     teams.grade({"s2": RIGHT}, LATE)
-    with teams.staff() as (staff, a):
-        book = staff.term.book(a)
-        assert book.counted("s1", 0) == book.counted("s2", 2)
+    assert counted(teams)["s1"] == counted(teams)["s2"]
     assert [mark.slip_days for mark in teams.marks().values()][:2] == [2, 2]
+
+
+def test_a_groups_best_attempt_is_chosen_with_the_fewest_slip_days_that_a_member_has_left(new_teams):
+    teams = new_teams("late: {penalty: 40}\nslip_days: 2\nattempts: best\n")
+    settings = teams.path / "course.yml"
+    earlier = "{id: earlier, title: Earlier, resit_of: interest, due: 2020-02-28 23:59}"
+    settings.write_text(settings.read_text().replace("}]", f"}}, {earlier}]"))
+    teams.grade({"s1": HALF}, ON_TIME)
+    teams.grade({"s1": RIGHT}, LATE)
+    served = open_course(teams.path)
+
+    def scores():
+        """Return the members' scores, on which the server, a command and each member's own page must agree."""
+        with teams.staff() as (staff, a):
+            marks = {s: staff.term.mark(a, s) for s in ("s1", "s2")}
+            assert marks == {s: Term(served, staff.gradebook).mark(a, s) for s in marks}
+            assert marks == {s: Term(staff.folder, staff.gradebook, s).mark(a, s) for s in marks}
+            return [mark.score for mark in marks.values()]
+
+    def in_earlier(action):
+        teams.do(lambda staff, _: action(staff, staff.course.assignment("earlier")))
+
+    def hand_in_earlier(work):
+        batch, known = teams.batch({"s2": work}), {"submitted_at": EARLY}
+        in_earlier(lambda s, a: grade_uploads(s.folder, s.gradebook, a, batch, teams.options, "a TA", **known))
+
+    assert scores() == [10, 10]
+    hand_in_earlier(PDF)
+    assert scores() == [None, None] and teams.holds()["s1"] == "slip_days"
+    hand_in_earlier(RIGHT)
+    assert scores() == [5, 5]
+    page = teams.path / "grades/feedback/interest/s1.html"
+    page.unlink()
+    in_earlier(lambda staff, a: staff.extend(a, "s2", "2", "ill"))
+    assert scores() == [10, 10] and page.exists()
+    in_earlier(lambda staff, a: staff.extend(a, "s2", None, ""))
+    teams.do(lambda staff, a: staff.excuse(a, "s2", True, "ill"))
+    assert scores() == [10, None]
 
 
 def test_marks_and_appeals_are_the_groups(new_teams):

@@ -68,7 +68,7 @@ class Staff:
         self.term = Term(self.folder, self.gradebook, self.term.only)
         term_of = cache(lambda only: self.term if only == self.term.only else Term(self.folder, self.gradebook, only))
         for assignment in assignments:
-            everyone = students and sorted(self.term.groups(assignment).around(students) | set(students))
+            everyone = students and self._affected(assignment, students)
             is_few = everyone and len(everyone) <= MOST_READ_ALONE
             parts = [(term_of(s), [s]) for s in everyone] if everyone and is_few else [(term_of(None), everyone)]
             for term, own in parts:
@@ -84,6 +84,14 @@ class Staff:
         """Write everyone's feedback again if a decision about one student has shown or hidden the examples."""
         for name in (name for name in were_open if self.open_examples(name) != were_open):
             write_feedback(Term(self.folder, self.gradebook), self.course.assignment(name))
+
+    def _affected(self, assignment: Assignment, students: list[str]) -> list[str]:
+        """Return the students and their groups, also other groups whose best attempt depends on their slip days."""
+        course, found = self.course, self.term.groups(assignment).around(students) | set(students)
+        for other in course.assignments if course.slip_days else ():
+            if (other.attempts or course.attempts) == "best":
+                found |= self.term.groups(other).around(found)
+        return sorted(found)
 
     def _require_effect(self, assignment: Assignment, student: str) -> None:
         if student in self.term.book(assignment).excusals:
