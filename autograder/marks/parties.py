@@ -88,6 +88,10 @@ class Parties:
         listed = groups.listed_key(student) if student in groups.disputed else ""
         return "" if listed == groups.group_of.get(student) else listed
 
+    def given(self, kind: kinds.Kind[Value]) -> ByStudent[Value]:
+        """Return the decisions of this kind that stand, by the student or group that each was made for."""
+        return self._by_owner(self.stored.decisions, kind)
+
     def _for_each_member(self, by_party: dict[str, Value]) -> dict[str, Value]:
         if not (members := self.groups.members):
             return by_party

@@ -13,7 +13,7 @@ from autograder.reports.working import resit_words, working
 from autograder.web.pages import finding, go_to, in_name_order
 from autograder.web.record import PAGE_ROWS, entries
 from autograder.web.refusals import refused_on
-from autograder.web.visit import Posted, StaffVisit, Visit
+from autograder.web.visit import Posted, StaffVisit, Visit, whole_number
 from autograder.workflows.undo import record
 from autograder.workflows.versions import Conflict
 
@@ -74,8 +74,7 @@ def accommodate(visit: StaffVisit, id: str, fields: Posted) -> Response:
         given = staff.term.accommodations.get(id)
         if fields["version"] != str(given.id if given else 0):
             raise Conflict("The extra days were changed after you opened the page, so nothing was stored.")
-        days = int(fields["days"]) if fields["days"].isdecimal() and len(fields["days"]) < 5 else -1
-        staff.accommodate(staff.student(id), days, fields["reason"])
+        staff.accommodate(staff.student(id), whole_number(fields["days"], 4, otherwise=-1), fields["reason"])
     return go_to("/staff/student", id=id)
 
 

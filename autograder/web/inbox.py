@@ -8,7 +8,7 @@ from fastapi.responses import Response
 from autograder.web.deciding import candidates, confirmation, decide
 from autograder.web.pages import go_to
 from autograder.web.refusals import refused_on
-from autograder.web.visit import Posted, StaffVisit, Visit
+from autograder.web.visit import Posted, StaffVisit, Visit, whole_number
 from autograder.workflows import ownership
 from autograder.workflows.inbox import tasks
 from autograder.workflows.versions import version
@@ -43,8 +43,7 @@ def inbox(
 
 
 def _inbox_again(visit: Visit) -> Response:
-    start = visit.request.query_params.get("start", "")
-    return inbox(visit, int(start) if start.isdecimal() and len(start) < 10 else 0)
+    return inbox(visit, whole_number(visit.request.query_params.get("start", ""), 9))
 
 
 @router.post("/inbox", dependencies=refused_on(_inbox_again, "decide"))

@@ -26,7 +26,7 @@ from autograder.reports.line_comments import by_line, place_of
 from autograder.reports.markdown import answer_html
 from autograder.web.highlight import changed_lines, highlighted, lines_of
 from autograder.web.pages import go_to
-from autograder.web.visit import Fields, Posted, StaffVisit, Visit
+from autograder.web.visit import Fields, Posted, StaffVisit, Visit, whole_number
 from autograder.workflows.answers import Answer, Version, answers, brief_of, comment_bank, earlier_mark, groups_of
 from autograder.workflows.marking import GivenMark, give_marks, signed_points
 from autograder.workflows.turns import Turns
@@ -108,7 +108,7 @@ def _owner(term: Term, assignment: Assignment, attempt: int) -> str:
 def _typed_mark(fields: Fields, question: str) -> GivenMark:
     if fields["withdraw"]:
         return GivenMark("", question, None, None, is_withdrawal=True)
-    lines = tuple(int(number) for number in fields.starting("line:").values() if number.isdecimal() and len(number) < 4)
+    lines = tuple(filter(None, (whole_number(number, 3) for number in fields.starting("line:").values())))
     # A mark of bare points stays as it is until something is ticked or typed.
     typed = fields["points"] or ("" if lines or fields["adjustment"] else fields["bare-points"])
     if not (lines or typed or fields["adjustment"]):
@@ -126,7 +126,7 @@ def _typed_comments(fields: Fields, files: list[str]) -> dict[tuple[str, int], s
     for where, text in typed:
         file, _, line = where.partition(":")
         if text and file in map(str, range(len(files))):
-            key = (files[int(file)], int(line) if line.isdecimal() and len(line) < 8 else 0)
+            key = (files[int(file)], whole_number(line, 7))
             found[key] = f"{found.get(key, '')}\n{text}".strip()
     return found
 

@@ -7,15 +7,14 @@ from typing import Any, NamedTuple
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from autograder.gradebook import decisions as kinds
 from autograder.gradebook.decisions import Decision
 from autograder.kit.errors import UserError
 from autograder.marks.term import Term
 from autograder.reports.wording import decision_summary
 from autograder.web.pages import go_to
 from autograder.web.refusals import refused_on
-from autograder.web.visit import Fields, Posted, StaffVisit, Visit
-from autograder.workflows.undo import History, record, undo
+from autograder.web.visit import Fields, Posted, StaffVisit, Visit, whole_number
+from autograder.workflows.undo import History, record, subject_of, undo
 
 router = APIRouter(prefix="/staff")
 
@@ -49,7 +48,7 @@ def entries(term: Term, decisions: list[Decision[Any]]) -> list[Entry]:
 
 
 def _student(term: Term, decision: Decision[Any]) -> str:
-    name = decision.value or decision.item if decision.kind is kinds.MATCH else decision.filed_under
+    name = subject_of(decision)
     return name and term.owners(decision.assignment, name)[0]
 
 
@@ -79,8 +78,8 @@ def undo_decision(visit: StaffVisit, fields: Posted, student: str = "") -> Respo
 
 def undo_posted(visit: Visit, fields: Fields) -> int:
     """Undo the decision whose button was pressed, and return its number."""
-    if not (fields["undo"].isdecimal() and len(fields["undo"]) < 19):
+    if not (number := whole_number(fields["undo"], 18)):
         raise UserError("Choose a decision to undo.")
-    decision = visit.gradebook.decisions.by_id(int(fields["undo"]))
+    decision = visit.gradebook.decisions.by_id(number)
     student = _student(visit.term, decision) if decision else ""
-    return undo(visit.about(student) if student else visit.staff, int(fields["undo"])).id
+    return undo(visit.about(student) if student else visit.staff, number).id

@@ -41,7 +41,7 @@ def overview(visit: StaffVisit) -> Response:
         for a in visit.course.assignments
     ]
     return visit.page(
-        "overview.html", rows=rows, released=released, tasks=inbox.count(term, visit.site.queue.under_way)
+        "overview.html", rows=rows, released=released, tasks=len(inbox.tasks(term, visit.site.queue.under_way))
     )
 
 

@@ -156,8 +156,7 @@ def anyone(request: Request, gradebook: OpenGradebook) -> Visit:
 
 def _viewed(request: Request, gradebook: Gradebook, staff: Login) -> Login | None:
     """Return the student whom this member of staff has lately asked, on record, to see the site as."""
-    number = request.cookies.get(VIEW_COOKIE, "")
-    view = gradebook.decisions.by_id(int(number)) if number.isdecimal() and len(number) < 18 else None
+    view = gradebook.decisions.by_id(whole_number(request.cookies.get(VIEW_COOKIE, ""), 18))
     if (
         view
         and view.kind is VIEW
@@ -215,6 +214,11 @@ def require_same_site(request: Request) -> None:
 
 def too_large(most_mb: int) -> str:
     return f"That is larger than {most_mb} MB, so it was not accepted."
+
+
+def whole_number(text: str, digits: int, otherwise: int = 0) -> int:
+    """Return the number in a field, cookie or address, if it has at most so many digits."""
+    return int(text) if text.isdecimal() and len(text) <= digits else otherwise
 
 
 class Fields:

@@ -86,17 +86,12 @@ class Task:
 def tasks(term: Term, queued: Container[int | None] = ()) -> list[Task]:
     """Return all that waits: what concerns many students first, and then each student's own.
 
-    `queued` has the ids of the submissions that are about to be graded, and so need nobody.
+    `queued` has the ids of the submissions that are about to be graded, and so need nobody. No result is decoded.
     """
     found = [Task(None, hold) for hold in (*term.notices([]), *_exam_notices(term))]
     found += [task for assignment in term.course.graded_assignments for task in _tasks_of(term, assignment, queued)]
     found += [Task(assignment, hold) for assignment, hold in lms_marks.holds(term)]
     return sorted(found, key=lambda task: not task.is_shared)
-
-
-def count(term: Term, queued: Container[int | None] = ()) -> int:
-    """Return how many tasks wait. It decodes no result."""
-    return len(tasks(term, queued))
 
 
 def _exam_notices(term: Term) -> list[Hold]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -21,7 +20,7 @@ from autograder.kit.errors import UserError
 from autograder.marks.book import Book
 from autograder.marks.records import Mark
 from autograder.marks.term import Term
-from autograder.workflows.versions import Conflict
+from autograder.workflows.versions import Conflict, token
 
 _UNSENT = Delivery()
 
@@ -65,8 +64,7 @@ def take_stock(folder: CourseFolder, term: Term, assignment: Assignment) -> list
 
 def version(shown: Iterable[Entry]) -> str:
     """Return a token that changes with all that a choice about these entries rests on."""
-    facts = sorted(repr((e.student, e.line_item, e.state, e.wanted.grade, e.delivery.found)) for e in shown)
-    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+    return token(sorted(repr((e.student, e.line_item, e.state, e.wanted.grade, e.delivery.found)) for e in shown))
 
 
 def choose(term: Term, about: list[Entry], choice: Choice, who: str) -> None:

@@ -87,6 +87,11 @@ def record(term: Term, student: str | None = None) -> list[Decision[Any]]:
     return [d for d in term.log(student) if d.id not in written and d.kind is not kinds.REPLY_SEEN]
 
 
+def subject_of(decision: Decision[Any]) -> str:
+    """Return the key or label that a decision is about. For a match, that is its student, or else its label."""
+    return decision.value or decision.item if decision.kind is kinds.MATCH else decision.filed_under
+
+
 def undo(staff: StaffDecisions, number: int, reason: str = "") -> Decision[Any]:
     """Restore what stood before a decision, with all that was decided in the same step. Return the decision."""
     gradebook, course = staff.gradebook, staff.course
@@ -113,8 +118,7 @@ def undo(staff: StaffDecisions, number: int, reason: str = "") -> Decision[Any]:
         writer = _Writer(staff, history)
         for part in sorted(step, key=lambda part: -part.id):
             writer.restore(part, is_new=part is decision)
-        about = decision.value or decision.item if decision.kind is kinds.MATCH else decision.filed_under
-        where = {"assignment": decision.assignment, "filed_under": about, "item": str(number)}
+        where = {"assignment": decision.assignment, "filed_under": subject_of(decision), "item": str(number)}
         gradebook.decisions.add(kinds.UNDO, Undone(number, writer.rows), staff.who, reason=reason, **where)
     _show_anew(staff, before, history.rows(list(writer.rows)))
     staff.follow_examples(were_open)

@@ -12,7 +12,6 @@ from autograder.gradebook.decisions import (
     Kind,
     Override,
     Value,
-    standing,
 )
 from autograder.kit.errors import UserError, did_you_mean
 from autograder.kit.results import CheckResult, Marking, format_points, total
@@ -106,7 +105,7 @@ class PointDecisions(Staff):
     ) -> Decision[Value] | None:
         """Return the decision that stands for this group or, without one, for the student alone."""
         book = self.term.book(assignment)
-        given = standing(book.stored.decisions, kind, lambda name: book.owner_of(name).id)
+        given = book.given(kind)
         own, theirs = given.get(group or student, {}).get(item), book.groups.group_of.get(student, "")
         if is_withdrawal and not own and theirs and item in given.get(theirs, ()):
             raise UserError(f"That {kind.name} is for all of {group_name(theirs)}. Withdraw it for the whole group.")

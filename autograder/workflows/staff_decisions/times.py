@@ -9,7 +9,6 @@ from autograder.course.model import Assignment
 from autograder.gradebook import decisions as kinds
 from autograder.gradebook.decisions import (
     WHOLE,
-    standing,
 )
 from autograder.kit.errors import UserError, count
 from autograder.marks.records import Mark
@@ -28,8 +27,7 @@ class TimeDecisions(Staff):
         if not usual:
             raise UserError(f"{assignment.id} has no due date to extend.")
         if not until:
-            given = standing(book.stored.decisions, kinds.EXTENSION, lambda name: book.owner_of(name).id)
-            if student not in given:
+            if student not in book.given(kinds.EXTENSION):
                 raise Unchanged(f"{student} has no extension here to withdraw for {assignment.id}.")
             return self._decide(kinds.EXTENSION, None, assignment, student, reason)
         days = until.lower().strip("+ ").removesuffix("days").removesuffix("day").removesuffix("d").strip()
