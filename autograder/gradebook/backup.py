@@ -72,6 +72,8 @@ def _read(path: Path) -> Iterator[sqlite3.Connection]:
 def _copy(connection: sqlite3.Connection, target: Path, application_id: int) -> None:
     if target.exists():
         raise UserError(f"{target} exists already. Choose another name.")
+    if not target.parent.is_dir():
+        raise UserError(f"There is no folder {target.parent}. Make it, or choose another place.")
     partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
     try:
         partial.touch(0o600)

@@ -203,7 +203,8 @@ def mark_words(mark: Mark) -> str:
 def decision_words(decision: Decision[Any], term: Term) -> str:
     """Word a decision for a terminal, with the ids that commands take."""
     kind, whose = decision.kind, term.people.identities.id_of(decision.filed_under) or decision.filed_under
-    what = " ".join(filter(None, [kind.name, decision.assignment, whose, _item(decision, term)]))
+    item = _item(decision, term)
+    what = " ".join(filter(None, [kind.name, decision.assignment, whose, item * (item != whose)]))
     return ": ".join(filter(None, [what, _value(decision, term)]))
 
 

@@ -236,6 +236,7 @@ def test_the_terminal_has_a_worker_started_before_it_uploads(course):
 
 def test_a_backup_taken_while_serving_restores_everything(server, course):
     until(lambda: not query(server.course, "SELECT id FROM submissions EXCEPT SELECT submission FROM results"))
+    assert "There is no folder" in server.course.refusal("backup", course / "missing/backup.sqlite")
     server.course.run("backup", course / "backup.sqlite")
     shutil.copytree(server.course.path, course.path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("grades"))
     assert "not a whole backup" in course.refusal("restore", "roster.csv")

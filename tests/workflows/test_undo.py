@@ -258,3 +258,9 @@ def test_a_version_changes_with_anything_about_the_student_and_with_nothing_else
     ):
         change()
         assert is_new()
+
+
+def test_the_log_names_a_dismissed_folder_once(busy):
+    busy.do(STEPS["dismiss"])
+    words = busy.do(lambda staff, _: decision_words(staff.term.log()[-1], staff.term))
+    assert words == "dismissal interest visitor"
