@@ -15,11 +15,15 @@ from autograder.course.model import Assignment, Course
 from autograder.gradebook.decisions import OVERRIDE, standing
 from autograder.gradebook.results import Result
 from autograder.kit.files import safe_file_name, write_whole
+from autograder.kit.results import CheckResult
 from autograder.marks.records import Mark, State, Step
 from autograder.marks.term import Term
 from autograder.reports.first_things import fixes, repeats
-from autograder.reports.pages import render
+from autograder.reports.line_comments import by_line
+from autograder.reports.pages import environment, render
 from autograder.reports.wording import hold_words, step_words
+
+_PUBLIC, _HIDDEN, _BY_HAND = "Public checks", "Hidden checks", "Marked by a person"
 
 
 def feedback_folder(course: Course, assignment: Assignment) -> Path:
@@ -28,6 +32,12 @@ def feedback_folder(course: Course, assignment: Assignment) -> Path:
 
 def feedback_path(course: Course, assignment: Assignment, student: str) -> Path:
     return feedback_folder(course, assignment) / f"{safe_file_name(student)}.html"
+
+
+def load_templates() -> None:
+    """Do beforehand what the first page would wait for."""
+    for name in ("base.html", "style.css", "feedback.html", "result.html", "parts.html"):
+        environment().get_template(name)
 
 
 def write_feedback(term: Term, assignment: Assignment, students: Iterable[str] | None = None) -> int:
@@ -104,13 +114,20 @@ def student_view(result: Result, listing: dict[str, str], *, with_examples: bool
     checks = tuple(check.for_student(with_example=with_examples) for check in result.checks)
     to_fix, repeated = fixes(checks), repeats(checks)
     folded = {id(check) for fix in to_fix for check in fix.followed}
+    sections: dict[str, list[tuple[CheckResult, bool]]] = {_PUBLIC: [], _HIDDEN: [], _BY_HAND: []}
+    for place, check in enumerate(checks):
+        if id(check) not in folded:
+            heading = _BY_HAND if check.by_hand else _PUBLIC if check.public else _HIDDEN
+            sections[heading].append((check, place in repeated))
+    lines = {name: text.rstrip().split("\n") for name, text in listing.items()}
     return {
         "result": replace(result, checks=checks, hold=None),
         "problem": _problem(result),
         "fixes": to_fix,
         # Each check that is not folded under a function, and whether it repeats an error.
-        "rows": [(check, place in repeated) for place, check in enumerate(checks) if id(check) not in folded],
-        "listing": {name: text.rstrip().split("\n") for name, text in listing.items()},
+        "sections": sections,
+        "listing": lines,
+        "comments": by_line((c for check in checks if check.marking for c in check.marking.line_comments), lines),
         "marked": {(at.file, at.line) for at in [*(n.where for n in result.notes), *(c.where for c in checks)] if at},
     }
 
