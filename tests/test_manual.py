@@ -31,9 +31,7 @@ def options_by_command(group, prefix=""):
 @pytest.fixture(scope="module")
 def commands():
     app = typer.Typer(add_completion=False)
-    for command in cli.COMMANDS:
-        app.command()(command)
-    app.add_typer(cli.lti.app, name="lti")
+    cli.add_commands(app)
     return options_by_command(typer.main.get_command(app))
 
 

@@ -6,26 +6,11 @@ import atexit
 import gc
 import io
 import os
+import pkgutil
 import sys
 
 import typer
 
-from autograder.cli import (
-    decisions,
-    demo,
-    gradescope,
-    grading,
-    groups,
-    lti,
-    marking,
-    nbgrader,
-    ownership,
-    reading,
-    record,
-    server,
-    teaching,
-    year,
-)
 from autograder.kit.errors import UserError, printable
 
 app = typer.Typer(
@@ -35,22 +20,34 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-COMMANDS = (
-    *(teaching.init, teaching.verify, teaching.release, demo.demo),
-    *(grading.grade, grading.regrade, reading.show, reading.feedback, decisions.publish, decisions.solutions),
-    *(ownership.match, ownership.dismiss, ownership.rename, groups.groups, groups.group),
-    *(decisions.time, decisions.choose, decisions.extend, decisions.accommodate, decisions.excuse, decisions.override),
-    *(marking.sheet, marking.mark, record.log, record.undo),
-    *(reading.export, reading.final, reading.explain, reading.report, reading.similarity),
-    *(server.serve, server.links, server.revoke, server.backup, server.restore, year.next_year, year.same_year),
-    *(gradescope.gradescope, nbgrader.to_nbgrader),
-)
+# Each command's module and function, in the order of the help.
+_COMMANDS = """
+    teaching:init teaching:verify teaching:release demo:demo
+    grading:grade grading:regrade reading:show reading:feedback decisions:publish decisions:solutions
+    ownership:match ownership:dismiss ownership:rename groups:groups groups:group
+    decisions:time decisions:choose decisions:extend decisions:accommodate decisions:excuse decisions:override
+    marking:sheet marking:mark record:log record:undo
+    reading:export reading:final reading:explain reading:report reading:similarity
+    server:serve server:links server:revoke server:backup server:restore year:next_year year:same_year
+    gradescope:gradescope nbgrader:to_nbgrader
+"""
 
 _INTERRUPTED = 130
 _KEPT = {
     "grade": "Every result that was finished is kept. Run it again to grade the rest and write the feedback.",
     "regrade": "Every result that was finished is kept, and the others have their old ones. Run it again to finish.",
 }
+
+
+def add_commands(program: typer.Typer, asked: str = "") -> None:
+    """Add the command that was asked for, or else all. Importing and preparing them all takes a tenth of a second."""
+    # The demo runs the others.
+    named = [place for place in _COMMANDS.split() if place.endswith(f":{asked}") and asked != "demo"]
+    for place in named or _COMMANDS.split():
+        program.command()(pkgutil.resolve_name(f"{__name__}.{place}"))
+    if not named:
+        program.add_typer(pkgutil.resolve_name(f"{__name__}.lti:app"), name="lti")
+    program.callback()(lambda: None)
 
 
 def main() -> None:
@@ -61,13 +58,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # Typer takes a tenth of a second to prepare them all. The demo runs the others.
-    named = [command for command in COMMANDS if [command.__name__] == sys.argv[1:2] and command is not demo.demo]
-    for command in named or COMMANDS:
-        app.command()(command)
-    if not named:
-        app.add_typer(lti.app, name="lti")
-    app.callback()(lambda: None)
+    add_commands(app, "".join(sys.argv[1:2]))
     try:
         app(prog_name="autograder")
     except SystemExit as ending:

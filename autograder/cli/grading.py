@@ -40,8 +40,6 @@ def grade(
     by: By = "",
 ) -> None:
     """Grade submissions, store the results and write feedback."""
-    from autograder.cli.summary import say_summary
-    from autograder.reports.tables import results_json
     from autograder.workflows.grading import grade_uploads
 
     started = time.monotonic()
@@ -58,6 +56,10 @@ def grade(
             worksheet=worksheet,
             submitted_at=moment,
         )
+        # Imported last, since no worker needs to wait for them.
+        from autograder.cli.summary import say_summary
+        from autograder.reports.tables import results_json
+
         if as_json:
             marks = sorted([*summary.marks, *summary.absent], key=lambda mark: mark.student)
             print(json.dumps(results_json(summary.term, assignment, marks, summary.max_score)))

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from autograder.assignments.folder import CourseFolder
 from autograder.course.model import Assignment
@@ -22,8 +23,10 @@ from autograder.kit.results import CheckResult
 from autograder.marks.records import Mark
 from autograder.marks.scoring import mark_of
 from autograder.marks.term import Term
-from autograder.reports.feedback import update_feedback
-from autograder.workflows.intake import Received, receive
+from autograder.reports.feedback import load_templates, update_feedback
+
+if TYPE_CHECKING:
+    from autograder.workflows.intake import Received
 
 # Given how many there are to grade, it yields a function to call after each.
 Progress = Callable[[int], contextlib.AbstractContextManager[Callable[[], None]]]
@@ -91,20 +94,25 @@ def grade_uploads(
     submitted_at: datetime | None = None,
 ) -> Summary:
     """Store a batch of uploads, then grade them, and every other attempt that was graded by other checks."""
-    batch = _prepare(folder, gradebook, assignment, options, [path])
-    received = receive(folder, Term(folder, gradebook), assignment, path, who, worksheet, submitted_at)
-    term, fresh = Term(folder, gradebook), set(received.submissions)
-    attempts = term.book(assignment).attempts
-    numbers = [
-        attempt.id
-        for attempt in term.book(assignment).uploads
-        if attempt.checks_hash != batch.checks_hash or attempt.our_fault or attempt.id in fresh
-        if not batch.is_current(attempt)
-    ]
-    changes, max_score = [], term.book(assignment).max_score
-    if numbers or not max_score:
-        with _started(batch, len(numbers), options), options.progress(len(numbers)) as advance:
-            changes, max_score = grade_on_record(folder, term, batch, numbers, who, advance), batch.max_score
+    with _workers(key := _key(folder, assignment, options, path), options) as start:
+        from autograder.workflows.intake import receive  # Only now, so that the first worker starts meanwhile.
+
+        batch = Batch(key, folder.releases(assignment, gradebook), options.confined)
+        received = receive(folder, Term(folder, gradebook), assignment, path, who, worksheet, submitted_at)
+        term, fresh = Term(folder, gradebook), set(received.submissions)
+        attempts = term.book(assignment).attempts
+        numbers = [
+            attempt.id
+            for attempt in term.book(assignment).uploads
+            if attempt.checks_hash != batch.checks_hash or attempt.our_fault or attempt.id in fresh
+            if not batch.is_current(attempt)
+        ]
+        changes, max_score = [], term.book(assignment).max_score
+        if numbers or not max_score:
+            load_templates()
+            start(batch, len(numbers))
+            with options.progress(len(numbers)) as advance:
+                changes, max_score = grade_on_record(folder, term, batch, numbers, who, advance), batch.max_score
     owners = sorted(owner for owner, own in attempts.items() if any(attempt.id in fresh for attempt in own))
     term = Term(folder, gradebook)
     update_feedback(term, assignment, owners if fresh.issuperset(numbers) and not received.extended else None)
@@ -119,7 +127,7 @@ def regrade(
     """Grade every attempt again, since a new date can make any one count. Return how many, and what changed."""
     term = Term(folder, gradebook)
     numbers = _all_attempts(term, assignment)
-    batch = _prepare(folder, gradebook, assignment, options, [])
+    batch = _prepare(folder, gradebook, assignment, options)
     with _started(batch, len(numbers), options), options.progress(len(numbers)) as advance:
         changes = grade_on_record(folder, term, batch, numbers, who, advance, again=True)
     update_feedback(Term(folder, gradebook), assignment)
@@ -131,7 +139,7 @@ def preview_regrade(
 ) -> Preview:
     """Grade every attempt again, and return whose marks that would change. Nothing is stored."""
     numbers = _all_attempts(Term(folder, gradebook), assignment)
-    batch = _prepare(folder, gradebook, assignment, options, [])
+    batch = _prepare(folder, gradebook, assignment, options)
     with _started(batch, len(numbers), options), options.progress(len(numbers)) as advance:
         results = batch.results(numbers, gradebook, advance)
     with contextlib.suppress(_OnlyAPreview), gradebook.transaction():
@@ -149,7 +157,7 @@ def store_regrade(
     who: str,
 ) -> list[Change]:
     """Store the very results that a preview showed."""
-    if _prepare(folder, gradebook, assignment, options, []).digest != preview.digest:
+    if _prepare(folder, gradebook, assignment, options).digest != preview.digest:
         raise UserError("The checks have changed since that preview, so nothing was stored. Preview again.")
     with gradebook.transaction():
         changes = _store(folder, gradebook, assignment, preview.results, who)
@@ -233,25 +241,42 @@ def maximum(folder: CourseFolder, gradebook: Gradebook, assignment: Assignment, 
     book = Term(folder, gradebook).book(assignment)
     if book.max_score and book.stored.checks_hash == folder.checks_hash(assignment):
         return book.max_score
-    with _started(batch := _prepare(folder, gradebook, assignment, options, []), 0, options):
+    with _started(batch := _prepare(folder, gradebook, assignment, options), 0, options):
         return batch.max_score
 
 
-def _prepare(
-    folder: CourseFolder, gradebook: Gradebook, assignment: Assignment, options: GradingOptions, private: list[Path]
-) -> Batch:
+def _key(folder: CourseFolder, assignment: Assignment, options: GradingOptions, *private: Path) -> AnswerKey:
     key = folder.answer_key(assignment)
     if options.confined and not options.remote_workers:
         require_confinement(key, [folder.course.root, *private])
-    return Batch(key, folder.releases(assignment, gradebook), options.confined)
+    return key
+
+
+def _prepare(folder: CourseFolder, gradebook: Gradebook, assignment: Assignment, options: GradingOptions) -> Batch:
+    return Batch(_key(folder, assignment, options), folder.releases(assignment, gradebook), options.confined)
 
 
 @contextlib.contextmanager
 def _started(batch: Batch, number: int, options: GradingOptions) -> Iterator[None]:
-    with contextlib.ExitStack() as stack:
-        if options.remote_workers:
-            batch.start(stack.enter_context(options.remote_workers(batch.key, number)))
-        else:
-            batch.start(local_workers(batch.key, options.confined, max(1, min(options.jobs or core_count(), number))))
-        stack.callback(batch.close)
+    with _workers(batch.key, options) as start:
+        start(batch, number)
         yield
+
+
+@contextlib.contextmanager
+def _workers(key: AnswerKey, options: GradingOptions) -> Iterator[Callable[[Batch, int], None]]:
+    """Yield a function that gives a batch its workers, once it is known how many submissions there are to grade.
+
+    One worker on this machine starts at once, and imports its libraries while the caller finds that out.
+    """
+    remote = options.remote_workers
+    local = [] if remote else local_workers(key, options.confined, options.jobs or core_count())
+    with contextlib.ExitStack() as stack:
+
+        def start(batch: Batch, number: int) -> None:
+            batch.start(stack.enter_context(remote(key, number)) if remote else local[: max(1, number)])
+            stack.callback(batch.close)
+
+        if local:
+            stack.enter_context(local[0]).start()
+        yield start

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
@@ -17,6 +18,11 @@ class Asked:
 
 def asked_by(checks: Iterable[str], modules: Collection[str]) -> Asked:
     """Return what these files of checks ask for. `modules` are the dotted names of the work's modules."""
+    return _asked_by(tuple(checks), frozenset(modules))
+
+
+@functools.lru_cache(maxsize=64)
+def _asked_by(checks: tuple[str, ...], modules: frozenset[str]) -> Asked:
     packages = {module.partition(".")[0] for module in modules}
     names: set[str] = set()
     is_script = False
