@@ -30,7 +30,7 @@ class Part(NamedTuple):
     # An assignment has a mark, and an exam has points.
     mark: Mark | None = None
     points: float | None = None
-    # The resits that the student has handed in, each with its share before the cap. `share` is the better of all.
+    # The resits that the student has handed in, each with its own share. `share` is the better of all.
     resits: tuple[Part, ...] = ()
     # The resit whose mark counts, if one does.
     counts: str = ""
@@ -133,7 +133,7 @@ class Finals:
             if own.hold:
                 part = part if self.is_running else part._replace(hold=Hold("resit_open", {"resit": resit.id}))
             elif own.share is not None and (part.share is None or own.share > part.share):
-                part = part._replace(share=min(own.share, cap), counts=resit.id)
+                part = part._replace(share=own.share, counts=resit.id)
         return part
 
     def _assignment(self, assignment: Assignment, student: str) -> Part:

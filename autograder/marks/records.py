@@ -28,7 +28,7 @@ class Mark(msgspec.Struct, frozen=True):
     assignment: str
     state: State
     max_score: float
-    # After overrides and the late penalty. None unless the state is `graded` or `practice`.
+    # After overrides, the late penalty and a resit's cap. None unless the state is `graded` or `practice`.
     score: float | None = None
     # The attempt that counts, and how many there are.
     attempt: Attempt | None = None

@@ -1,4 +1,4 @@
-"""From the attempt that counts to a mark: overrides, lateness, and what holds the mark up."""
+"""From the attempt that counts to a mark: overrides, lateness, a resit's cap, and what holds the mark up."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ def mark_of(book: Book, student: str, slip_days_left: int = 0, instead: Attempt 
             return mark("undecided", earned=earned, hold=Hold("imported_penalty"), steps=tuple(steps))
         penalty = min(earned, record.penalty)
         steps.append(Step("imported_penalty", {"points": penalty}))
-    score = (round(earned - penalty, 6) if penalty else earned) if state == "graded" else None
+    score = _capped(book, round(earned - penalty, 6) if penalty else earned, most, steps) if state == "graded" else None
     return mark(
         state, score=score, earned=earned, penalty=penalty, slip_days=lateness.slip_days, hold=hold, steps=tuple(steps)
     )
@@ -161,6 +161,15 @@ def _penalty(lateness: Lateness, deadline: Deadline, earned: float, most: float,
         code = "penalty_after_slip_days" if lateness.slip_days else "penalty"
         steps.append(Step(code, facts | {"units": lateness.units, "unit": deadline.policy.per}))
     return penalty
+
+
+def _capped(book: Book, score: float, most: float, steps: list[Step]) -> float:
+    """Return the score, lowered to the cap if the assignment is a resit."""
+    cap = book.assignment.cap
+    if not book.assignment.resit_of or score <= (highest := float(exact(most) * exact(cap) / 100)):
+        return score
+    steps.append(Step("resit_cap", {"percent": float(cap), "points": highest}))
+    return highest
 
 
 def _has_imported_penalty(book: Book, attempt: Attempt, deadline: Deadline) -> bool:

@@ -70,7 +70,10 @@ def test_the_better_mark_counts_up_to_the_cap(course):
     assert grades(course) == {"ada": "100.0", "bo": "10.0", "cy": "0.0", "di": "100.0"}
     hand_in(course, "again", "2026-06-30 12:00", ["bo", "cy"], ["ada"])
     assert grades(course) == {"ada": "100.0", "bo": "80.0", "cy": "80.0", "di": "100.0"}
-    assert all(word in course.run("explain", "bo").stdout for word in ("again", "80%", "= 100"))
+    assert all(word in course.run("explain", "bo").stdout for word in ("again", "80%", "8 of 10"))
+    assert [table(course, "export")[student]["again"] for student in ("ada", "bo", "di")] == ["1", "8", ""]
+    assert table(course, "export", "again", "--format", "canvas")["Bo B"]["Resit"] == "8"
+    assert "80%" in course.read("grades/feedback/again/bo.html")
     first, resit = (Solution.read(load_course(course.path), name) for name in ("interest", "again"))
     assert resit.seed != first.seed and resit.config.limits == first.config.limits and resit.work == first.work
 
