@@ -28,6 +28,11 @@ from autograder.kit.files import read_tree, zip_bytes
 from autograder.kit.student.folder import CHECKER_FILE, GIVEN, SETTINGS_FILE
 
 _CHECKER_NEEDS = {"charset-normalizer": ">=3.3", "cloudpickle": ">=3", "numpy": ">=1.24", "pytest": ">=8.2"}
+# The end of the checker's `__init__.py`, which every process on a laptop runs first.
+_KEEP_COMPILED = b"""
+
+importlib.import_module("autograder.kit.student.bytecode").keep_compiled(__spec__.loader.archive)
+"""
 
 
 def build_bundle(grader: Grader, course: Course) -> dict[str, bytes]:
@@ -106,7 +111,7 @@ def _mistakes(grader: Grader) -> list[dict[str, Any]]:
 def _checker() -> dict[str, bytes]:
     package = Path(__file__).parents[1]
     files = {f"autograder/kit/{name}": content for name, content in read_tree(package / "kit").items()}
-    return files | {"autograder/__init__.py": (package / "__init__.py").read_bytes()}
+    return files | {"autograder/__init__.py": (package / "__init__.py").read_bytes() + _KEEP_COMPILED}
 
 
 def _requirements(solution: Solution, checks: list[str]) -> bytes:

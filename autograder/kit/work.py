@@ -77,6 +77,11 @@ class RunConfig:
     dialect: Dialect = Dialect()
 
 
+def libraries_to_preload(work: Work, config: RunConfig) -> tuple[str, ...]:
+    """Return the libraries to import before the work is loaded."""
+    return tuple(dict.fromkeys([*config.libraries, *config.dialect.libraries(work.listing)]))
+
+
 def is_bundle_file(name: str) -> bool:
     """Whether this is one of the files around a student's work, rather than a part of it."""
     return bool(_BUNDLE_FILE.fullmatch(name.casefold()))

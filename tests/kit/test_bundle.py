@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from autograder.kit.files import write_tree
+from autograder.kit.files import write_tree, zip_bytes
 
 pytestmark = pytest.mark.slow
 
@@ -107,6 +107,55 @@ def test_right_work_exits_0_whatever_else_lies_in_the_folder(bundle):
     write_tree(bundle.path, {"test_mine.py": b"assert False"})
     code, output = bundle.run()
     assert (code, verdicts(output)) == (0, ["passed"] * 4), output
+
+
+def test_the_checker_is_compiled_once_and_again_if_that_copy_is_damaged(bundle):
+    bundle.solve()
+    bundle.run()
+    kept = {path: path.stat().st_ino for path in (bundle.path / "__pycache__/checker").iterdir()}
+    (damaged,) = (path for path in kept if path.name.startswith("autograder.kit.student.laptop."))
+    damaged.write_bytes(damaged.read_bytes()[:100])
+    assert bundle.run()[0] == 0
+    assert [path for path in kept if path.stat().st_ino != kept[path]] == [damaged]
+
+
+def test_a_new_checker_is_used_in_place_of_the_compiled_one(bundle):
+    bundle.run()
+    with zipfile.ZipFile(bundle.path / "checker.pyz") as checker:
+        files = {name: checker.read(name).replace(b"Start by", b"Begin by") for name in checker.namelist()}
+    (bundle.path / "checker.pyz").write_bytes(zip_bytes(files))
+    assert "Begin by writing `balance`." in bundle.run()[1]
+
+
+def test_the_checks_run_where_nothing_can_be_kept(bundle):
+    bundle.solve()
+    (bundle.path / "__pycache__").write_text("A file is in the folder's way.")
+    assert bundle.run()[0] == 0
+
+
+def test_no_plugin_of_pytest_is_loaded(bundle, tmp_path):
+    plugin = {"bad-1.dist-info/entry_points.txt": b"[pytest11]\nbad = bad\n", "bad.py": b"1 / 0"}
+    write_tree(tmp_path / "packages", plugin | {"bad-1.dist-info/METADATA": b"Name: bad\nVersion: 1\n"})
+    bundle.solve()
+    assert bundle.run(env={"PYTHONPATH": str(tmp_path / "packages")})[0] == 0
+
+
+def test_a_waiting_run_sees_the_work_as_it_is_when_asked(bundle):
+    driver = """
+import pathlib, sys
+sys.path.insert(0, str(pathlib.Path("checker.pyz").resolve()))
+from autograder.kit.student.standby import Standby
+standby = Standby(pathlib.Path.cwd())
+standby.run([])
+pathlib.Path("interest.py").write_text(sys.argv[1])
+standby.run(["-k", "data"])
+waiting = standby.prepare()
+waiting.kill()
+waiting.wait()
+standby.run([])
+"""
+    output = bundle.run("-c", driver, bundle.reference)[1]
+    assert verdicts(output) == ["not_attempted"] * 4 + ["passed"] * 5, output
 
 
 def test_a_failure_shows_the_call_both_answers_and_the_line(bundle):

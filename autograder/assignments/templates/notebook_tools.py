@@ -28,9 +28,14 @@ load_quietly({source!r}, globals())
 sys.path.insert(0, str(HERE / "checker.pyz"))
 try:
     from autograder.kit.student.history import History
+    from autograder.kit.student.standby import Standby
 finally:
     del sys.path[0]
 HISTORY = History(get_ipython())
+_VARIABLES = {"PYTHONUTF8": "1", "MPLBACKEND": "Agg", "PYTHONDONTWRITEBYTECODE": "1"}
+_VARIABLES |= {"AUTOGRADER_NOTEBOOK": "1", "AUTOGRADER_RESULTS": str(RESULTS)}
+_CAPTURED = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8", "errors": "replace"}
+PYTEST = Standby(HERE, _VARIABLES, **_CAPTURED)
 
 
 def prepare():
@@ -49,13 +54,14 @@ def prepare():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         _copy_if_absent(HERE / name, name)
     get_ipython().user_ns["__file__"] = os.path.abspath(ENTRY)
+    PYTEST.prepare()
     print("Ready.")
 
 
 def run_checks(*names):
     """Run these public checks, or all, on the cells that you have run."""
     _write_work()
-    _run("-m", "pytest", "--color=no", *(test for name in names for test in _tests(name)))
+    print(PYTEST.run(["--color=no", *(test for name in names for test in _tests(name))]))
 
 
 def explore(*arguments):
@@ -85,7 +91,7 @@ def score_check(name, points, source=None, recorded=None):
         if source:
             (HERE / file).write_text(source, "utf-8")
             (HERE / "checker.json").write_text(json.dumps({**SETTINGS, "recorded": recorded}))
-        _run("-m", "pytest", "--color=no", *([f"{file}::{name}"] if source else _tests(name)))
+        print(PYTEST.run(["--color=no", *([f"{file}::{name}"] if source else _tests(name))]))
     finally:
         for path, content in kept.items():
             path.write_bytes(content)
@@ -106,11 +112,8 @@ def _copy_if_absent(source, target):
 
 
 def _run(*arguments, folder=HERE):
-    environment = {**os.environ, "PYTHONUTF8": "1", "MPLBACKEND": "Agg", "PYTHONDONTWRITEBYTECODE": "1"}
-    environment |= {"AUTOGRADER_NOTEBOOK": "1", "AUTOGRADER_RESULTS": str(RESULTS)}
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8", "errors": "replace"}
-    options["stdin"] = subprocess.DEVNULL
-    print(subprocess.run([sys.executable, *arguments], cwd=folder, env=environment, **options).stdout)
+    options = {"cwd": folder, "env": os.environ | _VARIABLES, "stdin": subprocess.DEVNULL, **_CAPTURED}
+    print(subprocess.run([sys.executable, *arguments], **options).stdout)
 
 
 def _write_work():

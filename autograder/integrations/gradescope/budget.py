@@ -14,8 +14,7 @@ from autograder.grading.examiner import ChecksExaminer
 from autograder.grading.requests import examine
 from autograder.kit.programs.launcher import SandboxFault
 from autograder.kit.programs.limits import Budget
-from autograder.kit.programs.program import libraries_to_preload
-from autograder.kit.work import Work
+from autograder.kit.work import Work, libraries_to_preload
 from autograder.languages.release import Release
 from autograder.languages.unusable import Unusable
 

@@ -23,7 +23,7 @@ from autograder.kit.protocol.messages import Denied, LoadProblem, LoadStep, Ques
 from autograder.kit.protocol.operations import room_to_nest
 from autograder.kit.protocol.replies import check_reply
 from autograder.kit.results import Note, by_location
-from autograder.kit.work import RunConfig, Work
+from autograder.kit.work import RunConfig, Work, libraries_to_preload
 
 IMPORT_SECONDS = 30
 # After this many top-level statements have hung or crashed, the rest run only if a definition needs them.
@@ -306,11 +306,6 @@ def _comes_of_no_input(cause: Cause) -> bool:
 def _lacks_a_name(question: Question, reply: Reply) -> bool:
     errors = ("NameError", "AttributeError") if isinstance(question, messages.Probe) else ("NameError",)
     return isinstance(reply, messages.Missing) or (isinstance(reply, Raised) and reply.error in errors)
-
-
-def libraries_to_preload(work: Work, config: RunConfig) -> tuple[str, ...]:
-    """Return the libraries to import before the work is loaded."""
-    return tuple(dict.fromkeys([*config.libraries, *config.dialect.libraries(work.listing)]))
 
 
 def _cause_of(problem: LoadProblem) -> Cause:

@@ -2,99 +2,46 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
-import queue
 import subprocess
-import threading
 from pathlib import Path
-from typing import IO, Callable
 
-from autograder.kit.programs.deaths import ErrorOutput
-from autograder.kit.programs.group import Tether
-from autograder.kit.programs.launcher import REPEATABLE_ENVIRONMENT, TICK_SECONDS, Process, python_command
-from autograder.kit.protocol import wire
+from autograder.kit.programs.launcher import REPEATABLE_ENVIRONMENT, Process, python_command
 
 
 class Spawner:
-    def __init__(self, scratch_root: Path | None = None) -> None:
-        self.scratch_root = scratch_root
-        self._ready: dict[tuple[str, ...], Process] = {}
+    def __init__(self, scratch_root: Path | None = None, *, keeps_spare: bool = False) -> None:
+        """With `keeps_spare`, each launch also starts the process for the next."""
+        self.scratch_root, self._keeps_spare = scratch_root, keeps_spare
+        self._ready: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
 
     def warm(self, libraries: tuple[str, ...]) -> None:
         """Start the next process now, so that it imports its libraries while this one does."""
-        self._ready[libraries] = _Spawned(libraries)
+        if libraries not in self._ready:
+            self._ready[libraries] = _spawn(libraries)
 
     def launch(self, libraries: tuple[str, ...]) -> Process:
-        return self._ready.pop(libraries, None) or _Spawned(libraries)
+        from autograder.kit.programs.piped import Piped  # It needs numpy, which `warm` must not wait for.
+
+        ready = self._ready.pop(libraries, None)
+        process = Piped(ready or _spawn(libraries))
+        if self._keeps_spare:
+            self.warm(libraries)
+        return process
 
     def close(self) -> None:
         """Stop a process that was never used. Each other is stopped by its program."""
         while self._ready:
-            self._ready.popitem()[1].stop()
+            with self._ready.popitem()[1] as unused:
+                unused.kill()
 
 
-class _Spawned:
-    """Windows cannot wait on a pipe with a time limit, so a thread serves each direction."""
-
-    def __init__(self, libraries: tuple[str, ...]) -> None:
-        self._popen = subprocess.Popen(
-            [*python_command("autograder.kit.untrusted.child"), *libraries],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env=os.environ | REPEATABLE_ENVIRONMENT,
-            start_new_session=True,
-        )
-        assert self._popen.stderr
-        self.pid = self._popen.pid
-        self._tether = Tether(self.pid)
-        self._errors = ErrorOutput(self._popen.stderr)
-        self._incoming: queue.SimpleQueue[bytes | Exception] = queue.SimpleQueue()
-        self._outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        threading.Thread(target=self._read, args=[self._popen.stdout], daemon=True).start()
-        threading.Thread(target=self._write, args=[self._popen.stdin], daemon=True).start()
-
-    def send(self, message: bytes, tick: Callable[[], None]) -> None:
-        self._outgoing.put(wire.LENGTH.pack(len(message)) + message)
-
-    def receive(self, tick: Callable[[], None]) -> bytes:
-        while True:
-            try:
-                message = self._incoming.get(timeout=TICK_SECONDS)
-            except queue.Empty:
-                tick()
-                continue
-            if isinstance(message, Exception):
-                raise message
-            return message
-
-    def stop(self, grace: float = 0) -> int | None:
-        try:
-            return self._popen.wait(grace)
-        except subprocess.TimeoutExpired:
-            self._popen.kill()
-            self._popen.wait()
-            return None
-        finally:
-            self._tether.cut()
-            self._outgoing.put(b"")
-
-    def last_error(self) -> str:
-        return self._errors.last_line()
-
-    def _read(self, pipe: IO[bytes]) -> None:
-        with pipe:
-            while len(header := pipe.read(wire.LENGTH.size)) == wire.LENGTH.size:
-                (size,) = wire.LENGTH.unpack(header)
-                if size > wire.MAX_BYTES:
-                    self._incoming.put(wire.Malformed("message too large"))
-                    break
-                self._incoming.put(pipe.read(size))
-        self._incoming.put(EOFError())
-
-    def _write(self, pipe: IO[bytes]) -> None:
-        with contextlib.suppress(OSError), pipe:
-            while message := self._outgoing.get():
-                pipe.write(message)
-                pipe.flush()
+def _spawn(libraries: tuple[str, ...]) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [*python_command("autograder.kit.untrusted.child"), *libraries],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=os.environ | REPEATABLE_ENVIRONMENT,
+        start_new_session=True,
+    )

@@ -9,12 +9,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import pytest
-
 from autograder.kit.errors import UserError
 from autograder.kit.files import write_whole, zip_bytes
 from autograder.kit.student.folder import read_settings, read_work
-from autograder.kit.student.submit import Submitter
+from autograder.kit.student.start import warm
 from autograder.kit.student.watch import watch
 
 
@@ -32,8 +30,11 @@ def hand_in(folder: Path) -> int:
         settings = read_settings(folder)
         if options.watch:
             return watch(folder, settings)
-        submitter = Submitter(settings["id"]) if should_submit else None
-        if submitter:
+        submitter = None
+        if should_submit:
+            from autograder.kit.student.submit import Submitter  # Its network libraries are slow to import.
+
+            submitter = Submitter(settings["id"])
             submitter.announce()
         packed = _check_and_pack(folder, settings)
         if submitter:
@@ -47,6 +48,9 @@ def hand_in(folder: Path) -> int:
 def _check_and_pack(folder: Path, settings: dict[str, Any]) -> Path:
     packed, work = folder / f"{settings['id']}-handin.zip", read_work(folder, settings)
     files = {name: content for name, content in work.files.items() if name not in work.given} | dict(work.collected)
+    warm(settings, work)
+    import pytest  # Only now, so that the work's process starts meanwhile.
+
     os.chdir(folder)  # pytest takes a bracket in a path for the start of a parameter.
     status = pytest.main(list(settings["checks"]))
     write_whole(packed, zip_bytes(files))

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import functools
+import gc
 import json
 import os
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pytest
 from _pytest.runner import runtestprotocol
@@ -22,15 +24,15 @@ from autograder.kit.checks.replay import Replayer
 from autograder.kit.checks.verdict import blamed_call, conclude
 from autograder.kit.errors import count, shorten
 from autograder.kit.objects.permits import Permits
+from autograder.kit.programs.launcher import Launcher
 from autograder.kit.programs.limits import Limits
 from autograder.kit.programs.program import Program
-from autograder.kit.programs.spawner import Spawner
 from autograder.kit.results import CheckResult
 from autograder.kit.rules import Rules
-from autograder.kit.slips.proposals import propose
+from autograder.kit.slips.slip import Slip, Symptom
 from autograder.kit.slips.trials import Experience, Trials
 from autograder.kit.student.blame import Blame
-from autograder.kit.student.folder import read_settings, read_work, remarks_on_files
+from autograder.kit.student.folder import remarks_on_files
 from autograder.kit.student.portability import only_here
 from autograder.kit.student.report import is_reported, report_lines
 from autograder.kit.work import RunConfig, Work
@@ -43,16 +45,12 @@ _TRIAL_SECONDS = 8
 
 
 class Laptop(CheckPlugin):
-    def __init__(self, folder: Path) -> None:
-        """Raises UserError if the bundle or the work is not whole."""
-        self._settings = settings = read_settings(folder)
-        self._work = read_work(folder, settings)
+    def __init__(self, folder: Path, settings: dict[str, Any], work: Work, launcher: Launcher) -> None:
+        self._settings, self._work, self._launcher = settings, work, launcher
         data = folder / "data" if (folder / "data").is_dir() else None
         limits, rules = Limits(**settings["limits"]), Rules.from_json(settings.get("rules", {}))
         config = RunConfig(limits, tuple(settings["libraries"]), data, tuple(settings["forbid"]), rules)
-        self._spawner = Spawner()
-        self._program = Program(self._spawner, self._work, config)
-        self._spawner.warm(self._program.config.libraries)
+        self._program = Program(launcher, work, config)
         self._files = {folder / file for file in settings["checks"]}
         self._folder = folder
         self.use_interface(settings["interface"], folder)
@@ -70,6 +68,10 @@ class Laptop(CheckPlugin):
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         if collector.path.resolve() in self._files:
             os.chdir(self._folder)
+
+    def pytest_collection_finish(self) -> None:
+        gc.freeze()
+        gc.enable()  # It was off while the checks imported their libraries.
 
     def pytest_exception_interact(self, node: pytest.Collector, call: pytest.CallInfo[None]) -> None:
         if call.when == "collect" and call.excinfo:
@@ -150,7 +152,7 @@ class Laptop(CheckPlugin):
     def start(self, work: Work) -> Program:
         """Return a program for trials. The one that ran the checks serves once, since a new one is slow to start."""
         program, self._spare = (self._spare, None) if work is self._work else (None, self._spare)
-        return program or Program(Spawner(), work, self._config)
+        return program or Program(self._launcher, work, self._config)
 
     def run(self, program: Program, check: Check) -> tuple[CheckResult, CheckRun]:
         """Run a check again, without a report."""
@@ -172,7 +174,7 @@ class Laptop(CheckPlugin):
             )
             for known in self._settings["mistakes"]
         ]
-        hinter = Hinter(self._work, self._seen, self, Trials(self, _TRIAL_SECONDS, Experience()), propose)
+        hinter = Hinter(self._work, self._seen, self, Trials(self, _TRIAL_SECONDS, Experience()), _propose)
         for check, result in hinter.results(mistakes).items():
             self._seen[check] = self._seen[check]._replace(result=result)
 
@@ -182,7 +184,8 @@ class Laptop(CheckPlugin):
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         self._program.close()
-        self._spawner.close()
+        self._launcher.close()
+        gc.freeze()  # Else pytest and Python each search all of the libraries' objects for garbage as they end.
         results = [seen.result for seen in self._seen.values()]
         if path := os.environ.get(RESULTS_VARIABLE):
             Path(path).write_text(json.dumps([{"id": r.id, "status": r.status} for r in results]), "utf-8")
@@ -213,3 +216,9 @@ class Laptop(CheckPlugin):
         terminal = self.config.get_terminal_writer()
         terminal.line(text, **style)
         terminal.flush()
+
+
+def _propose(work: Work, symptom: Symptom) -> Iterator[Slip]:
+    from autograder.kit.slips.proposals import propose  # Most runs need no table of slips.
+
+    return propose(work, symptom)

@@ -3,30 +3,32 @@
 from __future__ import annotations
 
 import contextlib
-import subprocess
-import sys
+import importlib.util
 import time
 from pathlib import Path
 from typing import Any
 
 from autograder.kit.errors import UserError
 from autograder.kit.student.folder import read_work
+from autograder.kit.student.standby import Standby
 from autograder.kit.work import Work
 
-_LOOK_SECONDS = 0.2
+_LOOK_SECONDS = 0.1
 
 
 def watch(folder: Path, settings: dict[str, Any]) -> int:
     """Check until Ctrl-C. Each run is a new pytest, so that it gives what `python -m pytest` would."""
+    if not importlib.util.find_spec("pytest"):
+        raise ImportError("No module named 'pytest'")
     checked: Work | None = None
-    with contextlib.suppress(KeyboardInterrupt):
+    with contextlib.suppress(KeyboardInterrupt), contextlib.closing(Standby(folder)) as standby:
         while True:
             # Some editors save by removing the file and writing another.
             with contextlib.suppress(*(UserError, OSError) if checked else ()):
                 if (work := read_work(folder, settings)) != checked:
                     checked = work
                     print(f"\n{time.strftime('%H:%M:%S'):-^60}", flush=True)
-                    subprocess.run([sys.executable, "-m", "pytest", *settings["checks"]], cwd=folder, check=False)
+                    standby.run(list(settings["checks"]))
                     print("\nSave your work to check it again, or press Ctrl-C to stop.", flush=True)
             time.sleep(_LOOK_SECONDS)
     print("\nNothing was packed. To pack your work, run: python handin.py")

@@ -13,16 +13,22 @@ def _load_checker(folder):
     sys.path.insert(0, str(folder / "checker.pyz"))
     try:
         from autograder.kit.errors import UserError
-        from autograder.kit.student.laptop import Laptop
+        from autograder.kit.student.start import start
+
+        try:
+            return start(folder)
+        except UserError as error:
+            return str(error)
     except ImportError as error:
         return f"{error}. First run: python -m pip install -r requirements.txt"
-    try:
-        return Laptop(folder)
-    except UserError as error:
-        return str(error)
 
 
 _CHECKER = _load_checker(Path(__file__).resolve().parent)
+
+
+def pytest_addoption(parser):
+    if pytest.version_tuple[:2] < (8, 4):  # pytest.ini names this option, which older versions lack.
+        parser.addoption("--disable-plugin-autoload", action="store_true")
 
 
 def pytest_configure(config):

@@ -11,7 +11,7 @@ if not (HERE / "checker.pyz").is_file():
     sys.exit("checker.pyz is missing. Unzip the whole assignment, and run this in its folder.")
 try:
     from autograder.kit.student.handin import hand_in
+
+    sys.exit(hand_in(HERE))
 except ImportError as error:
     sys.exit(f"{error}. First run: python -m pip install -r requirements.txt")
-
-sys.exit(hand_in(HERE))
