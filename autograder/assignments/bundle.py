@@ -18,6 +18,7 @@ from autograder.assignments.excerpt import imported_packages
 from autograder.assignments.handout import TEMPLATES, render_handout
 from autograder.assignments.public_checks import functions_in, public_files
 from autograder.assignments.r.bundle import r_files
+from autograder.assignments.samples import samples_of
 from autograder.assignments.student_notebook import student_notebook
 from autograder.course.model import Course
 from autograder.grading.grader import Grader
@@ -95,15 +96,18 @@ def _joined(ours: str, theirs: str) -> str:
 def _mistakes(grader: Grader) -> list[dict[str, Any]]:
     """Return what each mistake answers on the public checks: values only, where its code would be a near-solution."""
     public, mistakes = [check for check in grader.suite.checks if check.public], []
-    for first, again in zip(grader.hints.run_mistakes(public), grader.hints.run_mistakes(public)):
+    hints, samples = grader.hints, samples_of(grader)
+    for mistake, known in zip(hints.known, hints.run_mistakes([])):
+        work = mistake.work()
+        failed = {check: seen.answers for check, (seen, _) in samples.take(work, public).items() if seen.answers}
         # Random answers match nobody's, and would make each release differ.
-        if steady := [check for check in first.answers if first.answers[check] == again.answers.get(check)]:
-            answers = {check.id: first.answers[check] for check in steady}
+        if steady := [c for c in failed if failed[c] == samples.take(work, public, again=True)[c][0].answers]:
+            answers = {check.id: failed[check] for check in steady}
             # A second input is needed only where one check alone calls the target.
-            own = [check for check in steady if any(step[0] in first.target.split(".") for step in answers[check.id])]
+            own = [check for check in steady if any(step[0] in known.target.split(".") for step in answers[check.id])]
             alone = (own or steady) if len(own or steady) == 1 else []
-            second = {check.id: first.second(check) for check in alone if first.second(check) == again.second(check)}
-            mistakes.append({"hint": first.hint, "target": first.target, "answers": answers, "second": second})
+            second = {check.id: known.second(check) for check in alone}
+            mistakes.append({"hint": known.hint, "target": known.target, "answers": answers, "second": second})
     return mistakes
 
 

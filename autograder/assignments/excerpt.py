@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import copy
+import functools
 import symtable
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -102,14 +103,18 @@ def _stored(target: ast.AST) -> set[str]:
 
 
 def _pieces(source: str, wanted: Collection[str], unwanted: Collection[str]) -> Iterator[_Piece]:
-    lines = source.split("\n")
-    body = ast.parse(source).body
-    classes = [node for node in body if isinstance(node, ast.ClassDef)]
-    for statement in body:
-        parts = _separate(statement)
-        for node in (
-            [_public_part(statement, classes, wanted, unwanted)] if isinstance(statement, ast.ClassDef) else parts
-        ):
+    whole = _whole_pieces(source)
+    classes = [piece.node for piece in whole if isinstance(piece.node, ast.ClassDef)]
+    for piece in whole:
+        node = _public_part(piece.node, classes, wanted, unwanted) if isinstance(piece.node, ast.ClassDef) else None
+        yield _Piece(node, ast.unparse(node), *_names(node)) if node and node is not piece.node else piece
+
+
+@functools.lru_cache(8)  # A notebook needs an excerpt for each check of a file.
+def _whole_pieces(source: str) -> list[_Piece]:
+    lines, pieces = source.split("\n"), []
+    for statement in ast.parse(source).body:
+        for node in _separate(statement):
             if node is not statement:
                 text = ast.unparse(node)
             elif isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
@@ -117,7 +122,8 @@ def _pieces(source: str, wanted: Collection[str], unwanted: Collection[str]) -> 
                 text = "\n".join(lines[start - 1 : node.end_lineno])
             else:
                 text = ast.get_source_segment(source, node) or ""
-            yield _Piece(node, text, *_names(node))
+            pieces.append(_Piece(node, text, *_names(node)))
+    return pieces
 
 
 def _separate(node: ast.stmt) -> list[ast.stmt]:

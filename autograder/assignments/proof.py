@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -81,15 +81,15 @@ class Proven:
     remembered: bool = False
 
 
-def prove(grader: Grader, course: Course) -> Proven:
-    """Raises UserError with the problems of the first step that has any."""
+def prove(grader: Grader, course: Course, known: Container[str] = ()) -> Proven:
+    """Raises UserError with the problems of the first step that has any. `known` is from `known_names`."""
     for solution in grader.solution.versions:
         for file, text in solution.work.listing.items():
             find_regions(text, f"solutions/{solution.stem}/{file}")
     points, runtime = grader.max_score(), grader.solution.runtime
     if command := runtime.lacks():
         raise UserError(f"solutions/{grader.solution.stem} needs {runtime.name}. Install it with `{command}`.")
-    _require(grader, _checks_are_well_formed(grader), _markers_take_effect(grader), idle_rules(grader.solution))
+    _require(grader, _checks_are_well_formed(grader), _markers_take_effect(grader), idle_rules(grader.solution, known))
     costs: list[Cost] = []
     remarks: list[str] = []
     for version in grader.versions:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from autograder.assignments.cache import ProofCache
+from autograder.assignments.forbidden_names import known_names
 from autograder.assignments.mutate import Mutant, mutation_test
 from autograder.assignments.proof import Proven, prove
 from autograder.course.model import Assignment, Course
@@ -27,7 +28,7 @@ def verify(course: Course, assignments: list[Assignment], *, again: bool = False
         cache = ProofCache(course, solution)
         if not again and (proven := cache.load()):
             return replace(proven, remembered=True)
-        proven = worker.ask(with_grader, prove, course)
+        proven = worker.ask(with_grader, prove, course, known_names(solution))
         cache.store(proven)
         return proven
 

@@ -11,8 +11,9 @@ from typing import Any
 
 from autograder.assignments.handout import TEMPLATES, rule_words
 from autograder.assignments.r.data import as_data, value_data
-from autograder.assignments.r.recording import Answer, Recording, recording_of
+from autograder.assignments.r.recording import Recording, recording_of
 from autograder.assignments.r.steps import Ask, Untranslatable
+from autograder.assignments.samples import Answer
 from autograder.grading.grader import Grader
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.seeding import program_seed

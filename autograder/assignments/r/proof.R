@@ -11,6 +11,7 @@ local(envir = new.env(parent = baseenv()), {
   prepare_r()
   for (number in seq_len(as.integer(commandArgs(TRUE)))[-1]) {
     take(number)
+    compiler::enableJIT(0)
     rm(list = ls(globalenv(), all.names = TRUE), envir = globalenv())
     found <- rep("on_handing_in", length(settings$checks))
     check_work(settings, runnable(settings), function(index, result) if (index != "loaded") found[index] <<- result$status)

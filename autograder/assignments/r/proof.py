@@ -9,8 +9,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from autograder.assignments.r.data import as_data
-from autograder.assignments.r.recording import Answer, Recording, recording_of
+from autograder.assignments.r.recording import Recording, recording_of
 from autograder.assignments.r.steps import Ask
+from autograder.assignments.samples import Answer
 from autograder.grading.grader import Grader
 from autograder.kit.checks.check import Check
 from autograder.kit.errors import count
@@ -80,7 +81,7 @@ def _on_laptop(bundle: Mapping[str, bytes], works: list[Work]) -> tuple[list[lis
         done = subprocess.run(
             command,
             cwd=Path(folder, "bundle"),
-            env=os.environ | {"LANGUAGE": "en", "TZ": "UTC"},
+            env=os.environ | {"LANGUAGE": "en", "TZ": "UTC", "R_ENABLE_JIT": "0"},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             check=False,

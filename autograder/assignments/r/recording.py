@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import functools
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,29 +12,14 @@ import numpy as np
 from autograder.assignments.r.data import step_data
 from autograder.assignments.r.steps import Step, Untranslatable
 from autograder.assignments.r.translate import Student, Translator
+from autograder.assignments.samples import Answer, Sample, samples_of
 from autograder.grading.grader import Grader
-from autograder.grading.suite import Outcome
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.seeding import seed_globals
-from autograder.kit.checks.steps import shown_value
-from autograder.kit.files import digest_of
 from autograder.kit.objects.handles import Running
-from autograder.kit.protocol.messages import Call, Get, Question, Raised, Reply, Returned
 from autograder.kit.work import Work
 from autograder.languages.known_mistake import KnownMistake
 from autograder.languages.runtime import runtime_for
-
-
-@dataclass(frozen=True)
-class Answer:
-    """The encoded value that came back, or else the message of the error."""
-
-    encoded: bytes = b""
-    error: str = ""
-
-    @property
-    def value(self) -> Any:
-        return shown_value(self.encoded)
 
 
 class _OutOfReach:
@@ -47,14 +31,13 @@ class _OutOfReach:
 
 class Recording:
     def __init__(self, grader: Grader) -> None:
-        self._grader, self._runner = grader, grader.runner.without_deadline()
+        self._grader = grader
         suite, solution = grader.suite, grader.solution
         self.public = [check for check in suite.checks if check.public]
         # These two have only the checks that can run on a laptop.
         self.steps: dict[Check, list[Step]] = {}
         self.data: dict[Check, list[dict[str, Any]]] = {}
-        self._known: dict[str, dict[Check, tuple[Outcome, list[Answer]]]] = {}
-        dialect = self._runner.config_for(solution.work).dialect
+        dialect = grader.runner.without_deadline().config_for(solution.work).dialect
         sources = {str(solution.folder / name): solution.text(name) for name in solution.check_files}
         translator = Translator(sources, solution.work.module, suite.imports.names[solution.work.module])
         for check in self.public:
@@ -67,29 +50,12 @@ class Recording:
                     self.data[check], self.steps[check] = [step_data(step, dialect) for step in steps], steps
             Running.run = running
 
-    def answers(self, work: Work) -> dict[Check, tuple[Outcome, list[Answer]]]:
+    def answers(self, work: Work, *, again: bool = False) -> Sample:
         """Return how each check that can run on a laptop ends for this work, and what the work answers in it."""
-        if (key := digest_of(dict(work.files))) not in self._known:
-            self._known[key] = self._run(work, list(self.steps))
-        return self._known[key]
-
-    def _run(self, work: Work, checks: list[Check]) -> dict[Check, tuple[Outcome, list[Answer]]]:
-        found: dict[Check, tuple[Outcome, list[Answer]]] = {}
-        answers: list[Answer] = []
-
-        def watch(question: Question, reply: Reply, effects: list[bytes]) -> None:
-            if isinstance(question, (Call, Get)):
-                error = reply.message if isinstance(reply, Raised) else ""
-                answers.append(Answer(reply.encoded) if isinstance(reply, Returned) else Answer(error=error or "error"))
-
-        def keep(check: Check, outcome: Outcome) -> bool:
-            found[check] = outcome, answers.copy()
-            answers.clear()
-            return False
-
-        if checks:
-            replace(self._runner, observer=watch).run(work, checks, until=keep)
-        return found
+        # The bundle in Python needs a run of all public checks on its mistakes, which serves here too.
+        checks = self.public if self.steps and runtime_for(work.entry).is_importable else list(self.steps)
+        sample = samples_of(self._grader).take(work, checks, again=again)
+        return {check: sample[check] for check in self.steps}
 
     def mistakes(self) -> Iterator[tuple[KnownMistake, Work]]:
         """Yield the mistakes that work in R can make, as far as this machine can run them."""
@@ -102,7 +68,7 @@ class Recording:
         for mistake, work in self.mistakes():
             first = self.answers(work)
             failed = [check for check, (outcome, _) in first.items() if outcome.result.status == "failed"]
-            again = self._run(work, failed)
+            again = self.answers(work, again=True) if failed else {}
             # Random answers match nobody's, and would make each release differ.
             if steady := {check: first[check][1] for check in failed if first[check][1] == again[check][1]}:
                 yield mistake, steady

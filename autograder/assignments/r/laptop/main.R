@@ -4,7 +4,12 @@
 # Check the work in this folder, pack it, and perhaps send it. Return the status of each public check, by its id.
 main <- function(folder, should_submit = FALSE) {
   before <- setwd(folder)
-  on.exit(setwd(before))
+  # Compiling the checker's functions takes far longer than running them.
+  jit <- compiler::enableJIT(0)
+  on.exit({
+    setwd(before)
+    compiler::enableJIT(jit)
+  })
   tryCatch(
     refusal = function(refusal) {
       say("", paste(if (should_submit) "It was NOT handed in." else "Nothing was packed.", conditionMessage(refusal)))
@@ -77,7 +82,7 @@ run_apart <- function(edited, settings) {
 
 # Return the exit status of a process that runs the job in this folder.
 run_job <- function(folder, seconds) {
-  wanted <- c(LANGUAGE = "en", TZ = "UTC", AUTOGRADER_LINK = "")
+  wanted <- c(LANGUAGE = "en", TZ = "UTC", R_ENABLE_JIT = "0", AUTOGRADER_LINK = "")
   before <- Sys.getenv(names(wanted), NA)
   on.exit(for (name in names(before)) {
     if (is.na(before[[name]])) Sys.unsetenv(name) else do.call(Sys.setenv, as.list(before[name]))

@@ -45,7 +45,10 @@ check_work <- function(settings, pending, keep) {
     until(deadline_in(PATIENCE * settings$seconds), eval(code, globalenv()))
   }
   set.seed(0)
+  began <- clocks()[1]
   problems <- GRADING$load_work(settings$entry, globalenv(), run)
+  # As in grading, functions that loop are compiled at once, and the others only if the work takes a while.
+  GRADING$compile_loops()
   work <- list(entry = settings$entry, lines = lines, reach = reach_of(as.list(globalenv(), all.names = TRUE)))
   work <- c(work, list(top_level = top_level, packages = packages))
   notes <- lapply(problems, function(problem) {
@@ -54,6 +57,7 @@ check_work <- function(settings, pending, keep) {
   keep("loaded", list(notes = notes, reach = work$reach))
   too_slow <- character()
   for (index in pending) {
+    if (clocks()[1] - began > GRADING$COMPILE_AFTER) compiler::enableJIT(3)
     check <- settings$checks[[index]]
     slow <- intersect(too_slow, unlist(work$reach[check$asked]))
     result <- run_check(check, settings, work, if (length(slow)) 0.5 else PATIENCE * check$seconds)
