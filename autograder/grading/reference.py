@@ -23,6 +23,8 @@ class Reference:
         self._package = f"_course_{digest_of({**files, '': bytes(folder)})[:8]}"
         self._modules = {module_name(file): file for file in files if file.endswith(".py")}
         self._tops = {name.partition(".")[0] for name in self._modules} - sys.stdlib_module_names
+        # The modules so far, which hold all of the reference's state.
+        self.loaded: list[ModuleType] = []
         sys.meta_path.insert(0, self)
 
     def module(self, name: str) -> ModuleType:
@@ -44,6 +46,7 @@ class Reference:
             path = str(self._folder / file)
             vars(module).update(__file__=path, __builtins__={**vars(builtins), "__import__": self._import})
             exec(compile(self._files[file], path, "exec", dont_inherit=True), vars(module))
+            self.loaded += [] if file == "mistakes.py" else [module]
 
     def _import(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
         if level or (top := name.partition(".")[0]) not in self._tops:

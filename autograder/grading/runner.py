@@ -19,6 +19,7 @@ from autograder.kit.objects.permits import Permits, Unlearnt
 from autograder.kit.programs.launcher import Launcher, SandboxFault
 from autograder.kit.programs.limits import AMPLE, Budget
 from autograder.kit.programs.program import Program
+from autograder.kit.programs.tape import Strayed
 from autograder.kit.protocol.messages import Question, Reply
 from autograder.kit.results import Note
 from autograder.kit.work import RunConfig, Work
@@ -92,11 +93,13 @@ class Runner:
     ) -> Run:
         """Run these checks, or all, up to the first that `until` accepts. Raises SandboxFault if the fault is ours."""
         how = self.suite.checks if checks is None else checks, seed or self.suite.solution.seed, until, hurried
-        try:
-            return self._run(work, *how)
-        except Unlearnt:
-            self.learn()
-            return self._run(work, *how)
+        while True:
+            try:
+                return self._run(work, *how)
+            except Unlearnt:
+                self.learn()
+            except Strayed:
+                pass  # That check has no transcripts from now on.
 
     def learn(self) -> None:
         """Find out what the checks do with the reference's objects. Most assignments never need to."""
@@ -116,7 +119,10 @@ class Runner:
         hurried: Container[Check],
     ) -> Run:
         outcomes = {}
-        with self.started(work) as (program, relay), closing(self.suite.run(program, checks, seed)) as run:
+        with (
+            self.started(work) as (program, relay),
+            closing(self.suite.run(program, checks, seed, needs_steps=False)) as run,
+        ):
             for check in checks:
                 program.is_hurried = check in hurried
                 outcome = next(run)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import functools
 import gc
 import inspect
 import os
@@ -21,6 +22,7 @@ from _pytest.runner import runtestprotocol
 
 from autograder.grading.interface import interface_of, reference_of, run_reference
 from autograder.grading.solution import Solution
+from autograder.grading.transcripts import Transcripts
 from autograder.kit.checks.check import Check, describe
 from autograder.kit.checks.check_run import CheckRun, Withheld
 from autograder.kit.checks.fixtures import CheckPlugin
@@ -35,6 +37,9 @@ from autograder.languages.known_mistake import KnownMistake
 
 # Each adds work to every check and has no use here.
 _UNUSED_PLUGINS = "cacheprovider logging warnings faulthandler unraisableexception threadexception subtests"
+
+# These give a check nothing but the work's answers, the reference's, and what its seed and language decide.
+_PURE_FIXTURES = frozenset({"student", "reference", "rng", "probe", "language"})
 
 
 class CheckHung(Failed):
@@ -128,22 +133,26 @@ class Suite(CheckPlugin):
         seed: int | str,
         withheld: Container[int] = (),
         last_key: object = None,
+        *,
+        needs_steps: bool = True,
     ) -> Generator[Outcome]:
         """Run the checks in order. Every fixture is torn down after the last, so nothing reaches the next work.
 
+        Unless it `needs_steps` in `check_run`, a check may pass by its transcript, which can raise Strayed.
         Raises Unlearnt if an object has to cross before `permits` is known.
         """
+        self.transcripts.expect_change()
         items = [self._items[check] for check in checks]
         try:
             for place, (check, item) in enumerate(zip(checks, items)):
                 with _cpu_alarm(30 + 3 * max(program.config.limits.seconds, check.seconds or 0)):
                     self.begin_check(item, check, program, check.seed(seed), withheld, len(checks) - place - 1)
                     self.check_run.last_key, self._error = last_key, None
-                    if item in self._plain:
-                        self._call_directly(item)
+                    call = functools.partial(self._call, item, items, place)
+                    if needs_steps or self.stand_in:
+                        call()
                     else:
-                        following = next((other for other in items[place + 1 :] if other not in self._plain), None)
-                        runtestprotocol(item, log=False, nextitem=following)
+                        self.transcripts.run(self.check_run, call)
                 if isinstance(self.check_run.fatal, Unlearnt):
                     raise Unlearnt
                 yield _outcome(self.check_run, self._error)
@@ -162,18 +171,32 @@ class Suite(CheckPlugin):
     def plain_call(self, check: Check, fixtures: dict[str, Any]) -> tuple[Any, dict[str, Any]] | None:
         """Return a check's function and its arguments, if it needs only its parameters and these fixtures."""
         item: Any = self._items[check]
-        known = fixtures | copy.deepcopy(item.callspec.params if hasattr(item, "callspec") else {})
+        known = fixtures | copy.deepcopy(_parameters_of(item))
         if item not in self._plain or not known.keys() >= set(item._fixtureinfo.argnames):
             return None
         return item.obj, {name: known[name] for name in item._fixtureinfo.argnames}
 
-    def _call_directly(self, item: Any) -> None:
-        parameters = item.callspec.params if hasattr(item, "callspec") else {}
-        names = item._fixtureinfo.argnames
-        try:
-            item.obj(**{name: parameters[name] if name in parameters else self.fixture_value(name) for name in names})
-        except BaseException as error:
-            self._error = error
+    def _call(self, item: Any, items: list[pytest.Item], place: int) -> bool:
+        """Run one of the items, and return whether it passed."""
+        if item in self._plain:
+            given, names = _parameters_of(item), item._fixtureinfo.argnames
+            try:
+                item.obj(**{name: given[name] if name in given else self.fixture_value(name) for name in names})
+            except BaseException as error:
+                self._error = error
+        else:
+            following = next((other for other in items[place + 1 :] if other not in self._plain), None)
+            runtestprotocol(item, log=False, nextitem=following)
+        return self._error is None and self.check_run.fatal is None
+
+    def _new_transcripts(self) -> Transcripts:
+        items: dict[Check, Any] = {check: item for check, item in self._items.items() if item in self._plain}
+        candidates = {
+            check: (item.obj, _parameters_of(item))
+            for check, item in items.items()
+            if _PURE_FIXTURES.issuperset(item._fixtureinfo.argnames - _parameters_of(item).keys())
+        }
+        return Transcripts(candidates, self._reference.loaded, self.solution.folder)
 
     def pytest_exception_interact(self, call: pytest.CallInfo[Any]) -> None:
         if call.when == "collect" and call.excinfo:
@@ -200,6 +223,7 @@ class Suite(CheckPlugin):
             self.checks = sorted(self._items, key=lambda check: not check.public)
             try:
                 self._import_solution()
+                self.transcripts = self._new_transcripts()
                 gc.freeze()
                 gc.enable()
                 self._use(self)
@@ -218,6 +242,10 @@ class Suite(CheckPlugin):
         for version in self.solution.versions:
             if (file := f"mistakes{version.runtime.suffix}") in version.files:
                 self.mistakes += version.runtime.mistakes(version.text(file), version.work, f"solutions/{version.stem}")
+
+
+def _parameters_of(item: Any) -> dict[str, Any]:
+    return item.callspec.params if hasattr(item, "callspec") else {}
 
 
 def _is_plain(item: pytest.Item) -> bool:

@@ -15,6 +15,7 @@ from autograder.kit.causes import Cause
 from autograder.kit.programs.deaths import describe_death
 from autograder.kit.programs.launcher import Launcher, SandboxFault
 from autograder.kit.programs.scratch import Scratch
+from autograder.kit.programs.tape import Tape
 from autograder.kit.programs.watch import Stopped, Watch
 from autograder.kit.protocol import messages, wire
 from autograder.kit.protocol.replies import make_printable
@@ -38,7 +39,7 @@ class Connection:
             except BaseException:
                 self.scratch.remove()
                 raise
-        self.pid = self._process.pid
+        self.pid, self.tape = self._process.pid, Tape(self._process)
         readable = (*([str(config.data)] if config.data else []), *dialect.readable())
         memory_mb = config.limits.memory_mb
         start = str(self.scratch.path), work.entry, tuple(sources), memory_mb, config.forbid, readable, work.written
@@ -48,11 +49,20 @@ class Connection:
 
     def send(self, request: object) -> None:
         self.watch.resume()
-        self._process.send(messages.encode(request), self.watch.tick)
+        self.tape.send(messages.encode(request), self.watch.tick)
+
+    def exchange(self, request: bytes) -> bytes:
+        """Send an encoded request past the tape, and return the next message as it comes."""
+        watch = self.watch
+        watch.resume()
+        self._process.send(request, watch.tick)
+        reply = self._process.receive(watch.tick)
+        watch.settle()
+        return reply
 
     def receive(self, expected: tuple[type, ...], tick: Callable[[], None] | None = None) -> Any:
         """Return the next message, with its text safe to show and no location but one in the work."""
-        message = messages.decode(self._process.receive(tick or self.watch.tick), expected)
+        message = messages.decode(self.tape.receive(tick or self.watch.tick), expected)
         self.watch.settle()
         make_printable(message)
         if getattr(message, "where", None) and not self._is_own(message.where):

@@ -122,12 +122,13 @@ class Program:
         self._depth += 1
         try:
             question.seed, self._seed = self._seed, None
-            if self._depth == 1 and (unused := self.link.released(now=question.seed is not None)):
-                connection.send(messages.Release(unused))
+            if not connection.tape.ahead:
+                if question.seed is not None:
+                    self.start_allowance(connection)
+                elif self._depth == 1:
+                    self._release(connection, now=False)
             if changes:
                 connection.send(messages.Changed(changes))
-            if question.seed is not None:
-                connection.watch.allow(self._own_limit or self._seconds, is_hurried=self.is_hurried)
             connection.send(question)
             reply: Reply = self._await(connection, messages.ANSWERS)
             if isinstance(reply, Returned):
@@ -153,6 +154,18 @@ class Program:
             if self._essentials_from is not None:  # We may have left out the line that sets it.
                 raise Stopped("timeout", Cause("unloadable").because(self._last_stop), reply.where)
         return reply
+
+    def start_allowance(self, connection: Connection) -> None:
+        """Do what comes before the first question of a check."""
+        self._release(connection, now=True)
+        connection.watch.allow(self._own_limit or self._seconds, is_hurried=self.is_hurried)
+
+    def plain_connection(self) -> Connection | None:
+        """Return the connection if it is up, and nothing but their bytes decides what a check makes of its answers."""
+        link = self.link
+        has_history = link.shared or link.patched or link.replaced or link.temp_roots
+        is_watched = self.observer or self._own_limit or self._budget.is_short_of_memory
+        return None if has_history or is_watched or self._fault else self._connection
 
     def run_once(self, question: messages.Run, work: Work | None = None) -> Reply:
         """Return the answer of a new process that has loaded nothing, on this work or another."""
@@ -184,6 +197,10 @@ class Program:
         if connection:
             self.link = Link()
             connection.close()
+
+    def _release(self, connection: Connection, *, now: bool) -> None:
+        if unused := self.link.released(now=now):
+            connection.send(messages.Release(unused))
 
     def _await(self, connection: Connection, kinds: tuple[type, ...], tick: Callable[[], None] | None = None) -> Any:
         """Return the next message of these kinds, and serve what the program asks meanwhile."""

@@ -1,0 +1,127 @@
+"""Finds what checks depend on besides their seed and the answers that they get. Lives in a worker process.
+
+That is the data which their code can reach. Code that can reach a clock, or anything else unknown, is not pure.
+"""
+
+from __future__ import annotations
+
+import dis
+import functools
+import hashlib
+import os
+import pickle
+from collections.abc import Iterator
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from autograder.kit.objects.handles import address_of
+from autograder.kit.objects.imports import StudentModule
+
+# Given the same seed, the functions of these packages give the same results.
+_PURE_PACKAGES = frozenset(
+    """autograder builtins copyreg pytest _pytest numpy torch pandas scipy sklearn __future__ typing abc enum dataclasses
+    math cmath statistics fractions decimal numbers random itertools functools operator _operator collections heapq
+    bisect copy re string textwrap unicodedata json csv pathlib datetime""".split()
+)
+# But for these.
+_IMPURE_NAMES = frozenset("now utcnow today benchmark open eval exec globals __import__".split())
+_MOST_BYTES = 2**20
+
+
+class _Impure(Exception):
+    """The code can reach something that pickle does not show."""
+
+
+def state_of(roots: Any, folder: Path) -> bytes | None:
+    """Return a hash of all the data that these can reach through the code in `folder`, or None if they are not pure."""
+    sink = _Sink()
+    try:
+        _Walker(sink, os.path.join(folder, "")).dump(roots)
+    except Exception:  # Each kind of object refuses to be pickled in its own way.
+        return None
+    return sink.hash.digest()
+
+
+class _Sink:
+    def __init__(self) -> None:
+        self.hash, self._size = hashlib.sha256(), 0
+
+    def write(self, content: Any) -> None:
+        self._size += memoryview(content).nbytes
+        if self._size > _MOST_BYTES:
+            raise _Impure
+        self.hash.update(content)
+
+
+class _Walker(pickle.Pickler):
+    """Pickles the course's own code as the values that it names. Nobody loads the result."""
+
+    def __init__(self, sink: _Sink, folder: str) -> None:
+        super().__init__(sink, protocol=5)
+        self._folder = folder
+
+    def reducer_override(self, value: Any) -> Any:
+        if address := address_of(value):
+            _require(address.name)
+            return str, (address.name,)
+        if isinstance(value, ModuleType):
+            is_own = self._is_own(vars(value))
+            _require(is_own or type(value) is StudentModule or _is_pure(value.__name__))
+            return str, (value.__name__,), _names_in(value) if is_own else None
+        if isinstance(value, FunctionType):
+            cells = [cell.cell_contents for cell in value.__closure__ or ()]
+            attributes = {name: held for name, held in vars(value).items() if name != "pytestmark"}
+            held = self._globals_of(value), cells, value.__defaults__, value.__kwdefaults__, attributes
+            return str, (id(value.__code__),), held
+        if isinstance(value, (staticmethod, classmethod, property)):
+            return str, (), (value.fget, value.fset) if isinstance(value, property) else value.__func__
+        home = getattr(value, "__module__", None) or "builtins"
+        if isinstance(value, type) and not _is_pure(home):
+            members = [member for member in vars(value).values() if isinstance(member, FunctionType)]
+            _require(any(self._is_own(member.__globals__) for member in members))
+            return str, (value.__name__,), (value.__bases__, members, _names_in(value))
+        # pickle writes a cache or a compiled function as its name alone.
+        _require(not hasattr(type(value), "cache_info") and (_is_pure(home) or not hasattr(value, "__name__")))
+        return NotImplemented
+
+    def _is_own(self, namespace: dict[str, Any]) -> bool:
+        file = str(namespace.get("__file__") or next(iter(namespace.get("__path__") or [""])))
+        return file.startswith(self._folder) and "-packages" not in file[len(self._folder) :]
+
+    def _globals_of(self, function: FunctionType) -> dict[str, Any]:
+        namespace = function.__globals__
+        if not self._is_own(namespace):
+            _require(_is_pure(namespace["__name__"]))
+            return {}
+        return {name: namespace[name] for name in _globals_in(function.__code__) if name in namespace}
+
+
+def _names_in(owner: Any) -> dict[str, Any]:
+    return {name: value for name, value in vars(owner).items() if not name.startswith("__")}
+
+
+@functools.lru_cache(maxsize=4096)
+def _globals_in(code: CodeType) -> list[str]:
+    names = []
+    for step in _steps_in(code):
+        if step.opcode in dis.hasname:
+            _require(step.argval not in _IMPURE_NAMES and (step.opname != "IMPORT_NAME" or _is_pure(step.argval)))
+            names += [step.argval] if step.opname.endswith(("_GLOBAL", "_NAME", "_GLOBALS")) else []
+    return list(dict.fromkeys(names))
+
+
+def _steps_in(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _steps_in(constant)
+
+
+def _is_pure(module: str) -> bool:
+    return module.partition(".")[0] in _PURE_PACKAGES
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise _Impure
