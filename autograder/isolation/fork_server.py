@@ -14,6 +14,7 @@ import socket
 import struct
 import sys
 import time
+from os import waitstatus_to_exitcode  # The real one, which `stand_ins` replaces for the forks.
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -47,7 +48,6 @@ def serve() -> None:
     null = os.open(os.devnull, os.O_RDWR)
     os.dup2(null, 0)
     server = _Server(control, null)
-    child.warm_up()
     gc.freeze()
     _use_huge_pages()
     # An orphan is not waited for until its group ends, so that it still counts, with its CPU time.
@@ -60,6 +60,8 @@ class _Server:
     def __init__(self, control: socket.socket, null: int) -> None:
         self._control, self._null = control, null
         self._confinement = _confinement()
+        self._child = child.Child(is_confined=True)
+        self._child.warm_up()
         self._tethers: dict[int, Tether] = {}
         self._gates: dict[int, Gate] = {}
 
@@ -100,7 +102,8 @@ class _Server:
                     os.close(descriptor)
                 os.dup2(self._null, 2)
                 die_with_parent(server)
-                child.serve(open(channel, "rb"), open(channel, "wb", closefd=False), self._confinement.apply)  # noqa: SIM115
+                reader, writer = open(channel, "rb"), open(channel, "wb", closefd=False)  # noqa: SIM115
+                self._child.serve(reader, writer, self._confinement.apply)
             finally:
                 os._exit(1)
         os.close(channel)
@@ -120,7 +123,7 @@ class _Server:
         with contextlib.suppress(ChildProcessError):
             while True:
                 os.waitpid(-pid, 0)
-        return os.waitstatus_to_exitcode(status) if ended else KILLED
+        return waitstatus_to_exitcode(status) if ended else KILLED
 
 
 def _confinement() -> Confinement | SeparateUser:

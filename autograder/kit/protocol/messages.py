@@ -18,6 +18,7 @@ from __future__ import annotations
 
 import functools
 import json
+import operator
 from dataclasses import dataclass, fields
 from typing import Any, Callable
 
@@ -282,18 +283,25 @@ LOADING = (LoadStep, LoadProblem, Loaded, OutOfMemory)
 _OTHERS = (Started, NotStarted, Denied, Traces, Class)
 _TYPES: dict[str, Any] = {kind.__name__: kind for kind in (*REQUESTS, *ANSWERS, *LOADING, *_OTHERS)}
 _FIELDS = {kind: {field.name: str(field.type) for field in fields(kind)} for kind in _TYPES.values()}
+_PLAIN = {kind: [name for name in own if own[name] != "bytes"] for kind, own in _FIELDS.items()}
+_SIZED = {kind: [name for name in own if own[name] == "bytes"] for kind, own in _FIELDS.items()}
+
+
+def _getter(names: list[str]) -> Callable[[object], tuple[Any, ...]]:
+    if len(names) > 1:
+        return operator.attrgetter(*names)
+    return lambda message: (getattr(message, names[0]),) if names else ()
+
+
+_GETTERS = {kind: (_getter(_PLAIN[kind]), _getter(_SIZED[kind])) for kind in _FIELDS}
 
 
 def encode(message: object) -> bytes:
     """Return the bytes of a message."""
-    values, payloads = [], []
-    for name in _FIELDS[type(message)]:
-        value = getattr(message, name)
-        if type(value) is bytes:
-            payloads.append(value)
-            value = len(value)
-        values.append(value)
-    return b"".join([_header(type(message).__name__, *values), *payloads])
+    kind = type(message)
+    plain, sized = _GETTERS[kind]
+    payloads = sized(message)
+    return b"".join([_header(kind, plain(message), *map(len, payloads)), *payloads])
 
 
 def decode(content: bytes, expected: tuple[type, ...]) -> Any:
@@ -303,18 +311,21 @@ def decode(content: bytes, expected: tuple[type, ...]) -> Any:
     if end > min(len(content), MAX_HEADER_BYTES):
         raise wire.Malformed("wrong length")
     kind, plain, sizes = (_read_short_header if end < 300 else _read_header)(content[start:end])
-    payloads = {}
+    fields = plain.copy()
     for name, size in sizes:
-        payloads[name] = content[end : end + size]
+        fields[name] = content[end : end + size]
         end += size
     if kind not in expected or end != len(content):
         raise wire.Malformed("unexpected message")
-    return kind(**plain, **payloads)
+    message: Any = object.__new__(kind)  # A third of the time that its `__init__` takes.
+    message.__dict__ = fields
+    return message
 
 
 @functools.lru_cache(maxsize=256)
-def _header(name: str, *values: object) -> bytes:
-    text = json.dumps({"type": name, **dict(zip(_FIELDS[_TYPES[name]], values))}, default=vars).encode()
+def _header(kind: type, plain: tuple[Any, ...], *sizes: int) -> bytes:
+    fields = dict(zip((*_PLAIN[kind], *_SIZED[kind]), (*plain, *sizes)))
+    text = json.dumps({"type": kind.__name__, **fields}, default=vars).encode()
     return wire.LENGTH.pack(len(text)) + text
 
 
@@ -326,7 +337,7 @@ def _read_header(text: bytes) -> tuple[type, dict[str, Any], list[tuple[str, int
         plain = {name: _READERS[field](header[name]) for name, field in _FIELDS[kind].items()}
     except (ValueError, TypeError, LookupError, RecursionError):
         raise wire.Malformed("bad header") from None
-    sizes = [(name, plain.pop(name)) for name, field in _FIELDS[kind].items() if field == "bytes"]
+    sizes = [(name, plain.pop(name)) for name in _SIZED[kind]]
     if any(size < 0 for _, size in sizes):
         raise wire.Malformed("bad header")
     return kind, plain, sizes

@@ -51,7 +51,8 @@ def decode(message: bytes, generators: list[np.random.Generator] | None = None, 
         if len(message) > MAX_BYTES or end > min(len(message), MAX_TREE_BYTES + LENGTH.size):
             raise ValueError("wrong length")
         decoder = Decoder(memoryview(message)[end:], [] if generators is None else generators, objects)
-        value = decoder.value(_tree_of(message[LENGTH.size : end]), 0)
+        text = message[LENGTH.size : end]
+        value = decoder.value(_small_tree(text) if len(text) < 300 else _load(text.decode()), 0)
         if decoder.rest:
             raise ValueError("bytes left over")
     except (ValueError, TypeError, LookupError, ArithmeticError, RuntimeError, struct.error) as error:
@@ -66,10 +67,6 @@ def _small_int(digits: str) -> int:
 
 
 _load = json.JSONDecoder(parse_int=_small_int).decode
-
-
-def _tree_of(text: bytes) -> Any:
-    return _small_tree(text) if len(text) < 300 else _load(text.decode())
 
 
 @functools.lru_cache(maxsize=512)

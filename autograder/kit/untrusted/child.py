@@ -43,8 +43,8 @@ from autograder.kit.untrusted.temp_copy import TempCopy
 
 _KEPT_OUTPUT = 2000
 _ABSENT = object()
-_NOTHING = contextlib.nullcontext()
 _WHILE_WAITING = (*messages.REQUESTS, messages.Returned, messages.Raised)
+_class_named = functools.cache(pkgutil.resolve_name)
 
 
 def preload(libraries: list[str]) -> None:
@@ -62,42 +62,10 @@ def preload(libraries: list[str]) -> None:
     gc.enable()
 
 
-def warm_up() -> None:
-    """Run our own code on nothing, so that no fork pays for compiling its patterns and specialising its bytecode."""
-    child = Child(io.BytesIO(), io.BytesIO())
-    start = messages.decode(
-        messages.encode(messages.Start("/", "_warm_up.py", ("_warm_up.py",), 0, (), ())), (messages.Start,)
-    )
-    child.loader = pkgutil.resolve_name(start.loader)(start, child.send)
-    processes.quieten()
-    values: list[object] = [np.zeros((2, 2)), 1.0, "a"]
-    if "torch" in sys.modules:
-        values.append(sys.modules["torch"].from_numpy(values[0]))
-    for _ in range(10):
-        child.loader.load("import numpy as np\ndef same(x):\n    return x\n", messages.Load())
-        for value in values:
-            call = messages.encode(messages.Call("same", wire.encode(((value,), {})), seed=1))
-            child.answer(messages.decode(call, messages.REQUESTS))
-    del sys.modules["_warm_up"]
-
-
-def serve(reader: BinaryIO, writer: BinaryIO, confine: Callable[[str, list[str]], None] | None) -> None:
-    """Answer requests until the other side hangs up."""
-    child = Child(reader, writer)
-    try:
-        child.prepare(messages.decode(child.receive(), (messages.Start,)), confine)
-    except Exception as error:
-        child.send(messages.NotStarted(f"{type(error).__name__}: {error}"))
-        return
-    child.send(messages.Started())
-    while request := child.receive():
-        child.answer(messages.decode(request, messages.REQUESTS))
-
-
 def main() -> None:
     reader, writer = take_streams()
     preload(sys.argv[1:])
-    serve(reader, writer, None)
+    Child(is_confined=False).serve(reader, writer, None)
     os._exit(0)
 
 
@@ -139,10 +107,16 @@ class _Output(io.RawIOBase):
 
 
 class Child:
-    def __init__(self, reader: BinaryIO, writer: BinaryIO) -> None:
-        self.reader, self.writer = reader, writer
+    def __init__(self, *, is_confined: bool) -> None:
+        """Adapt this process in all that is the same for any work, which a fork server does once for its forks."""
+        self.reader: BinaryIO = io.BytesIO()
+        self.writer: BinaryIO = io.BytesIO()
         self.output = _Output()
+        # Held here too, so that code which wraps a buffer anew does not close it.
+        self.streams = [io.TextIOWrapper(io.BytesIO(), "utf-8")]
+        self.streams += (io.TextIOWrapper(self.output, "utf-8", "backslashreplace", write_through=True) for _ in "12")
         self.randomness = Randomness()
+        processes.prepare(is_confined)
         self.figures: Figures | None = None
         self.temp = TempCopy()
         self.objects = Objects(self.send, self.call_back, self.named)
@@ -157,6 +131,33 @@ class Child:
         }
         # Any of the work's threads may call what a check lends, but only while a question is open.
         self.line, self.open_questions, self.pid = threading.RLock(), 0, os.getpid()
+
+    def warm_up(self) -> None:
+        """Run our own code on nothing, so that no fork pays for compiling its patterns and specialising its bytecode."""
+        content = messages.encode(messages.Start("/", "_warm_up.py", ("_warm_up.py",), 0, (), ()))
+        values: list[object] = [np.zeros((2, 2)), 1.0, "a", [1], {"a": 1}]
+        if "torch" in sys.modules:
+            values.append(sys.modules["torch"].from_numpy(values[0]))
+        for seed in range(1, 11):
+            start = messages.decode(content, (messages.Start,))
+            self.loader: Loader = _class_named(start.loader)(start, self.send)
+            self.loader.load("import numpy as np\ndef same(x):\n    return x\n", messages.Load())
+            for value in values:
+                call = messages.encode(messages.Call("_warm_up:same", wire.encode(((value,), {})), seed))
+                self.answer(messages.decode(call, messages.REQUESTS))
+            del sys.modules["_warm_up"]
+
+    def serve(self, reader: BinaryIO, writer: BinaryIO, confine: Callable[[str, list[str]], None] | None) -> None:
+        """Answer requests until the other side hangs up."""
+        self.reader, self.writer, self.pid = reader, writer, os.getpid()
+        try:
+            self.prepare(messages.decode(self.receive(), (messages.Start,)), confine)
+        except Exception as error:
+            self.send(messages.NotStarted(f"{type(error).__name__}: {error}"))
+            return
+        self.send(messages.Started())
+        while request := self.receive():
+            self.answer(messages.decode(request, messages.REQUESTS))
 
     def receive(self) -> bytes:
         header = self.reader.read(wire.LENGTH.size)
@@ -176,22 +177,18 @@ class Child:
         scratch = start.scratch
         self.objects.folder = self.temp.folder = scratch
         os.chdir(scratch)
-        os.environ.update(TMPDIR=scratch, MPLCONFIGDIR=scratch)
+        os.environ["TMPDIR"] = os.environ["MPLCONFIGDIR"] = scratch
         tempfile.tempdir = scratch
         sys.dont_write_bytecode = True
         sys.argv = [start.entry]
-        self.loader: Loader = pkgutil.resolve_name(start.loader)(start, self.announce)
+        self.loader = _class_named(start.loader)(start, self.announce)
         self.loader.replacements = Replacements(start.stand_ins, self.borrow)
         if start.keeps_figures:
             with open(self.loader.path, encoding="utf-8") as file:
                 self.figures = Figures(file.read())
         OwnModules(scratch, start.entry, self.loader.run_helper).install()
-        self.randomness.install()
-        # Held here too, so that code which wraps its buffer anew does not close it.
-        sys.stdin = self.stdin = io.TextIOWrapper(io.BytesIO(), "utf-8")
-        sys.stdout, sys.stderr = (
-            io.TextIOWrapper(self.output, "utf-8", "backslashreplace", write_through=True) for _ in range(2)
-        )
+        self.randomness.start()
+        sys.stdin, sys.stdout, sys.stderr = self.streams
         trace = os.open(TRACE_FILE, os.O_WRONLY)
         faulthandler.enable(trace, all_threads=False)
         if sys.platform != "win32":
@@ -204,7 +201,7 @@ class Child:
             os.mkdir(os.environ["HOME"])
             confine(scratch, list(start.readable))
             DENIALS.watch(scratch, start.readable)
-        processes.prepare(self.reader, self.writer, confined=confine is not None)
+        processes.keep_from_forks(self.reader, self.writer)
 
     def answer(self, request: Any) -> None:
         if isinstance(request, messages.Question):
@@ -284,56 +281,64 @@ class Child:
         return getattr(self.loader.module_named(module), name, default) if name else self.loader.module_named(module)
 
     def reply_to(self, question: Any) -> messages.Reply:
-        where, value, generators = None, None, list[np.random.Generator]()
+        where, value, kind = None, None, type(question)
         found: Any = None
-        shared, shares = self.objects.shared, getattr(question, "shares", False)
-
-        def states() -> bytes:
-            self.objects.settle(forget=self.open_questions == 1)
-            if shared and (changes := shared.changes()):
-                with contextlib.suppress(wire.Unsendable):
-                    self.send(messages.Changed(wire.encode(changes, objects=self.objects)))
-            return wire.encode([generator.bit_generator.state for generator in generators]) if generators else b""
-
+        generators: list[np.random.Generator] = []
         try:
-            if isinstance(question, (messages.Call, messages.Get)):
+            if kind is messages.Call or kind is messages.Get:
                 module, _, name = question.name.rpartition(":")
-                DENIALS.uses([name])
-                if isinstance(question, messages.Call):
+                DENIALS.uses((name,))
+                if self.replaced and kind is messages.Call:
                     found = self.named(question.name, _ABSENT)
                 else:
                     found = getattr(self.loader.module_named(module), name, _ABSENT)
                 if found is _ABSENT or found is ...:
-                    others = vars(self.loader.module_named(module)).keys() - {name}
-                    is_misspelt = found is _ABSENT and not self.loader.has_line_for(name)
-                    return messages.Missing(None, b"", did_you_mean(name, others).strip() if is_misspelt else "")
-            if isinstance(question, messages.Get):
-                value = shared.marked(found) if shares else found
-            elif isinstance(question, messages.Set):
+                    return self.missing(module, name, is_absent=found is _ABSENT)
+            if kind is messages.Get:
+                value = self.objects.shared.marked(found) if question.shares else found
+            elif kind is messages.Set:
                 self.set(question)
             else:
                 args, kwargs = wire.decode(question.arguments, generators, objects=self.objects)
-                if not (is_ours := getattr(question, "operation", "") in self.own_operations):
+                is_ours = kind is messages.Apply and question.operation in self.own_operations
+                if self.temp.is_used and not is_ours:
                     args, kwargs = self.temp.inward((args, kwargs))
-                function = found if isinstance(question, messages.Call) else self.function_for(question, args)
-                where = self.loader.first_line(args[0] if isinstance(question, messages.Apply) and args else function)
-                with self.patched() if self.patches and not is_ours else _NOTHING:
+                function = found if kind is messages.Call else self.function_for(question, args)
+                where = self.loader.first_line(args[0] if kind is messages.Apply and args else function)
+                if self.patches and not is_ours:
+                    with self.patched():
+                        value = function(*args, **kwargs)
+                else:
                     value = function(*args, **kwargs)
-                value = self.temp.outward(value)
-                if shares or (isinstance(question, messages.Apply) and not is_ours):
-                    value = shared.marked(value)
-                if isinstance(question, messages.Run) and type(value) is dict and value.get("where"):
+                if self.temp.is_used:
+                    value = self.temp.outward(value)
+                if getattr(question, "shares", False) or (kind is messages.Apply and not is_ours):
+                    value = self.objects.shared.marked(value)
+                if kind is messages.Run and type(value) is dict and value.get("where"):
                     where = Location(*value["where"])
         except Forbidden as error:
-            return messages.Forbidden(self.loader.locate(error), states(), error.args[0])
+            return messages.Forbidden(self.loader.locate(error), self.settle(generators), error.args[0])
         except BaseException as error:
             DENIALS.raised(error)
             encoded = b""
             with contextlib.suppress(Exception):
                 encoded = wire.encode(error, objects=self.objects)
-            where = self.loader.locate(error) or where
-            return messages.Raised(where, states(), nearest_builtin_name(error), message_of(error), encoded)
-        return _returned(where, states(), value, self.objects)
+            where, states = self.loader.locate(error) or where, self.settle(generators)
+            return messages.Raised(where, states, nearest_builtin_name(error), message_of(error), encoded)
+        return _returned(where, self.settle(generators), value, self.objects)
+
+    def missing(self, module: str, name: str, *, is_absent: bool) -> messages.Missing:
+        others = vars(self.loader.module_named(module)).keys() - {name}
+        is_misspelt = is_absent and not self.loader.has_line_for(name)
+        return messages.Missing(None, b"", did_you_mean(name, others).strip() if is_misspelt else "")
+
+    def settle(self, generators: list[np.random.Generator]) -> bytes:
+        """Send what a question has changed in place, and return the states of its Generators."""
+        self.objects.settle(forget=self.open_questions == 1)
+        if self.objects.shared and (changes := self.objects.shared.changes()):
+            with contextlib.suppress(wire.Unsendable):
+                self.send(messages.Changed(wire.encode(changes, objects=self.objects)))
+        return wire.encode([generator.bit_generator.state for generator in generators]) if generators else b""
 
     def function_for(self, question: Any, args: tuple[Any, ...]) -> Callable[..., Any]:
         if isinstance(question, messages.Run):

@@ -6,6 +6,7 @@ import __future__
 import ast
 import builtins
 import contextlib
+import functools
 import importlib
 import inspect
 import itertools
@@ -30,6 +31,7 @@ from autograder.kit.work import module_name
 
 Piece = TypeVar("Piece", bound="ast.stmt | Broken")
 _STEPS_IN_A_FILE = 10**7
+_location = functools.lru_cache(256)(Location)
 
 
 class Loader:
@@ -45,6 +47,7 @@ class Loader:
         files = [start.entry, *start.sources]
         self.sources = {os.path.join(start.scratch, *file.split("/")): file for file in files}
         self.announce = announce
+        self._own_names = "", module_name(start.entry)
         self.problems: list[LoadProblem] = []
         # Before any of the work has run, the only other code in its folder is the course's.
         walk = os.walk(start.scratch) if start.forbid else ()
@@ -95,7 +98,7 @@ class Loader:
 
     def module_named(self, name: str) -> ModuleType:
         """Return one of the work's modules. The empty name is the entry's."""
-        return self.module if name in ("", module_name(self.entry)) else self._import(name)
+        return self.module if name in self._own_names else self._import(name)
 
     def _import(self, name: str) -> ModuleType:
         """Import a module as the work's own code does, which finds its own before a library of that name."""
@@ -182,7 +185,7 @@ class Loader:
     def first_line(self, function: Any) -> Location | None:
         code = getattr(function, "__code__", None)
         file = code and self.sources.get(code.co_filename)
-        return Location(file, code.co_firstlineno) if code and file else None
+        return _location(file, code.co_firstlineno) if code and file else None
 
     def run(self, module: ModuleType, step: int, statement: ast.stmt) -> None:
         try:

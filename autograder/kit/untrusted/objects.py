@@ -101,6 +101,8 @@ class Objects:
 
     def settle(self, *, forget: bool = False) -> None:
         """Send back the changes that were made in place to a list, dict or array of a lent object."""
+        if not self._copies:
+            return
         for key, (value, agreed) in list(self._copies.items()):
             with contextlib.suppress(wire.Unsendable):
                 if (now := wire.encode(value, objects=self)) != agreed:

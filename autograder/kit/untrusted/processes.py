@@ -24,17 +24,15 @@ from autograder.kit.untrusted import stand_ins
 _CORES = 4
 
 
-def prepare(*channels: IO[bytes], confined: bool = False) -> None:
-    """Adapt this process, before the student's code is loaded. No fork of it keeps `channels`."""
+def prepare(confined: bool) -> None:
+    """Adapt this process and its forks, before the student's code is loaded."""
     vars(os).update(cpu_count=lambda: _CORES)
     if hasattr(os, "process_cpu_count"):
         vars(os).update(process_cpu_count=os.cpu_count)
-    quieten()
+    _quieten()
     if sys.platform == "win32":
         return
     _always_fork()
-    descriptors = [channel.fileno() for channel in channels]
-    os.register_at_fork(after_in_child=lambda: _hang_up(descriptors))
     _wait_when_full(confined)
     if confined:
         stand_ins.install()
@@ -42,7 +40,14 @@ def prepare(*channels: IO[bytes], confined: bool = False) -> None:
         threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
 
 
-def quieten() -> None:
+def keep_from_forks(*channels: IO[bytes]) -> None:
+    """Keep a fork that returns from the student's function from answering too."""
+    if sys.platform != "win32":
+        descriptors = [channel.fileno() for channel in channels]
+        os.register_at_fork(after_in_child=lambda: _hang_up(descriptors))
+
+
+def _quieten() -> None:
     """Silence the warnings that come of how we run the work."""
     # joblib is told to run its jobs in turn, which gives the same results for less CPU time.
     warnings.filterwarnings("ignore", "joblib backend .* is not available")
@@ -57,7 +62,6 @@ def _always_fork() -> None:
 
 
 def _hang_up(descriptors: list[int]) -> None:
-    """Keep a fork that returns from the student's function from answering too."""
     while descriptors:
         with contextlib.suppress(OSError):
             os.dup2(1, descriptors.pop())

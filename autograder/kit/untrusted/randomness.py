@@ -15,12 +15,11 @@ from autograder.kit.untrusted.imports import AfterImport
 
 class Randomness:
     def __init__(self) -> None:
-        self._seed: int | None = None
+        """Replace this process's sources of entropy."""
+        self._seed = -1
         # Stands in for the system's entropy, from which new generators, `secrets` and `uuid` draw.
-        self._entropy = random.Random(0)
-
-    def install(self) -> None:
-        entropy, real_seed = self._entropy, random.Random.seed
+        self._entropy = entropy = random.Random(0)
+        real_seed = random.Random.seed
 
         def urandom(size: int, /) -> bytes:
             return entropy.randbytes(size)
@@ -32,8 +31,11 @@ class Randomness:
         random.Random.seed = seed  # type: ignore[method-assign, assignment]
         random.seed = vars(random)["_inst"].seed
         AfterImport("torch".__eq__, self._seed_torch)
+
+    def start(self) -> None:
+        """Call it in the process that the work runs in, before the work is loaded."""
         if sys.platform != "win32":
-            os.register_at_fork(after_in_parent=entropy.random, after_in_child=self._part_from_parent)
+            os.register_at_fork(after_in_parent=self._entropy.random, after_in_child=self._part_from_parent)
         self.seed(0)
 
     def seed(self, seed: int) -> None:

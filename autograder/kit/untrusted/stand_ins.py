@@ -48,11 +48,10 @@ if sys.platform == "linux":
 
 
 def install() -> None:
-    """Put the stand-ins in place, in a process that is already confined."""
-    scratch = tempfile.gettempdir()
+    """Put the stand-ins in place, in a process whose forks will be confined."""
 
     def shared(name: str) -> str:
-        return os.path.join(scratch, f".shm-{name.lstrip('/')}")
+        return os.path.join(tempfile.gettempdir(), f".shm-{name.lstrip('/')}")
 
     _multiprocessing.SemLock = _SemLock
     _posixshmem.shm_open = lambda name, flags, mode=0o600: os.open(shared(name), flags, mode)
@@ -162,8 +161,7 @@ def _truncate(path: Any, length: int) -> None:
 
 def _without_sigkill(kill: Callable[[int, int], None]) -> Callable[[int, int], None]:
     """Send a fork another fatal signal, as SIGKILL is kept for the machine."""
-    first = os.getpid()
-    return lambda pid, number: kill(pid, signal.SIGPWR if number == signal.SIGKILL and pid != first else number)
+    return lambda pid, number: kill(pid, signal.SIGPWR if number == signal.SIGKILL and pid != os.getpgrp() else number)
 
 
 def _as_if_sigkill(exit_code: Callable[[int], int]) -> Callable[..., int]:

@@ -36,17 +36,20 @@ class Array(Sequence):
         array = np.asarray(value)
         if (array.size or _cells(array.shape)) > MAX_BYTES:
             raise Unsendable(TOO_LARGE)
+        if not (code := _code_of(array.dtype)):
+            return self._encode_other(array, encoder, depth)
+        encoder.reserve(array.nbytes)
+        encoder.buffers.append(array.tobytes())
+        return self.tags[0], code, array.shape
+
+    def _encode_other(self, array: Any, encoder: Encoder, depth: int) -> Any:
         if array.dtype.kind in "OT":
             if array.size > MAX_ITEMS or depth >= MAX_DEPTH:
                 raise Unsendable(TOO_LARGE if array.size > MAX_ITEMS else TOO_DEEP)
             return encoder.node(array.tolist(), depth + 1)
         if array.dtype.str[1:] in ("M8", "m8"):  # NaT needs no unit.
-            array = array.astype(f"{array.dtype.str}[ns]")
-        if not (code := _code_of(array.dtype)):
-            raise Unsendable(NOT_DATA, f"it is an array of {array.dtype}")
-        encoder.reserve(array.nbytes)
-        encoder.buffers.append(array.tobytes())
-        return [self.tags[0], code, array.shape]
+            return Array.encode(self, array.astype(f"{array.dtype.str}[ns]"), encoder, depth)
+        raise Unsendable(NOT_DATA, f"it is an array of {array.dtype}")
 
     def decode(self, node: list[Any], decoder: Decoder, depth: int) -> Any:
         _, code, shape = node

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import struct
 from typing import Any, Callable, NoReturn
@@ -23,7 +24,14 @@ UNSENDABLE = {
     TOO_DEEP: Cause(TOO_DEEP, {"levels": MAX_DEPTH}),
     NOT_DATA: Cause(NOT_DATA),
 }
+_NOT_SCALARS = frozenset([list, dict])
 _dump = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+@functools.lru_cache(maxsize=512)
+def _dump_fixed(node: tuple[Any, ...]) -> bytes:
+    """A node that is a tuple says only how to read the raw bytes, so it is the same for many values."""
+    return _dump(node).encode()
 
 
 class Unsendable(TypeError):
@@ -73,7 +81,8 @@ class Encoder:
         self.size = self.text = self.items = self.objects_seen = 0
 
     def message(self, value: Any) -> bytes:
-        tree = _dump(self.node(value, 0)).encode()
+        node = _ENCODERS[type(value)](value, self, 0)
+        tree = _dump_fixed(node) if type(node) is tuple else _dump(node).encode()
         if len(tree) > MAX_TREE_BYTES or LENGTH.size + len(tree) + self.size > MAX_BYTES:
             raise Unsendable(TOO_LARGE)
         return b"".join([LENGTH.pack(len(tree)), tree, *self.buffers])
@@ -129,7 +138,11 @@ class Decoder:
         self.items += len(node) - 1
         if type(node) is not list or depth >= MAX_DEPTH or self.items > MAX_ITEMS:
             raise ValueError("too deep or too many items")
-        return [self.value(child, depth + 1) for child in node[1:]]
+        values = node[1:]
+        for place, child in enumerate(values):
+            if type(child) in _NOT_SCALARS:
+                values[place] = self.value(child, depth + 1)
+        return values
 
     def take(self, size: Any) -> memoryview:
         """Return the next of the raw bytes that follow the tree."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import sys
 from typing import Any
 
@@ -22,11 +23,10 @@ class Tensor(ValueType):
         if value.numel() * value.element_size() > MAX_BYTES:
             raise Unsendable(TOO_LARGE)
         array = _ARRAY.encode(self.as_numbers(value), encoder, depth)
-        return ["tensor", array, _is_bfloat(value), encoder.keep_grad and value.requires_grad]
+        return "tensor", array, _is_bfloat(value), encoder.keep_grad and value.requires_grad
 
     def decode(self, node: list[Any], decoder: Decoder, depth: int) -> Any:
-        import torch
-
+        torch = sys.modules.get("torch") or importlib.import_module("torch")
         tensor = torch.from_numpy(_ARRAY.decode(node[1], decoder, depth))
         tensor = tensor.bfloat16() if node[2] else tensor
         return tensor.requires_grad_() if node[3] is True else tensor
