@@ -21,8 +21,8 @@ from autograder.kit.work import Work
 # For one function: the edits that are tried, those that get a process of their own, and those that may end one.
 _MOST_EDITS, _MOST_CONFIRMED, _MOST_STOPS = 250, 5, 6
 _MOST_REMEMBERED = 2000
-# Once no edit has mended this many works that give the same wrong answers, later ones get only the likeliest edits.
-_ENOUGH_TO_GIVE_UP, _FEW_EDITS = 2, 12
+# Once no edit has mended so many works with the same wrong answers, later ones get only a few edits, and then none.
+_ENOUGH_TO_DOUBT, _FEW_EDITS, _ENOUGH_TO_GIVE_UP = 2, 12, 5
 
 
 class Bench(Protocol):
@@ -42,6 +42,8 @@ class Experience:
     # By the hash of some wrong answers: the hints of the edits that have mended such work, and how often none has.
     hints: dict[str, set[str]] = field(default_factory=dict)
     misses: Counter[str] = field(default_factory=Counter)
+    # By the same hash: the changes that have not helped. See `_change_in`.
+    in_vain: dict[str, set[int]] = field(default_factory=dict)
 
 
 class Trials:
@@ -62,12 +64,18 @@ class Trials:
         if hints:
             slips = sorted(slips, key=lambda slip: bool(slip.edit) and slip.hint not in hints)
         elif known.misses[answers] >= _ENOUGH_TO_GIVE_UP:
+            return None
+        elif known.misses[answers] >= _ENOUGH_TO_DOUBT:
             most = _FEW_EDITS
-        slip = self._search(work, slips, failed, passed, start + self._seconds, most)
+        in_vain = known.in_vain.get(answers, set())
+        slips = (s for s in slips if not s.edit or s.hint in (hints or ()) or _change_in(s.edit) not in in_vain)
+        slip = self._search(work, slips, failed, passed, start + self._seconds, most, in_vain)
         self._seconds -= time.monotonic() - start
-        if len(known.mended) + len(known.misses) < _MOST_REMEMBERED:
+        if len(known.mended) + len(known.in_vain) < _MOST_REMEMBERED:
             if slip and slip.edit:
                 known.mended[slip.edit.old] = slip.edit.new
+            if answers:
+                known.in_vain[answers] = in_vain
             if answers and slip:
                 known.hints.setdefault(answers, set()).add(slip.hint)
             elif answers and self._seconds > 0:
@@ -75,7 +83,14 @@ class Trials:
         return slip
 
     def _search(
-        self, work: Work, slips: Iterable[Slip], failed: list[Check], passed: list[Check], deadline: float, most: int
+        self,
+        work: Work,
+        slips: Iterable[Slip],
+        failed: list[Check],
+        passed: list[Check],
+        deadline: float,
+        most: int,
+        in_vain: set[int],
     ) -> Slip | None:
         screens, checks = failed[:1], [*failed, *passed]
         last: Edit | None = None
@@ -93,7 +108,9 @@ class Trials:
                 undo = [last.put(last.old)] if last and last.name != edit.name else []
                 last, status = edit, self._screen(program, [*undo, edit.put(edit.new)], screens)
                 stops += status in ("timeout", "crashed")
-                if status == "passed":
+                if status == "failed":
+                    in_vain.add(_change_in(edit))
+                elif status == "passed":
                     confirmed += 1
                     if not (lost := self._first_loss(edit.work(), checks)):
                         return slip
@@ -117,3 +134,12 @@ class Trials:
             program.is_trial = True
             statuses = ((check, self._bench.run(program, check)[0].status) for check in checks)
             return next(((check, status) for check, status in statuses if status != "passed"), None)
+
+
+def _change_in(edit: Edit) -> int:
+    """Return a hash of the lines from the first that an edit changes to the last, before and after."""
+    old, new = edit.old.split("\n"), edit.new.split("\n")
+    for end in (0, -1):
+        while old and new and old[end] == new[end]:
+            del old[end], new[end]
+    return hash((*old, None, *new)) if old and new else hash(edit.new)
