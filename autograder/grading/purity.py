@@ -10,6 +10,7 @@ import functools
 import hashlib
 import os
 import pickle
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -78,8 +79,8 @@ class _Walker(pickle.Pickler):
             return str, (), (value.fget, value.fset) if isinstance(value, property) else value.__func__
         home = getattr(value, "__module__", None) or "builtins"
         if isinstance(value, type) and not _is_pure(home):
+            _require(self._is_own(vars(sys.modules[home])))
             members = [member for member in vars(value).values() if isinstance(member, FunctionType)]
-            _require(any(self._is_own(member.__globals__) for member in members))
             return str, (value.__name__,), (value.__bases__, members, _names_in(value))
         # pickle writes a cache or a compiled function as its name alone.
         _require(not hasattr(type(value), "cache_info") and (_is_pure(home) or not hasattr(value, "__name__")))
