@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 
 from autograder.course.loading import load_course
-from autograder.grading.interface import interface_of, reference_of, run_reference
+from autograder.grading.interface import ReferenceScript, interface_of, reference_of
 from autograder.grading.reference import Reference
 from autograder.grading.running_reference import RunningReference
 from autograder.grading.solution import Solution
@@ -101,5 +101,5 @@ class AuthorPlugin(CheckPlugin):
             self.pytest_sessionfinish()
             self.use_interface(interface_of(solution), folder, imports)
             self._folder, self.permits, self.import_reference = folder, Permits(is_learning=True), reference.module
-            self.run_reference = lambda arguments: run_reference(self.check_run.program, solution.work, arguments)
+            self.run_reference = lambda arguments: ReferenceScript(solution).run(self.check_run.program, arguments)
         return solution

@@ -12,12 +12,11 @@ import sys
 import traceback
 
 from autograder.isolation import fork_server
-from autograder.kit.untrusted import child
 
 
 def main() -> None:
     libraries = tuple(sys.argv[1:])
-    child.preload(list(libraries))
+    fork_server.preload(libraries)
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     stderr, their_stderr = os.pipe()
     server = os.fork()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from autograder.grading.purity import mentions
 from autograder.grading.reference import Reference
 from autograder.grading.running_reference import RunningReference
 from autograder.grading.solution import Solution
@@ -12,7 +13,8 @@ from autograder.kit.programs.program import Program
 from autograder.kit.programs.spawner import Spawner
 from autograder.kit.programs.watch import Stopped
 from autograder.kit.protocol import messages, wire
-from autograder.kit.work import Work
+
+_MOST_KEPT_BYTES = 32 * 2**20
 
 
 def interface_of(solution: Solution) -> dict[str, Any]:
@@ -30,15 +32,29 @@ def reference_of(solution: Solution) -> Reference | RunningReference:
     return Reference(solution.folder, _modules(solution) | mistakes)
 
 
-def run_reference(beside: Program, work: Work, arguments: tuple[Any, ...]) -> Any:
-    """Return what the reference gives as a script. Its failure is the check's, and so is blamed on us."""
-    try:
-        reply = beside.run_once(messages.Run(wire.encode((arguments, {}))), work)
-    except Stopped as stopped:
-        raise RuntimeError(f"the reference did not finish as a script: {stopped.cause}") from None
-    if not isinstance(reply, messages.Returned):
-        raise RuntimeError(f"the reference did not finish as a script: {reply}")
-    return reply.value
+class ReferenceScript:
+    """Runs the reference as a script, once for each input and seed unless it may read a clock."""
+
+    def __init__(self, solution: Solution) -> None:
+        self._work = solution.work
+        self._room = 0 if mentions(solution.work, solution.config.dialect.clock) else _MOST_KEPT_BYTES
+        self._runs: dict[tuple[int, bytes], bytes] = {}
+
+    def run(self, beside: Program, arguments: tuple[Any, ...]) -> Any:
+        """Return what the script gives. Its failure is the check's, and so is blamed on us."""
+        sent = wire.encode((arguments, {}))
+        if known := self._runs.get((beside.check_seed, sent)):
+            return wire.decode(known)
+        try:
+            reply = beside.run_once(messages.Run(sent), self._work)
+        except Stopped as stopped:
+            raise RuntimeError(f"the reference did not finish as a script: {stopped.cause}") from None
+        if not isinstance(reply, messages.Returned):
+            raise RuntimeError(f"the reference did not finish as a script: {reply}")
+        self._room -= len(sent) + len(reply.encoded)
+        if self._room > 0:
+            self._runs[beside.check_seed, sent] = reply.encoded
+        return reply.value
 
 
 def _modules(solution: Solution) -> dict[str, bytes]:

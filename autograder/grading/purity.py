@@ -10,6 +10,7 @@ import functools
 import hashlib
 import os
 import pickle
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,15 +19,16 @@ from typing import Any
 
 from autograder.kit.objects.handles import address_of
 from autograder.kit.objects.imports import StudentModule
+from autograder.kit.work import Work
 
 # Given the same seed, the functions of these packages give the same results.
-_PURE_PACKAGES = frozenset(
-    """autograder builtins copyreg pytest _pytest numpy torch pandas scipy sklearn __future__ typing abc enum dataclasses
+_PURE_PACKAGES = """
+    autograder builtins copyreg pytest _pytest numpy torch pandas scipy sklearn __future__ typing abc enum dataclasses
     math cmath statistics fractions decimal numbers random itertools functools operator _operator collections heapq
-    bisect copy re string textwrap unicodedata json csv pathlib datetime""".split()
-)
-# But for these.
-_IMPURE_NAMES = frozenset("now utcnow today benchmark open eval exec globals __import__".split())
+    bisect copy re string textwrap unicodedata json csv pathlib datetime
+""".split()  # noqa: SIM905
+# But for these, which read a clock, write a file or hide a name.
+_IMPURE_NAMES = re.compile(r"(utc)?now|today|benchmark|open|write_\w+|save\w*|to_csv|eval|exec|globals|__import__")
 _MOST_BYTES = 2**20
 
 
@@ -42,6 +44,11 @@ def state_of(roots: Any, folder: Path) -> bytes | None:
     except Exception:  # Each kind of object refuses to be pickled in its own way.
         return None
     return sink.hash.digest()
+
+
+def mentions(work: Work, pattern: str) -> bool:
+    """Return whether any file of a reference matches one of its Dialect's patterns."""
+    return any(re.search(pattern, content.decode(errors="replace")) for content in work.files.values())
 
 
 class _Sink:
@@ -107,7 +114,8 @@ def _globals_in(code: CodeType) -> list[str]:
     names = []
     for step in _steps_in(code):
         if step.opcode in dis.hasname:
-            _require(step.argval not in _IMPURE_NAMES and (step.opname != "IMPORT_NAME" or _is_pure(step.argval)))
+            _require(not _IMPURE_NAMES.fullmatch(step.argval))
+            _require(step.opname != "IMPORT_NAME" or _is_pure(step.argval))
             names += [step.argval] if step.opname.endswith(("_GLOBAL", "_NAME", "_GLOBALS")) else []
     return list(dict.fromkeys(names))
 

@@ -13,9 +13,6 @@ from autograder.kit.programs.watch import Stopped
 
 
 class RunningReference:
-    # Its state is out of sight.
-    loaded = None
-
     def __init__(self, start: Callable[[], Program]) -> None:
         self._start = start
         self._program: Program | None = None

@@ -17,6 +17,7 @@ from autograder.grading.layout import STARTER, Layout, entries_among
 from autograder.kit.checks.structure import rules_of
 from autograder.kit.errors import UserError
 from autograder.kit.files import decode_source, decode_text, digest_of, read_tree
+from autograder.kit.libraries import libraries_for
 from autograder.kit.programs.limits import Limits
 from autograder.kit.r.installation import stamp
 from autograder.kit.statements import DEFINITIONS
@@ -25,7 +26,6 @@ from autograder.languages.choosing import find
 from autograder.languages.found import Found, Wanted, Writing, is_blank, work_hash
 from autograder.languages.other_files import is_named_for
 from autograder.languages.python.asked import asked_by
-from autograder.languages.python.libraries import libraries_for
 from autograder.languages.python.percent import with_notebook_as_file
 from autograder.languages.python.pieces import bare_code
 from autograder.languages.python.starter import assigned

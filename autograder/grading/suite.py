@@ -20,7 +20,9 @@ from _pytest.assertion import util as assertions
 from _pytest.outcomes import Failed
 from _pytest.runner import runtestprotocol
 
-from autograder.grading.interface import interface_of, reference_of, run_reference
+from autograder.grading.interface import ReferenceScript, interface_of, reference_of
+from autograder.grading.purity import mentions
+from autograder.grading.reference import Reference
 from autograder.grading.solution import Solution
 from autograder.grading.transcripts import Transcripts
 from autograder.kit.checks.check import Check, describe
@@ -113,7 +115,8 @@ class Suite(CheckPlugin):
         self.permits = Permits()
         self._reference = reference_of(solution)
         self.import_reference = self._reference.module
-        self.run_reference = lambda arguments: run_reference(self.check_run.program, solution.work, arguments)
+        script = ReferenceScript(solution)
+        self.run_reference = lambda arguments: script.run(self.check_run.program, arguments)
         self.checks: list[Check] = []
         self.mistakes: list[KnownMistake] = []
         # By the name of the work's entry, as `Runner` has worked them out.
@@ -196,7 +199,11 @@ class Suite(CheckPlugin):
             for check, item in items.items()
             if _PURE_FIXTURES.issuperset(item._fixtureinfo.argnames - _parameters_of(item).keys())
         }
-        return Transcripts(candidates, self._reference.loaded, self.solution.folder)
+        work, dialect = self.solution.work, self.solution.config.dialect
+        if isinstance(self._reference, Reference):
+            return Transcripts(candidates, self._reference.loaded, self.solution.folder)
+        is_pure = not (mentions(work, dialect.clock) or mentions(work, dialect.state))
+        return Transcripts(candidates, [] if is_pure else None, self.solution.folder)
 
     def pytest_exception_interact(self, call: pytest.CallInfo[Any]) -> None:
         if call.when == "collect" and call.excinfo:

@@ -100,7 +100,7 @@ class Transcripts:
 
 
 def _follow(run: CheckRun, connection: Connection, turn: _Turn) -> _Turn | None:
-    """Return the last turn if the work gets there. Otherwise leave all that has passed for the check to catch up with."""
+    """Return the last turn if the work gets there. Otherwise leave the messages for the check to catch up with."""
     passed: list[bytes | BaseException] = []
     try:
         run.program.start_allowance(connection)

@@ -14,6 +14,7 @@ import socket
 import struct
 import sys
 import time
+from collections.abc import Sequence
 from os import waitstatus_to_exitcode  # The real one, which `stand_ins` replaces for the forks.
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,6 +23,7 @@ from autograder.isolation.confinement import Confinement
 from autograder.isolation.gate import Gate
 from autograder.isolation.jail import JAIL_VARIABLE, Jail
 from autograder.isolation.kernel import adopt_orphans, die_with_parent, libc
+from autograder.kit.libraries import USUAL_PARTS
 from autograder.kit.programs.group import Tether
 from autograder.kit.untrusted import child
 
@@ -37,8 +39,13 @@ _HUGE_PAGE, _MADV_COLLAPSE = 2**21, 25
 
 def main() -> None:
     os.closerange(3, 2**20)  # A library in the worker may have left a file open for its children.
-    child.preload(sys.argv[1:])
+    preload(sys.argv[1:])
     serve()
+
+
+def preload(libraries: Sequence[str]) -> None:
+    """Import these libraries with their usual parts."""
+    child.preload([*libraries, *(f"{name}.{part}" for name in libraries for part in USUAL_PARTS.get(name, ()))])
 
 
 def serve() -> None:

@@ -18,6 +18,8 @@ from autograder.kit.programs.scratch import remove_folder
 from autograder.kit.protocol import wire
 
 _SERVER_PATIENCE_SECONDS = 300
+# Besides the newest. Each takes some 50 to 300 MB.
+_KEPT_SERVERS = 5
 
 
 class Forker:
@@ -32,9 +34,13 @@ class Forker:
         self._servers = servers or {}
 
     def warm(self, libraries: tuple[str, ...]) -> Server:
-        if libraries not in self._servers or self._servers[libraries].is_closed:
-            self._servers[libraries] = Server.start(libraries, self._jail)
-        return self._servers[libraries]
+        server = self._servers.pop(libraries, None)
+        if not server or server.is_closed:
+            for oldest in [own for own in list(self._servers)[:-_KEPT_SERVERS] if not self._servers[own].forks]:
+                self._servers.pop(oldest).close()
+            server = Server.start(libraries, self._jail)
+        self._servers[libraries] = server
+        return server
 
     def launch(self, libraries: tuple[str, ...]) -> Process:
         return _Fork(self.warm(libraries))
@@ -56,7 +62,7 @@ class Server:
     """A fork server that is a child of this process."""
 
     def __init__(self, control: socket.socket, pid: int, stderr: int) -> None:
-        self._control, self.pid = control, pid
+        self._control, self.pid, self.forks = control, pid, 0
         self._errors = ErrorOutput(open(stderr, "rb"))  # noqa: SIM115
         self._control.settimeout(_SERVER_PATIENCE_SECONDS)
 
@@ -105,6 +111,7 @@ class _Fork:
         self._socket, theirs = socket.socketpair()
         with theirs:
             self.pid = server.ask(0, 0, [theirs.fileno()])
+        server.forks += 1
         # The kernel's own time limit, where Python's would cost a second system call for each message.
         for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
             self._socket.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", 0, int(TICK_SECONDS * 1e6)))
@@ -145,6 +152,7 @@ class _Fork:
             tick()
 
     def stop(self, grace: float = 0) -> int | None:
+        self._server.forks -= 1
         with self._socket:
             code = self._server.ask(self.pid, grace, [])
         if code == -signal.SIGKILL:  # Confined code cannot send this signal, even to itself.

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from autograder.kit.causes import Cause
+from autograder.kit.libraries import libraries_for
 
 if TYPE_CHECKING:  # These need numpy, which the command line starts without.
     from autograder.kit.checks.steps import Code, Step
@@ -15,8 +15,6 @@ if TYPE_CHECKING:  # These need numpy, which the command line starts without.
     from autograder.kit.rules import Rules, Structure
     from autograder.kit.values.base import Difference
     from autograder.kit.work import Work
-
-_SLOW_IMPORT = re.compile(r"^[ \t]*(?:import|from) +(torch|autograder\.kit\.untrusted\.shell)\b", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -28,6 +26,9 @@ class Dialect:
     loader: ClassVar[str] = "autograder.kit.untrusted.loader:Loader"
     # A line that says that its function is not written yet. Libraries raise NotImplementedError for slips too.
     stub_line: ClassVar[str] = r"[^#]*\braise\b"
+    # Code that matches the first may read a clock. Code that matches the second may remember something between calls.
+    clock: ClassVar[str] = r"\b(import|from)\b.*\btime(it)?\b|\b(now|today|utcnow|times|getpid|getcwd)\b|__import__"
+    state: ClassVar[str] = ""
     # Whether its students can read a check's own code and errors, which are in Python.
     reads_checks: ClassVar[bool] = True
     # By the name of each of the reference's functions and variables, for a language whose values need forms.
@@ -35,7 +36,7 @@ class Dialect:
 
     def libraries(self, listing: Mapping[str, str]) -> list[str]:
         """Return what the process should import before it loads this work. See `child.preload`."""
-        return sorted({name for text in listing.values() for name in _SLOW_IMPORT.findall(text)})
+        return list(libraries_for("\n".join(listing.values())))
 
     def readable(self) -> tuple[str, ...]:
         """Return the folders that the language needs besides Python's."""

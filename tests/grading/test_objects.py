@@ -250,8 +250,8 @@ WORKS = {
     "a_million": "def evens(n): return [object() for _ in range(10**6 if n == 3 else 0)] or list(range(0, 2 * n, 2))",
     "crashes": "def interest(x): return x * RATE if x > 0 else __import__('os')._exit(1)",
     "mends_its_answer": """
-        import gc
-        (objects,), late, honest = [o for o in gc.get_objects() if type(o).__name__ == "Objects"], [], evens
+        import sys
+        objects, late, honest = sys._getframe(1).f_locals["self"].announce.__self__.objects, [], evens
         evens = lambda n: objects.shared.marked(late) if n == 2 else honest(n)
         tally = lambda words: late.extend(words if words == [0, 2] else []) or collections.Counter(words)
     """,

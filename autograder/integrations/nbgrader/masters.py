@@ -27,9 +27,9 @@ from autograder.integrations.nbgrader.config import Config
 from autograder.integrations.nbgrader.titles import with_titles
 from autograder.kit.errors import UserError
 from autograder.kit.files import read_tree
+from autograder.kit.libraries import libraries_for
 from autograder.kit.programs.limits import Limits
 from autograder.kit.work import RunConfig
-from autograder.languages.python.libraries import libraries_for
 from autograder.languages.python.notebook import Cell, read_cells
 from autograder.languages.unusable import Unusable
 

@@ -276,7 +276,8 @@ class CheckRun:
             is_call = step.operation == "function" and not step.has_objects
             values = (*step.args, *(step.kwargs or {}).values())
             data = [v for v in values if type(v) is not np.random.Generator and not address_of(v)]
-            data = temp_files.moved(data, link.temp_roots, ["temp"] * len(link.temp_roots))
+            if link.temp_roots:
+                data = temp_files.moved(data, link.temp_roots, ["temp"] * len(link.temp_roots))
             step.fingerprint = hash(wire.encode(data, objects=_Blank)) if data or generators or is_call else None
         return step.arguments
 

@@ -298,7 +298,7 @@ _GETTERS = {kind: (_getter(_PLAIN[kind]), _getter(_SIZED[kind])) for kind in _FI
 
 def encode(message: object) -> bytes:
     """Return the bytes of a message."""
-    kind = type(message)
+    kind: Any = type(message)
     plain, sized = _GETTERS[kind]
     payloads = sized(message)
     return b"".join([_header(kind, plain(message), *map(len, payloads)), *payloads])

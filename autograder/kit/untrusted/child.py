@@ -54,7 +54,7 @@ def preload(libraries: list[str]) -> None:
         name, _, settings = library.partition(" ")
         try:
             module = importlib.import_module(name)
-        except ImportError:
+        except Exception:
             continue  # The student's own import then fails, and names the line.
         if settings:
             module.start(settings)
@@ -113,7 +113,7 @@ class Child:
         self.writer: BinaryIO = io.BytesIO()
         self.output = _Output()
         # Held here too, so that code which wraps a buffer anew does not close it.
-        self.streams = [io.TextIOWrapper(io.BytesIO(), "utf-8")]
+        self.streams: list[Any] = [io.TextIOWrapper(io.BytesIO(), "utf-8")]
         self.streams += (io.TextIOWrapper(self.output, "utf-8", "backslashreplace", write_through=True) for _ in "12")
         self.randomness = Randomness()
         processes.prepare(is_confined)
@@ -133,7 +133,7 @@ class Child:
         self.line, self.open_questions, self.pid = threading.RLock(), 0, os.getpid()
 
     def warm_up(self) -> None:
-        """Run our own code on nothing, so that no fork pays for compiling its patterns and specialising its bytecode."""
+        """Run our own code on nothing, so that no fork pays for compiling patterns and specialising bytecode."""
         content = messages.encode(messages.Start("/", "_warm_up.py", ("_warm_up.py",), 0, (), ()))
         values: list[object] = [np.zeros((2, 2)), 1.0, "a", [1], {"a": 1}]
         if "torch" in sys.modules:

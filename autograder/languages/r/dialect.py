@@ -40,6 +40,8 @@ class RDialect(Dialect):
     loader = f"{_LOADER}:RLoader"
     stub_line = r"[^#]*\.NotYetImplemented\b"
     reads_checks = False
+    clock = r"\b(Sys\.\w+|(proc|system)\.time|date|now|today|timestamp|tempfile|tempdir|getwd)\b"
+    state = r"<<-|->>|:=|\b(assign|options|eval|file|write[\w.]*|save\w*|set[A-Z]\w*|R6\w*|parent\.frame)\b|[eE]nv"
     # Those that the course's own code uses, to be loaded before the fork.
     packages: tuple[str, ...] = ()
 

@@ -17,13 +17,13 @@ from autograder.kit.causes import DENIED, Cause
 from autograder.kit.cells import as_python
 from autograder.kit.checks.verdict import as_denied, as_our_fault, blame
 from autograder.kit.errors import printable, shorten
+from autograder.kit.libraries import libraries_for
 from autograder.kit.programs.launcher import Launcher
 from autograder.kit.programs.program import Program
 from autograder.kit.programs.watch import Stopped
 from autograder.kit.protocol.messages import Denied, Raised, Returned
 from autograder.kit.results import CheckResult, Evidence, Location, Note, format_points
 from autograder.kit.work import Work
-from autograder.languages.python.libraries import libraries_for
 
 _MOST_NOTES = 20
 _MISSING_PACKAGE = ("ImportError", "ModuleNotFoundError")
@@ -128,15 +128,16 @@ class CellGrader:
     @contextlib.contextmanager
     def _start(self, steps: list[Step], files: Mapping[str, bytes]) -> Iterator[NotebookRun]:
         master, config = self._master, self._master.config
-        if "torch" not in config.libraries and "torch" in libraries_for("\n".join(step.code for step in steps)):
-            config = replace(config, libraries=(*config.libraries, "torch"))
+        if master.kernel.suffix == ".py":
+            own = libraries_for("\n".join(step.code for step in steps))
+            config = replace(config, libraries=tuple(dict.fromkeys([*config.libraries, *own])))
         # Cells are sent one by one. The blank file only lets the program name a line of the listing.
         blank = "\n" * max(step.first_line + step.code.count("\n") for step in steps)
         kernel = master.kernel
         work = Work({**files, kernel.listing: blank.encode()}, kernel.listing)
-        own = [name for name in files if name.endswith(kernel.suffix) and name not in master.support]
+        helpers = [name for name in files if name.endswith(kernel.suffix) and name not in master.support]
         with Program(self._launcher, work, config, sources=[kernel.listing]) as program:
-            yield NotebookRun(program, own, kernel.module)
+            yield NotebookRun(program, helpers, kernel.module)
 
     def _run(self, steps: list[Step], files: Mapping[str, bytes]) -> tuple[list[_Outcome], list[Note]]:
         steps = steps[: max(index for index, step in enumerate(steps) if step.is_test) + 1]
