@@ -96,7 +96,7 @@ def main():
     parser.add_argument("--interfaces", nargs="+", choices=["batch", *COLUMNS], default=["batch", *COLUMNS])
     parser.add_argument("--classes", nargs="+", choices=CLASSES, default=list(CLASSES), help="that a batch grades")
     parser.add_argument("--scales", nargs="+", type=int, default=[1], help="of the inputs: 1 is usual, and 10 large")
-    parser.add_argument("--size", type=int, default=200, help="of the class")
+    parser.add_argument("--size", type=int, default=100, help="of the class")
     parser.add_argument("--sample", type=int, default=10, help="how much of it the peer grades, or 0 for none")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="write the courses to this new folder")
     options = parser.parse_args()

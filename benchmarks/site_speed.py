@@ -127,12 +127,10 @@ def measure(staff, student, work):
         timed("class: an assignment", staff, last)
         timed("class: all answers", staff, f"{last}/answers/why")
         timed("class: regrade", staff, f"{last}/regrade")
-    for label, path in {
-        "final grades": "/staff/final",
-        "report": f"{last}/report",
-        "similarity": f"{last}/similarity",
-    }.items():
-        timed(f"file: {label}", staff, path)
+    fields = form_with(staff.get("/staff/gradebook"), 'action="/staff/final"')[1]
+    timed("file: final grades", staff, "/staff/final", data=fields | {"format": "csv"})
+    for name in ("report", "similarity"):
+        timed(f"file: {name}", staff, f"{last}/{name}")
     return times
 
 

@@ -133,6 +133,12 @@ class Gradebook:
         checks_hash, max_score, _ = self.db.execute(query, (assignment, newest)).fetchone()
         return checks_hash or "", float(max_score or 0)
 
+    def has_other_checks(self, assignment: str, checks_hash: str) -> bool:
+        """Return whether any submission's latest result is by another version of the checks than this."""
+        latest = "SELECT checks_hash FROM results WHERE submission = s.id ORDER BY id DESC LIMIT 1"
+        query = f"SELECT 1 FROM submissions s WHERE assignment = ? AND ({latest}) != ? LIMIT 1"
+        return bool(self._column(query, assignment, checks_hash))
+
     def ungraded(self) -> list[tuple[int, str, str]]:
         """Return the id, the assignment and the name filed under of each submission that has no result."""
         query = """SELECT id, assignment, student FROM submissions s

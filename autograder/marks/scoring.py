@@ -63,7 +63,7 @@ def mark_of(book: Book, student: str, slip_days_left: int = 0, instead: Attempt 
             return mark("undecided", earned=earned, hold=Hold("imported_penalty"), steps=tuple(steps))
         penalty = min(earned, record.penalty)
         steps.append(Step("imported_penalty", {"points": penalty}))
-    score = _capped(book, round(earned - penalty, 6) if penalty else earned, most, steps) if state == "graded" else None
+    score = capped(book, round(earned - penalty, 6) if penalty else earned, most, steps) if state == "graded" else None
     return mark(
         state, score=score, earned=earned, penalty=penalty, slip_days=lateness.slip_days, hold=hold, steps=tuple(steps)
     )
@@ -163,7 +163,7 @@ def _penalty(lateness: Lateness, deadline: Deadline, earned: float, most: float,
     return penalty
 
 
-def _capped(book: Book, score: float, most: float, steps: list[Step]) -> float:
+def capped(book: Book, score: float, most: float, steps: list[Step]) -> float:
     """Return the score, lowered to the cap if the assignment is a resit."""
     cap = book.assignment.cap
     if not book.assignment.resit_of or score <= (highest := float(exact(most) * exact(cap) / 100)):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -17,6 +17,7 @@ from autograder.gradebook.results import Result
 from autograder.kit.files import safe_file_name, write_whole
 from autograder.kit.results import CheckResult
 from autograder.marks.records import Mark, State, Step
+from autograder.marks.scoring import capped
 from autograder.marks.term import Term
 from autograder.reports.first_things import fixes, repeats
 from autograder.reports.line_comments import by_line
@@ -68,6 +69,15 @@ def update_feedback(term: Term, assignment: Assignment, students: list[str] | No
                 write_feedback(term, other, students and [s for s in students if _may_be_late(term, other, s)])
 
 
+def affected(term: Term, assignment: Assignment, students: Collection[str]) -> list[str]:
+    """Return the students and their groups, also other groups whose best attempt depends on their slip days."""
+    course, found = term.course, term.groups(assignment).around(students) | set(students)
+    for other in course.assignments if course.slip_days else ():
+        if (other.attempts or course.attempts) == "best":
+            found |= term.groups(other).around(found)
+    return sorted(found)
+
+
 def _may_be_late(term: Term, assignment: Assignment, student: str) -> bool:
     book = term.book(assignment)
     return any(a.arrival.lateness or book.timeline.is_late(student, a) for a in book.attempts.get(student, ()))
@@ -87,10 +97,10 @@ def group_page(term: Term, assignment: Assignment, member: Mark) -> tuple[Mark, 
     result = replace(book.result(student, member.attempt), student=member.group)
     is_unmarked = any(check.status == "awaiting_mark" for check in result.checks) and result.overridden_score is None
     state: State = "undecided" if result.status != "graded" else "awaiting_mark" if is_unmarked else "graded"
-    score = result.score if state == "graded" else None
-    steps = (*(step for step in member.steps if step.code == "group"), Step("group_page"))
-    mark = Mark(group, assignment.id, state, member.max_score, score, member.attempt, earned=result.score, steps=steps)
-    mark = msgspec.structs.replace(mark, group=member.group)
+    steps = [*(step for step in member.steps if step.code == "group"), Step("group_page")]
+    score = capped(book, result.score or 0, member.max_score, steps) if state == "graded" else None
+    mark = Mark(group, assignment.id, state, member.max_score, score, member.attempt, earned=result.score)
+    mark = msgspec.structs.replace(mark, group=member.group, steps=tuple(steps))
     return mark, _page(term, assignment, mark, result, None)
 
 

@@ -23,7 +23,7 @@ from autograder.kit.results import CheckResult
 from autograder.marks.records import Mark
 from autograder.marks.scoring import mark_of
 from autograder.marks.term import Term
-from autograder.reports.feedback import load_templates, update_feedback
+from autograder.reports.feedback import affected, load_templates, update_feedback
 
 if TYPE_CHECKING:
     from autograder.workflows.intake import Received
@@ -115,7 +115,8 @@ def grade_uploads(
                 changes, max_score = grade_on_record(folder, term, batch, numbers, who, advance), batch.max_score
     owners = sorted(owner for owner, own in attempts.items() if any(attempt.id in fresh for attempt in own))
     term = Term(folder, gradebook)
-    update_feedback(term, assignment, owners if fresh.issuperset(numbers) and not received.extended else None)
+    is_only_theirs = fresh.issuperset(numbers) and not received.extended
+    update_feedback(term, assignment, affected(term, assignment, owners) if is_only_theirs else None)
     marks = term.marks(assignment)
     absent = [mark for mark in marks.values() if not mark.attempt]
     return Summary(term, received, max_score, [marks[owner] for owner in owners], absent, changes)

@@ -20,7 +20,7 @@ from autograder.grading.pool import Worker, core_count
 from autograder.grading.secrets import require_confinement
 from autograder.kit.errors import UserError, count
 from autograder.marks.term import Term
-from autograder.reports.feedback import update_feedback
+from autograder.reports.feedback import affected, update_feedback
 from autograder.workflows.grading import grade_on_record
 
 # Work that takes longer gives up its lane, and goes on beside the others.
@@ -173,10 +173,10 @@ class Queue:
                 if not (self._stopping or gradebook.history(number)):
                     gradebook.record(number, result, {})
         else:
-            present = folder.checks_hash(assignment)
-            if any(attempt.checks_hash not in (None, present) for attempt in gradebook.attempts(assignment.id)):
+            if gradebook.has_other_checks(assignment.id, folder.checks_hash(assignment)):
                 self._add_regrade(assignment)
-        for owner in Term(folder, gradebook).owners(assignment.id, gradebook.attempt(number).filed_under):
+        term = Term(folder, gradebook)
+        for owner in affected(term, assignment, term.owners(assignment.id, gradebook.attempt(number).filed_under)):
             update_feedback(Term(folder, gradebook, only=owner), assignment, [owner])
 
     def _regrade(self, folder: CourseFolder, gradebook: Gradebook, assignment: Assignment) -> None:

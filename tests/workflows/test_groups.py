@@ -12,7 +12,7 @@ from autograder.kit.errors import UserError
 from autograder.kit.files import write_tree
 from autograder.marks.standing import Standings
 from autograder.marks.term import Term
-from autograder.reports.feedback import feedback_path
+from autograder.reports.feedback import feedback_path, group_page
 from autograder.workflows import groups, inbox, ownership
 from autograder.workflows.appeals import appeal, note_seen, threads
 from autograder.workflows.courses import open_course
@@ -270,15 +270,27 @@ def test_a_groups_best_attempt_is_chosen_with_the_fewest_slip_days_that_a_member
     assert scores() == [10, 10]
     hand_in_earlier(PDF)
     assert scores() == [None, None] and teams.holds()["s1"] == "slip_days"
-    hand_in_earlier(RIGHT)
-    assert scores() == [5, 5]
     page = teams.path / "grades/feedback/interest/s1.html"
+    assert "There is no mark yet" in page.read_text()
+    hand_in_earlier(RIGHT)
+    assert scores() == [5, 5] and '"score">5 <' in page.read_text()
     page.unlink()
     in_earlier(lambda staff, a: staff.extend(a, "s2", "2", "ill"))
     assert scores() == [10, 10] and page.exists()
     in_earlier(lambda staff, a: staff.extend(a, "s2", None, ""))
     teams.do(lambda staff, a: staff.excuse(a, "s2", True, "ill"))
     assert scores() == [10, None]
+
+
+def test_a_groups_page_for_a_resit_shows_the_score_after_the_cap(teams):
+    settings = teams.path / "course.yml"
+    resit = "{id: again, title: Again, resit_of: interest, groups: Team, cap: 60}"
+    settings.write_text(settings.read_text().replace("}]", f"}}, {resit}]"))
+    with teams.staff() as (staff, _):
+        again, batch = staff.course.assignment("again"), teams.batch({"s1": RIGHT})
+        summary = grade_uploads(staff.folder, staff.gradebook, again, batch, teams.options, "a TA")
+        mark, page = group_page(summary.term, again, summary.marks[0])
+    assert (mark.earned, mark.score) == (10, 6) and b"counts up to 60%" in page
 
 
 def test_marks_and_appeals_are_the_groups(new_teams):

@@ -306,3 +306,15 @@ def test_an_override_of_a_check_that_is_gone_is_asked_about(term):
     term.edit("test_", "def test_random_doubling(", "def test_other_rates(")
     term.regrade()
     assert (term.holds(), term.finals()["s1"]) == ({"s1": "override_orphaned"}, "")
+
+
+def test_the_gradebook_tells_whether_any_latest_result_is_by_other_checks(term):
+    def has_other_checks():
+        return term.do(lambda staff, a: staff.gradebook.has_other_checks(a.id, staff.folder.checks_hash(a)))
+
+    term.grade({"s1": RIGHT}, LATE)
+    assert not has_other_checks()
+    term.edit("test_", "points(1)", "points(1.5)")
+    assert has_other_checks()
+    term.grade({"s2": RIGHT}, LATE)
+    assert not has_other_checks()

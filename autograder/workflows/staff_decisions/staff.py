@@ -24,7 +24,7 @@ from autograder.marks.records import Mark
 from autograder.marks.term import Term
 from autograder.people.directory import Directory
 from autograder.people.roster import Student
-from autograder.reports.feedback import update_feedback, write_feedback
+from autograder.reports.feedback import affected, update_feedback, write_feedback
 
 # For more students than this, reading the whole class is quicker.
 MOST_READ_ALONE = 10
@@ -68,7 +68,7 @@ class Staff:
         self.term = Term(self.folder, self.gradebook, self.term.only)
         term_of = cache(lambda only: self.term if only == self.term.only else Term(self.folder, self.gradebook, only))
         for assignment in assignments:
-            everyone = students and self._affected(assignment, students)
+            everyone = students and affected(self.term, assignment, students)
             is_few = everyone and len(everyone) <= MOST_READ_ALONE
             parts = [(term_of(s), [s]) for s in everyone] if everyone and is_few else [(term_of(None), everyone)]
             for term, own in parts:
@@ -84,14 +84,6 @@ class Staff:
         """Write everyone's feedback again if a decision about one student has shown or hidden the examples."""
         for name in (name for name in were_open if self.open_examples(name) != were_open):
             write_feedback(Term(self.folder, self.gradebook), self.course.assignment(name))
-
-    def _affected(self, assignment: Assignment, students: list[str]) -> list[str]:
-        """Return the students and their groups, also other groups whose best attempt depends on their slip days."""
-        course, found = self.course, self.term.groups(assignment).around(students) | set(students)
-        for other in course.assignments if course.slip_days else ():
-            if (other.attempts or course.attempts) == "best":
-                found |= self.term.groups(other).around(found)
-        return sorted(found)
 
     def _require_effect(self, assignment: Assignment, student: str) -> None:
         if student in self.term.book(assignment).excusals:
