@@ -85,7 +85,8 @@ def test_right_work_passes_and_leaves_the_session_as_it_was(laptop):
     top = "setwd('C:/me')\noptions(digits = 3)\nleak <<- 1\nwriteLines('x', 'litter.txt')\nquit()\n"
     top += "source('my helper.R')\n"
     laptop.write({"growth.R": top + BEST, "my helper.R": RATES, "notes.txt": "private"})
-    state = "list(options(), getwd(), Sys.getenv(), search(), mget(setdiff(ls(all.names = TRUE), 's'), globalenv()))"
+    state = "options(), getwd(), Sys.getenv(), search(), compiler::enableJIT(-1)"
+    state = f"list({state}, mget(setdiff(ls(all.names = TRUE), 's'), globalenv()))"
     statuses, _ = check(laptop, f"set.seed(1); mine <- 2; s <- {state}", f"stopifnot(identical(s, {state}))")
     assert statuses == ["passed", "passed", "on_handing_in"]
     assert packed(laptop) == {name: (laptop / name).read_bytes() for name in ("growth.R", "my helper.R")}

@@ -145,3 +145,10 @@ def test_an_entry_that_forbids_nothing_is_noticed(name):
 )
 def test_an_entry_that_forbids_something_is_accepted(name):
     assert why_idle(name) is None
+
+
+def test_a_rule_may_name_a_library_or_a_given_module_and_is_refused_if_misspelt(course):
+    rules = "given: [tools.py]\n    forbid: [numpy.power, tools.cheat, numpy.powr, tools.chaet]"
+    course.edit("course.yml", "title: Compound interest", f"title: Compound interest\n    {rules}")
+    course.write({"solutions/interest/tools.py": "def cheat():\n    pass\n"})
+    assert re.findall(r"forbids `(.*?)`", course.refusal("verify")) == ["numpy.powr", "tools.chaet"]

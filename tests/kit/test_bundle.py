@@ -154,6 +154,8 @@ waiting.kill()
 waiting.wait()
 standby.run([])
 """
+    checks = bundle.path / "test_interest.py"
+    checks.write_text(f"import interest\n{checks.read_text()}")  # Then the checks' globals are reset for each process.
     output = bundle.run("-c", driver, bundle.reference)[1]
     assert verdicts(output) == ["not_attempted"] * 4 + ["passed"] * 5, output
 
