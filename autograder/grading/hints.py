@@ -19,6 +19,7 @@ from autograder.kit.checks.steps import Step
 from autograder.kit.checks.summaries import hash_of, same_summary
 from autograder.kit.objects.permits import Unlearnt
 from autograder.kit.programs.program import Program
+from autograder.kit.programs.tape import Strayed
 from autograder.kit.programs.watch import Stopped
 from autograder.kit.protocol.messages import Call, Returned
 from autograder.kit.results import CheckResult
@@ -41,8 +42,8 @@ class _Bench:
     def run(self, program: Program, check: Check) -> tuple[CheckResult, CheckRun]:
         suite = self.runner.suite
         try:
-            (outcome,) = suite.run(program, [check], suite.solution.seed)
-        except Unlearnt:  # An edit has made the work give an object.
+            (outcome,) = suite.run(program, [check], suite.solution.seed, needs_steps=not program.is_trial)
+        except (Unlearnt, Strayed):  # Such as when an edit has made the work give an object.
             return CheckResult(check.id, check.title, check.public, "failed", 0, check.points), suite.check_run
         return outcome.result, suite.check_run
 
@@ -58,7 +59,7 @@ class Hints:
         self._mistakes = self.run_mistakes([])
         self._experience = Experience()
         self._calls_of = functools.cache(self._reference_calls)
-        self._further = functools.cache(lambda index, check: self._answers_to(self._mistaken(index), check))
+        self._further = functools.cache(lambda index, check: self._answers_to(self._mistaken(index), [check]))
 
     def run_mistakes(self, checks: list[Check]) -> list[Known]:
         return [
@@ -90,11 +91,10 @@ class Hints:
         results = Hinter(work, seen, bench, trials, propose, is_mended_by, self._parts_from).results(self._mistakes)
         return {check: replace(result, answer_hash=hash_of(seen[check].answers)) for check, result in results.items()}
 
-    def _parts_from(self, mistake: Known, work: Work, check: Check) -> bool:
+    def _parts_from(self, mistake: Known, work: Work, checks: list[Check]) -> bool:
         """A check stops at its first failure, where two different slips can happen to agree."""
-        if len(self._calls_of(check)) < 2:
-            return False
-        pairs = zip(self._answers_to(work, check), self._further(self._mistakes.index(mistake), check))
+        checks, index = [check for check in checks if len(self._calls_of(check)) > 1], self._mistakes.index(mistake)
+        pairs = zip(self._answers_to(work, checks), (one for check in checks for one in self._further(index, check)))
         return any(own and known and not same_summary(own, known) for own, known in pairs)
 
     def _reference_calls(self, check: Check) -> list[Step]:
@@ -104,14 +104,18 @@ class Hints:
         # A Generator's draws can be used in more than one right way.
         return [step for step in steps if step.operation == "function" and _is_plain(step)]
 
-    def _answers_to(self, work: Work, check: Check) -> list[Any]:
-        """Return a summary of each value that the work gives for the calls that the check makes of the reference."""
-        answers = []
-        with self._runner.started(work) as (program, _), suppress(Stopped, Unlearnt):
-            program.begin_check(0)
-            for step in self._calls_of(check):
-                reply = program.ask(Call(step.name, step.arguments))
-                answers.append(summarise_reply(reply) if isinstance(reply, Returned) else None)
+    def _answers_to(self, work: Work, checks: list[Check]) -> list[Any]:
+        """Return a summary of the work's value, or None, for each call that the checks make of the reference."""
+        answers: list[Any] = []
+        with self._runner.started(work) as (program, _):
+            for steps in [self._calls_of(check) for check in checks]:
+                end = len(answers) + len(steps)
+                with suppress(Stopped, Unlearnt):
+                    program.begin_check(0)
+                    for step in steps:
+                        reply = program.ask(Call(step.name, step.arguments))
+                        answers.append(summarise_reply(reply) if isinstance(reply, Returned) else None)
+                answers += [None] * (end - len(answers))
         return answers
 
 

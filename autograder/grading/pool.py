@@ -10,12 +10,13 @@ import queue
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from autograder.grading.answer_key import AnswerKey
-from autograder.isolation.confinement import uses_separate_user
+from autograder.isolation.confinement import server_environment, uses_separate_user
 from autograder.isolation.scratch_root import scratch_root
 from autograder.kit.errors import UserError
 from autograder.kit.programs.deaths import ErrorOutput, describe_death
@@ -60,14 +61,16 @@ class Worker:
                 # Out of reach of the terminal's Ctrl-C.
                 start_new_session=True,
             )
-            assert self._popen.stdin and self._popen.stderr
+            assert self._popen.stderr
             self._errors = ErrorOutput(self._popen.stderr)
             self._popen.stderr = None  # Else `communicate` would read it too.
-            with contextlib.suppress(BrokenPipeError, ProcessLookupError):  # The first request finds that it died.
+            # The worker reads nothing until it has its libraries, and others can start meanwhile.
+            greeting += pickle.dumps((self.key, self._confined, root))
+            self._greeter = threading.Thread(target=_write, args=(self._popen, greeting), daemon=True)
+            self._greeter.start()
+            with contextlib.suppress(ProcessLookupError):  # The first request finds that it died.
                 if sys.platform == "linux" and self._core is not None:
                     os.sched_setaffinity(self._popen.pid, [self._core])
-                self._popen.stdin.write(greeting + pickle.dumps((self.key, self._confined, root)))
-                self._popen.stdin.flush()
         return self._popen
 
     def ask(
@@ -96,6 +99,7 @@ class Worker:
         with self._held:
             if popen:
                 _kill(popen)
+                self._greeter.join()
                 with contextlib.suppress(OSError):
                     popen.communicate()
 
@@ -103,8 +107,6 @@ class Worker:
         environment = os.environ | REPEATABLE_ENVIRONMENT
         if not self._confined or uses_separate_user():
             return python_command("autograder.grading.worker"), environment, b""
-        from autograder.isolation.forker import server_environment
-
         command = [*python_command("autograder.grading.boot"), *self.key.config.libraries]
         path = [place for place in os.environ.get("PYTHONPATH", "").split(os.pathsep) if place]
         return command, server_environment(), pickle.dumps((environment, path))
@@ -114,16 +116,22 @@ class Worker:
             popen = self.start()
             if self._abandoned:  # Perhaps while there was no process to kill.
                 return "fault", "grading was interrupted"
-            assert popen.stdin and popen.stdout
-            with contextlib.suppress(BrokenPipeError):  # It may have left its reason behind.
-                popen.stdin.write(request)
-                popen.stdin.flush()
+            assert popen.stdout
+            self._greeter.join()
+            _write(popen, request)
             return pickle.load(popen.stdout)  # type: ignore[no-any-return]
         except (EOFError, pickle.UnpicklingError):
             self.close()
             return "fault", f"the process that runs the checks {describe_death(popen.wait(), self._errors.last_line())}"
         except OSError as error:
             return "fault", error.strerror or str(error)
+
+
+def _write(worker: subprocess.Popen[bytes], content: bytes) -> None:
+    assert worker.stdin
+    with contextlib.suppress(OSError):  # If it has died, it may have left its reason behind.
+        worker.stdin.write(content)
+        worker.stdin.flush()
 
 
 def _kill(worker: subprocess.Popen[bytes]) -> None:

@@ -289,13 +289,17 @@ def _cpu_alarm(seconds: float) -> Iterator[None]:
     if sys.platform == "win32":
         yield
         return
-
-    def ring(*_: object) -> None:
-        raise CheckHung(f"the check's own code was still running after {seconds:g} s")
-
-    signal.signal(signal.SIGVTALRM, ring)
+    _set_ring(seconds)
     signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+@functools.lru_cache(maxsize=1)  # Most checks have the same limit, and so keep the handler.
+def _set_ring(seconds: float) -> None:
+    def ring(*_: object) -> None:
+        raise CheckHung(f"the check's own code was still running after {seconds:g} s")
+
+    signal.signal(signal.SIGVTALRM, ring)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from autograder.isolation.kernel import drop_capabilities
 from autograder.isolation.linked_packages import LinkedFinder, linked_packages, site_folders
+from autograder.kit.programs.launcher import REPEATABLE_ENVIRONMENT
 
 KIND_VARIABLE = "AUTOGRADER_CONFINEMENT"
 # For the second kind, `SeparateUser`. A rootless container has no ids above 65535.
@@ -65,6 +66,13 @@ def _why_no_separate_user() -> str | None:
     if missing := [name for name, bit in _NEEDED_CAPABILITIES.items() if not held >> bit & 1]:
         return f"needs capabilities that root lacks here ({', '.join(missing)})"
     return None
+
+
+def server_environment() -> dict[str, str]:
+    """Return all the variables that a fork server gets, and so the work."""
+    # Some Pythons cannot start, or find their libraries, without this one.
+    needed = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
+    return {"LANG": "C.UTF-8", "USER": "student", **REPEATABLE_ENVIRONMENT, **needed}
 
 
 def python_paths() -> list[Path]:

@@ -9,11 +9,11 @@ import struct
 from collections.abc import Callable
 from pathlib import Path
 
-from autograder.isolation.confinement import uses_separate_user
+from autograder.isolation.confinement import server_environment, uses_separate_user
 from autograder.isolation.fork_server import KILLED, REPLY, REQUEST
 from autograder.isolation.jail import JAIL_VARIABLE, Jail
 from autograder.kit.programs.deaths import ErrorOutput, describe_death
-from autograder.kit.programs.launcher import REPEATABLE_ENVIRONMENT, TICK_SECONDS, Process, SandboxFault, python_command
+from autograder.kit.programs.launcher import TICK_SECONDS, Process, SandboxFault, python_command
 from autograder.kit.programs.scratch import remove_folder
 from autograder.kit.protocol import wire
 
@@ -50,12 +50,6 @@ class Forker:
             self._servers.popitem()[1].close()
         if self._own_root:
             remove_folder(self._own_root)
-
-
-def server_environment() -> dict[str, str]:
-    # Some Pythons cannot start, or find their libraries, without this one.
-    needed = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
-    return {"LANG": "C.UTF-8", "USER": "student", **REPEATABLE_ENVIRONMENT, **needed}
 
 
 class Server:

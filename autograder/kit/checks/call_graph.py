@@ -5,13 +5,11 @@ from __future__ import annotations
 import ast
 import builtins
 import contextlib
-import math
+import importlib
 from collections import ChainMap, deque
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Optional
-
-import numpy as np
 
 from autograder.kit.statements import DEFINITIONS, parse, split
 from autograder.kit.work import module_name
@@ -28,7 +26,7 @@ _IMPORTS_TEXT = {"__import__", "import_module", "modules"}
 _CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
 _BUILT_IN_METHODS = {name for kind in (list, dict, set, str) for name in dir(kind)}
 # What `import *` brings from the libraries that every computer has.
-_STARRED = {"math": dir(math), "numpy": np.__all__}
+_STARRED = ("math", "numpy")
 
 
 class Use(NamedTuple):
@@ -296,7 +294,7 @@ class CallGraph:
         """Return the whole path of a name that its file does not define."""
         stars = self._stars[module][:-20:-1]
         for star in stars:
-            if path[0] in self.modules.get(star, ()) or path[0] in _STARRED.get(star, ()):
+            if path[0] in self.modules.get(star, ()) or path[0] in _starred(star):
                 return [*star.split("."), *path]
         unknown = [star for star in stars if star not in self.modules and star not in _STARRED]
         return [*(unknown[0] if unknown and not hasattr(builtins, path[0]) else "builtins").split("."), *path]
@@ -390,3 +388,11 @@ def heading(node: ast.AST) -> str:
     with contextlib.suppress(RecursionError, ValueError):
         return ast.unparse(getattr(node, "iter", None) or getattr(node, "test", None) or node).partition("\n")[0]
     return ""
+
+
+def _starred(name: str) -> Sequence[str]:
+    """Return the names that `from name import *` gives, if it is a library that we know."""
+    if name not in _STARRED:
+        return ()
+    module = importlib.import_module(name)
+    return getattr(module, "__all__", None) or dir(module)

@@ -56,7 +56,7 @@ class Hinter:
     # Says whether a check passes with the reference in the place of a mistake's target. A laptop cannot tell.
     is_mended_by: Callable[[str, Check], bool] = field(default=lambda target, check: False)
     # Says whether the work and a mistake answer differently on a check's later inputs. A laptop cannot tell.
-    parts_from: Callable[[Known, Work, Check], bool] = field(default=lambda mistake, work, check: False)
+    parts_from: Callable[[Known, Work, list[Check]], bool] = field(default=lambda mistake, work, checks: False)
     _failed: list[Check] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -101,7 +101,7 @@ class Hinter:
         if not telling:  # Many slips raise one error, so the mistake must fail the same checks, and not just one.
             is_clear = evidence == own and (len(own) > 1 or len(tests_it) > 1)
             return _Match(mistake.hint, agreed, is_strong=False) if is_clear else None
-        if any(self.parts_from(mistake, self._work_for([check]), check) for check in telling[-2:]):
+        if self.parts_from(mistake, self._work_for(telling[-2:]), telling[-2:]):
             return None
         is_repeated = len(evidence) > 1 or self._holds_again(mistake, telling[0])
         return _Match(mistake.hint, agreed, is_strong=evidence == own) if is_repeated else None
