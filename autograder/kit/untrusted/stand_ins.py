@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import errno
-import importlib.util
+import importlib
 import io
 import mmap
 import os
@@ -14,6 +14,8 @@ import signal
 import sys
 import tempfile
 from typing import Any, Callable
+
+from autograder.kit.untrusted.imports import AfterImport
 
 if sys.platform == "linux":
     # Imported once, in the fork server. They are untyped, as their private parts are replaced.
@@ -63,8 +65,8 @@ def install() -> None:
     vars(os).update(truncate=_truncate, kill=_without_sigkill(os.kill))
     vars(os).update(rename=_across_folders(os.rename), replace=_across_folders(os.replace))
     os.waitstatus_to_exitcode = _as_if_sigkill(os.waitstatus_to_exitcode)
-    _Adapter.add("torch", _keep_tensors_private)
-    _Adapter.add("threadpoolctl", _list_libraries_without_proc)
+    _adapt("torch", _keep_tensors_private)
+    _adapt("threadpoolctl", _list_libraries_without_proc)
 
 
 def keep_own_status() -> None:
@@ -80,40 +82,20 @@ def keep_own_status() -> None:
 
         psutil._pslinux.open_binary = psutil._common.open_binary = open_binary
 
-    _Adapter.add("psutil", adapt)
+    _adapt("psutil", adapt)
 
 
-class _Adapter:
-    """An import hook that changes one library as soon as it is loaded."""
+def _adapt(name: str, adapt: Callable[[Any], None]) -> None:
+    """Change one library now, or as soon as it is loaded."""
 
-    def __init__(self, name: str, adapt: Callable[[Any], None]) -> None:
-        self._name, self._adapt, self._is_finding = name, adapt, False
+    def if_it_fits(module: Any) -> None:
+        with contextlib.suppress(AttributeError):  # It is the student's own module of that name.
+            adapt(module)
 
-    @classmethod
-    def add(cls, name: str, adapt: Callable[[Any], None]) -> None:
-        if name in sys.modules:
-            adapt(sys.modules[name])
-        else:
-            sys.meta_path.insert(0, cls(name, adapt))
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> Any:
-        if name != self._name or self._is_finding:
-            return None
-        self._is_finding = True
-        try:
-            spec: Any = importlib.util.find_spec(name)
-        finally:
-            self._is_finding = False
-        if spec and hasattr(spec.loader, "exec_module"):
-            load = spec.loader.exec_module
-
-            def exec_module(module: Any) -> None:
-                load(module)
-                with contextlib.suppress(AttributeError):  # It is the student's own module of that name.
-                    self._adapt(module)
-
-            spec.loader.exec_module = exec_module
-        return spec
+    if name in sys.modules:
+        adapt(sys.modules[name])
+    else:
+        AfterImport(name.__eq__, if_it_fits)
 
 
 class _Listener:
