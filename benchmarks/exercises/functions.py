@@ -39,7 +39,7 @@ PARTS = [
             "m = mean(values)\ns = variance(values) ** 0.5\nreturn list(map(lambda v: (v - m) / s, values))",
         ],
         slips=[
-            "centre, spread = mean(values), variance(values)\nreturn [(v - centre) / spread for v in values]",
+            "centre, spread = mean(values), variance(values)\nreturn [(centre - v) / spread for v in values]",
             "centre, spread = mean(values), math.sqrt(variance(values))\nreturn [v - centre / spread for v in values]",
         ],
     ),

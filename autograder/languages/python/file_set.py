@@ -16,7 +16,7 @@ from autograder.languages.python.reading import PYTHON
 from autograder.languages.python.sources import is_python, read_source
 from autograder.languages.reading import Source
 from autograder.languages.release import Release
-from autograder.languages.starters import Starters
+from autograder.languages.starters import Starters, pieces_of
 from autograder.languages.unusable import Unusable
 
 _IMPORT = re.compile(r"^[ \t]*+(?:from|import) ([^#\n]*)", re.MULTILINE)
@@ -154,7 +154,7 @@ class _Upload:
 
     def _names_in(self, name: str) -> set[str]:
         texts = [content.decode() for content in self._given[name]] if name.endswith(".py") else []
-        holes = {bound for text in texts for piece in read_pieces(text) if piece.has_hole for bound in piece.binds}
+        holes = {bound for text in texts for piece in pieces_of(text, PYTHON) if piece.has_hole for bound in piece.binds}
         return holes | set(self._wanted.written[name])
 
     def _tasks_done(self, file: str, name: str) -> set[str]:
