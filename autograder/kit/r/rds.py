@@ -11,13 +11,15 @@ import numpy as np
 
 NA_INTEGER = -(2**31)
 NA_DOUBLE = np.frombuffer(struct.pack("<Q", 0x7FF00000000007A2))[0]
-_INT = struct.Struct("<i")
+_INT, _TWO_INTS = struct.Struct("<i"), struct.Struct("<ii")
 _HEADER = b"B\n" + struct.pack("<iii", 2, 0x40100, 0x20300)
 _CODES = {"logical": 10, "integer": 13, "double": 14, "complex": 15, "character": 16, "list": 19, "raw": 24}
 _KINDS = {code: kind for kind, code in _CODES.items()}
-_CELLS = {"logical": "<i4", "integer": "<i4", "double": "<f8", "complex": "<c16", "raw": "u1"}
+_DTYPES = {"logical": "<i4", "integer": "<i4", "double": "<f8", "complex": "<c16", "raw": "u1"}
+_CELLS = {kind: np.dtype(code) for kind, code in _DTYPES.items()}
 _SYMBOL, _PAIR, _STRING, _NULL, _SEEN = 1, 2, 9, 254, 255
 _IS_OBJECT, _HAS_ATTRIBUTES, _HAS_TAG, _LATIN_1, _UTF_8 = 1 << 8, 1 << 9, 1 << 10, 1 << 14, 1 << 15
+_ATTRIBUTE = _TWO_INTS.pack(_PAIR | _HAS_TAG, _SYMBOL)
 
 
 @dataclass
@@ -61,19 +63,20 @@ def _write(value: Vector | None, parts: list[bytes]) -> None:
     if value is None:
         parts.append(_INT.pack(_NULL))
         return
-    flags = _CODES[value.kind] | _HAS_ATTRIBUTES * bool(value.attributes) | _IS_OBJECT * ("class" in value.attributes)
-    parts.append(struct.pack("<ii", flags, len(value.values)))
-    if value.kind == "list":
-        for item in value.values:
+    kind, values, attributes = value.kind, value.values, value.attributes
+    flags = _CODES[kind] | (_HAS_ATTRIBUTES | _IS_OBJECT * ("class" in attributes) if attributes else 0)
+    parts.append(_TWO_INTS.pack(flags, len(values)))
+    if kind == "list":
+        for item in values:
             _write(item, parts)
-    elif value.kind == "character":
-        parts += map(_string, value.values)
+    elif kind == "character":
+        parts += map(_string, values)
     else:
-        parts.append(np.asarray(value.values, _CELLS[value.kind]).tobytes())
-    for name, attribute in value.attributes.items():
-        parts.append(struct.pack("<ii", _PAIR | _HAS_TAG, _SYMBOL) + _string(name))
-        _write(attribute, parts)
-    if value.attributes:
+        parts.append(np.asarray(values, _CELLS[kind]).tobytes())
+    if attributes:
+        for name, attribute in attributes.items():
+            parts += _ATTRIBUTE, _string(name)
+            _write(attribute, parts)
         parts.append(_INT.pack(_NULL))
 
 

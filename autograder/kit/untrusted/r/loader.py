@@ -39,6 +39,7 @@ class RObject:
 
     def __init__(self, loader: RLoader, value: Vector, name: str = "") -> None:
         self._loader, self._value, self._name = loader, value, name
+        self._number, self._where = Vector("integer", value.values), _location(value.attributes.get("place"))
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self._loader.call(self, args, kwargs)
@@ -47,7 +48,7 @@ class RObject:
         if name.startswith("_"):
             raise AttributeError(name)
         loader = self._loader
-        return from_r(loader.ask("member", number=self._value, member=text(name)), {}, loader.borrow)
+        return from_r(loader.ask("member", number=self._number, member=text(name)), {}, loader.borrow)
 
 
 class _Module(ModuleType):
@@ -84,7 +85,8 @@ class RLoader(Loader):
         super().__init__(replace(start, forbid=()), announce)
         self.module = _Module(module_name(start.entry))
         vars(self.module).update(_loader=self, __file__=self.path)
-        self._signatures, self._stand_ins = json.loads(start.signatures or "{}"), start.stand_ins
+        self._signatures = {name: Signature(**own) for name, own in json.loads(start.signatures or "{}").items()}
+        self._stand_ins = start.stand_ins
         self._session = Session.current
         self._seed: Vector | None = Vector("integer", [0])
         self._session.listener = self._answer
@@ -94,7 +96,7 @@ class RLoader(Loader):
         self._source, self._has_lent = "", False
 
     def signature(self, name: str) -> Signature:
-        return Signature(**self._signatures[name]) if name in self._signatures else _UNKNOWN
+        return self._signatures.get(name, _UNKNOWN)
 
     def seed(self, seed: int | None) -> None:
         """Have the next request seed R's generator, or leave it as it is."""
@@ -126,7 +128,7 @@ class RLoader(Loader):
         return vars(error).get("where")
 
     def first_line(self, function: Any) -> Location | None:
-        return _location(function._value.attributes.get("place")) if isinstance(function, RObject) else None
+        return function._where if isinstance(function, RObject) else None
 
     def ask(self, operation: str, **fields: Vector | None) -> Any:
         """Return the value of one of the operations in serve.R, or raise its error."""
@@ -143,7 +145,7 @@ class RLoader(Loader):
         raise error
 
     def call(self, function: RObject, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        run = functools.partial(self.ask, "call", number=function._value, name=text(function._name))
+        run = functools.partial(self.ask, "call", number=function._number, name=text(function._name))
         if _NATIVE in kwargs:
             return self._exported(run(arguments=self._imported(*kwargs[_NATIVE]), has_objects=_TRUE))
         signature = self.signature(function._name)
