@@ -8,10 +8,9 @@ import functools
 import gc
 import inspect
 import os
-import signal
 import sys
 import traceback
-from collections.abc import Callable, Container, Generator, Iterator
+from collections.abc import Callable, Container, Generator
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +19,7 @@ from _pytest.assertion import util as assertions
 from _pytest.outcomes import Failed
 from _pytest.runner import runtestprotocol
 
+from autograder.grading.alarm import cpu_alarm
 from autograder.grading.interface import ReferenceScript, interface_of, reference_of
 from autograder.grading.purity import mentions
 from autograder.grading.reference import Reference
@@ -42,10 +42,6 @@ _UNUSED_PLUGINS = "cacheprovider logging warnings faulthandler unraisableexcepti
 
 # These give a check nothing but the work's answers, the reference's, and what its seed and language decide.
 _PURE_FIXTURES = frozenset({"student", "reference", "rng", "probe", "language"})
-
-
-class CheckHung(Failed):
-    """The check's own code did not finish, which an odd answer can cause."""
 
 
 @dataclass(frozen=True)
@@ -148,7 +144,7 @@ class Suite(CheckPlugin):
         items = [self._items[check] for check in checks]
         try:
             for place, (check, item) in enumerate(zip(checks, items)):
-                with _cpu_alarm(30 + 3 * max(program.config.limits.seconds, check.seconds or 0)):
+                with cpu_alarm(30 + 3 * max(program.config.limits.seconds, check.seconds or 0)):
                     self.begin_check(item, check, program, check.seed(seed), withheld, len(checks) - place - 1)
                     self.check_run.last_key, self._error = last_key, None
                     call = functools.partial(self._call, item, items, place)
@@ -282,24 +278,3 @@ def _outcome(run: CheckRun, error: BaseException | None) -> Outcome:
     withheld = isinstance(run.fatal, Withheld)
     code = run.code_for(blamed) if blamed and run.looks_for_example else None
     return Outcome(result, run.answers(), blamed, run.fingerprints, withheld, code, frozenset(run.reached))
-
-
-@contextlib.contextmanager
-def _cpu_alarm(seconds: float) -> Iterator[None]:
-    if sys.platform == "win32":
-        yield
-        return
-    _set_ring(seconds)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-
-
-@functools.lru_cache(maxsize=1)  # Most checks have the same limit, and so keep the handler.
-def _set_ring(seconds: float) -> None:
-    def ring(*_: object) -> None:
-        raise CheckHung(f"the check's own code was still running after {seconds:g} s")
-
-    signal.signal(signal.SIGVTALRM, ring)

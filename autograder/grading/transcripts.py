@@ -29,7 +29,8 @@ class _Turn:
     """A question, and what follows each answer to it. The last turn has no question, and says what the check asked."""
 
     question: bytes = b""
-    after: dict[tuple[bytes, bytes], _Turn] = field(default_factory=dict)
+    # By the payload of the reply, since its line number differs from work to work.
+    after: dict[Hashable, _Turn] = field(default_factory=dict)
     fingerprints: frozenset[int] = frozenset()
     reached: frozenset[str] = frozenset()
 
@@ -83,7 +84,7 @@ class Transcripts:
     def _add(self, key: Hashable, kept: list[bytes], run: CheckRun) -> None:
         questions = kept[::2]
         try:
-            answers = list(map(_answer_in, kept[1::2]))
+            answers = [messages.payload_of(reply, messages.Returned) for reply in kept[1::2]]
             for question in questions:
                 messages.decode(question, _PLAIN_QUESTIONS)
         except wire.Malformed:
@@ -94,7 +95,7 @@ class Transcripts:
                 return
             if answer not in turn.after:
                 turn.after[answer] = _Turn(following)
-                self._size += len(following) + sum(map(len, answer)) + _BYTES_OF_A_TURN
+                self._size += len(following) + len(answer[1]) + _BYTES_OF_A_TURN
             turn = turn.after[answer]
         turn.fingerprints, turn.reached = frozenset(run.fingerprints), frozenset(run.reached)
 
@@ -108,16 +109,10 @@ def _follow(run: CheckRun, connection: Connection, turn: _Turn) -> _Turn | None:
             passed.append(turn.question)
             reply = connection.exchange(turn.question)
             passed.append(reply)
-            turn = turn.after[_answer_in(reply)]
+            turn = turn.after[messages.payload_of(reply, messages.Returned)]
     except BaseException as error:
         if len(passed) % 2 or not passed:
             passed += [error] if passed else [turn.question, error]
         connection.tape.ahead.extend(passed)
         return None
     return turn
-
-
-def _answer_in(reply: bytes) -> tuple[bytes, bytes]:
-    """Return a reply without its line number, which differs from work to work. Raises Malformed if it is no value."""
-    returned = messages.decode(reply, (messages.Returned,))
-    return returned.states, returned.encoded

@@ -26,6 +26,8 @@ from autograder.kit.protocol import wire
 from autograder.kit.results import Location
 
 MAX_HEADER_BYTES = 2**20
+_START = wire.LENGTH.size
+_Sizes = tuple[tuple[str, int], ...]
 
 
 @dataclass
@@ -306,11 +308,7 @@ def encode(message: object) -> bytes:
 
 def decode(content: bytes, expected: tuple[type, ...]) -> Any:
     """Return the message in hostile bytes. Raises Malformed unless it is of an expected type, as is each field."""
-    start = wire.LENGTH.size
-    end = start + int.from_bytes(content[:start], "little")
-    if end > min(len(content), MAX_HEADER_BYTES):
-        raise wire.Malformed("wrong length")
-    kind, plain, sizes = (_read_short_header if end < 300 else _read_header)(content[start:end])
+    end, (kind, plain, sizes) = _split(content)
     fields = plain.copy()
     for name, size in sizes:
         fields[name] = content[end : end + size]
@@ -322,6 +320,22 @@ def decode(content: bytes, expected: tuple[type, ...]) -> Any:
     return message
 
 
+def payload_of(content: bytes, expected: type) -> tuple[_Sizes, bytes]:
+    """Return a message's `bytes` fields alone, as their sizes and all that follows the header. Raises Malformed."""
+    end, (kind, _, sizes) = _split(content)
+    if kind is not expected:
+        raise wire.Malformed("unexpected message")
+    return sizes, content[end:]
+
+
+def _split(content: bytes) -> tuple[int, tuple[type, dict[str, Any], _Sizes]]:
+    """Return where the header ends, and what it says."""
+    end = _START + int.from_bytes(content[:_START], "little")
+    if end > len(content) or end > MAX_HEADER_BYTES:
+        raise wire.Malformed("wrong length")
+    return end, (_read_short_header if end < 300 else _read_header)(content[_START:end])
+
+
 @functools.lru_cache(maxsize=256)
 def _header(kind: type, plain: tuple[Any, ...], *sizes: int) -> bytes:
     fields = dict(zip((*_PLAIN[kind], *_SIZED[kind]), (*plain, *sizes)))
@@ -329,7 +343,7 @@ def _header(kind: type, plain: tuple[Any, ...], *sizes: int) -> bytes:
     return wire.LENGTH.pack(len(text)) + text
 
 
-def _read_header(text: bytes) -> tuple[type, dict[str, Any], list[tuple[str, int]]]:
+def _read_header(text: bytes) -> tuple[type, dict[str, Any], _Sizes]:
     """Return the message's type, its plain fields, and the size of each `bytes` field."""
     try:
         header = json.loads(text.decode())
@@ -337,7 +351,7 @@ def _read_header(text: bytes) -> tuple[type, dict[str, Any], list[tuple[str, int
         plain = {name: _READERS[field](header[name]) for name, field in _FIELDS[kind].items()}
     except (ValueError, TypeError, LookupError, RecursionError):
         raise wire.Malformed("bad header") from None
-    sizes = [(name, plain.pop(name)) for name in _SIZED[kind]]
+    sizes = tuple((name, plain.pop(name)) for name in _SIZED[kind])
     if any(size < 0 for _, size in sizes):
         raise wire.Malformed("bad header")
     return kind, plain, sizes
