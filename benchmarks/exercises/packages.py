@@ -29,7 +29,10 @@ PARTS = [
             "return 100 * cost(basket, new) / cost(basket, old)",
             "before = cost(basket, old)\nafter = cost(basket, new)\nreturn after / before * 100",
         ],
-        slips=["return 100 * cost(basket, old) / cost(basket, new)", "return cost(basket, new) / cost(basket, old)"],
+        slips=[
+            "return 100 * (cost(basket, new) - cost(basket, old)) / cost(basket, old)",
+            "return 100 * cost(basket, new) / cost(new, old)",
+        ],
     ),
     Part(
         "econ.index.inflation",
