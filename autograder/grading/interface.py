@@ -40,10 +40,10 @@ class ReferenceScript:
         self._room = 0 if mentions(solution.work, solution.config.dialect.clock) else _MOST_KEPT_BYTES
         self._runs: dict[tuple[int, bytes], bytes] = {}
 
-    def run(self, beside: Program, arguments: tuple[Any, ...]) -> Any:
+    def run(self, beside: Program, arguments: tuple[Any, ...], *, may_reuse: bool = False) -> Any:
         """Return what the script gives. Its failure is the check's, and so is blamed on us."""
         sent = wire.encode((arguments, {}))
-        if known := self._runs.get((beside.check_seed, sent)):
+        if may_reuse and (known := self._runs.get((beside.check_seed, sent))):
             return wire.decode(known)
         try:
             reply = beside.run_once(messages.Run(sent), self._work)
@@ -51,8 +51,8 @@ class ReferenceScript:
             raise RuntimeError(f"the reference did not finish as a script: {stopped.cause}") from None
         if not isinstance(reply, messages.Returned):
             raise RuntimeError(f"the reference did not finish as a script: {reply}")
-        self._room -= len(sent) + len(reply.encoded)
-        if self._room > 0:
+        if may_reuse and (size := len(sent) + len(reply.encoded)) < self._room:
+            self._room -= size
             self._runs[beside.check_seed, sent] = reply.encoded
         return reply.value
 

@@ -1,6 +1,7 @@
 """Finds what checks depend on besides their seed and the answers that they get. Lives in a worker process.
 
-That is the data which their code can reach. Code that can reach a clock, or anything else unknown, is not pure.
+That is the data which their code can reach. Code is not pure if it can reach a clock, leave something behind in a file
+or a library, or use anything unknown.
 """
 
 from __future__ import annotations
@@ -8,6 +9,7 @@ from __future__ import annotations
 import dis
 import functools
 import hashlib
+import itertools
 import os
 import pickle
 import re
@@ -27,8 +29,15 @@ _PURE_PACKAGES = """
     math cmath statistics fractions decimal numbers random itertools functools operator _operator collections heapq
     bisect copy re string textwrap unicodedata json csv pathlib datetime
 """.split()  # noqa: SIM905
-# But for these, which read a clock, write a file or hide a name.
-_IMPURE_NAMES = re.compile(r"(utc)?now|today|benchmark|open|write_\w+|save\w*|to_csv|eval|exec|globals|__import__")
+# But for these, which read a clock, write a file, change a library's settings or hide a name.
+_IMPURE_NAMES = re.compile(
+    r"""(utc)?now | today | benchmark
+    | open | write\w* | save\w* | dump | tofile | memmap | touch | mkdir | unlink | rename | ExcelWriter
+    | to_(csv|json|pickle|parquet|feather|excel|hdf|sql|stata|html|latex|markdown|string|xml)
+    | (re)?set_(?!index)\w+ | set(err\w*|context|bufsize) | getcontext | use_\w+ | register\w* | options | backends
+    | eval | exec | globals | vars | __dict__ | __import__ | [sd]e[tl]attr""",
+    re.VERBOSE,
+)
 _MOST_BYTES = 2**20
 
 
@@ -90,7 +99,9 @@ class _Walker(pickle.Pickler):
             members = [member for member in vars(value).values() if isinstance(member, FunctionType)]
             return str, (value.__name__,), (value.__bases__, members, _names_in(value))
         # pickle writes a cache or a compiled function as its name alone.
-        _require(not hasattr(type(value), "cache_info") and (_is_pure(home) or not hasattr(value, "__name__")))
+        name = getattr(value, "__name__", "") if callable(value) else ""
+        _require(not hasattr(type(value), "cache_info") and not _IMPURE_NAMES.fullmatch(name))
+        _require(_is_pure(home) or not name)
         return NotImplemented
 
     def _is_own(self, namespace: dict[str, Any]) -> bool:
@@ -100,9 +111,14 @@ class _Walker(pickle.Pickler):
     def _globals_of(self, function: FunctionType) -> dict[str, Any]:
         namespace = function.__globals__
         if not self._is_own(namespace):
-            _require(_is_pure(namespace["__name__"]))
+            _require(_is_pure(namespace["__name__"]) and not _IMPURE_NAMES.fullmatch(function.__name__))
             return {}
-        return {name: namespace[name] for name in _globals_in(function.__code__) if name in namespace}
+        names, attributes = _names_used(function.__code__)
+        held = {name: namespace[name] for name in names if name in namespace}
+        # Checks may keep their data on a library, as in `pytest.shared`.
+        modules = {name: vars(value) for name, value in held.items() if type(value) is ModuleType}
+        on_modules = {f"{name}.{a}": own[a] for name, own in modules.items() for a in attributes if a in own}
+        return held | {name: v for name, v in on_modules.items() if not (callable(v) or isinstance(v, ModuleType))}
 
 
 def _names_in(owner: Any) -> dict[str, Any]:
@@ -110,14 +126,16 @@ def _names_in(owner: Any) -> dict[str, Any]:
 
 
 @functools.lru_cache(maxsize=4096)
-def _globals_in(code: CodeType) -> list[str]:
-    names = []
-    for step in _steps_in(code):
-        if step.opcode in dis.hasname:
-            _require(not _IMPURE_NAMES.fullmatch(step.argval))
-            _require(step.opname != "IMPORT_NAME" or _is_pure(step.argval))
-            names += [step.argval] if step.opname.endswith(("_GLOBAL", "_NAME", "_GLOBALS")) else []
-    return list(dict.fromkeys(names))
+def _names_used(code: CodeType) -> tuple[list[str], list[str]]:
+    """Return the globals and the attributes that some code names. It may set attributes of its local variables only."""
+    steps = list(_steps_in(code))
+    named = [step for step in steps if step.opcode in dis.hasname]
+    imported = [step.argval for step in named if step.opname == "IMPORT_NAME"]
+    _require(all(map(_is_pure, imported)) and not any(_IMPURE_NAMES.fullmatch(step.argval) for step in named))
+    for before, step in itertools.pairwise(steps):
+        _require(step.opname != "STORE_ATTR" or ("LOAD_FAST" in before.opname and not imported))
+    names = {step.argval: None for step in named if step.opname.endswith(("_GLOBAL", "_NAME", "_GLOBALS"))}
+    return list(names), sorted({step.argval for step in named if step.opname in ("LOAD_ATTR", "LOAD_METHOD")})
 
 
 def _steps_in(code: CodeType) -> Iterator[dis.Instruction]:

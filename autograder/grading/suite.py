@@ -24,7 +24,7 @@ from autograder.grading.interface import ReferenceScript, interface_of, referenc
 from autograder.grading.purity import mentions
 from autograder.grading.reference import Reference
 from autograder.grading.solution import Solution
-from autograder.grading.transcripts import Transcripts
+from autograder.grading.transcripts import Candidate, Transcripts
 from autograder.kit.checks.check import Check, describe
 from autograder.kit.checks.check_run import CheckRun, Withheld
 from autograder.kit.checks.fixtures import CheckPlugin
@@ -39,9 +39,6 @@ from autograder.languages.known_mistake import KnownMistake
 
 # Each adds work to every check and has no use here.
 _UNUSED_PLUGINS = "cacheprovider logging warnings faulthandler unraisableexception threadexception subtests"
-
-# These give a check nothing but the work's answers, the reference's, and what its seed and language decide.
-_PURE_FIXTURES = frozenset({"student", "reference", "rng", "probe", "language"})
 
 
 @dataclass(frozen=True)
@@ -111,8 +108,8 @@ class Suite(CheckPlugin):
         self.permits = Permits()
         self._reference = reference_of(solution)
         self.import_reference = self._reference.module
-        script = ReferenceScript(solution)
-        self.run_reference = lambda arguments: script.run(self.check_run.program, arguments)
+        self._script = ReferenceScript(solution)
+        self.run_reference = self._run_script
         self.checks: list[Check] = []
         self.mistakes: list[KnownMistake] = []
         # By the name of the work's entry, as `Runner` has worked them out.
@@ -121,6 +118,10 @@ class Suite(CheckPlugin):
         self._error: BaseException | None = None
         # pytest sets this only around a test that it runs by itself.
         assertions._reprcompare = self._note_comparison
+
+    def _run_script(self, arguments: tuple[Any, ...]) -> Any:
+        run = self.check_run  # One that is not pure may be timing the reference.
+        return self._script.run(run.program, arguments, may_reuse=run.check in self.transcripts.pure)
 
     def _note_comparison(self, operator: str, left: object, right: object) -> None:
         self.check_run.unequal = (left, right) if operator in ("==", "is") else None
@@ -147,6 +148,8 @@ class Suite(CheckPlugin):
                 with cpu_alarm(30 + 3 * max(program.config.limits.seconds, check.seconds or 0)):
                     self.begin_check(item, check, program, check.seed(seed), withheld, len(checks) - place - 1)
                     self.check_run.last_key, self._error = last_key, None
+                    if self.renews_checks:
+                        self.transcripts.expect_change()
                     call = functools.partial(self._call, item, items, place)
                     if needs_steps or self.stand_in:
                         call()
@@ -189,12 +192,11 @@ class Suite(CheckPlugin):
         return self._error is None and self.check_run.fatal is None
 
     def _new_transcripts(self) -> Transcripts:
-        items: dict[Check, Any] = {check: item for check, item in self._items.items() if item in self._plain}
-        candidates = {
-            check: (item.obj, _parameters_of(item))
-            for check, item in items.items()
-            if _PURE_FIXTURES.issuperset(item._fixtureinfo.argnames - _parameters_of(item).keys())
-        }
+        candidates = []
+        for check in self.checks:
+            item: Any = self._items[check]
+            code = (item.obj, _parameters_of(item)) if item in self._plain else None
+            candidates.append(Candidate(check, code, item._fixtureinfo.argnames - code[1].keys() if code else set()))
         work, dialect = self.solution.work, self.solution.config.dialect
         if isinstance(self._reference, Reference):
             return Transcripts(candidates, self._reference.loaded, self.solution.folder)

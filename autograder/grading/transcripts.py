@@ -6,7 +6,8 @@ usual limits, for as long as its answers are in the tree. At the first that is n
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+import itertools
+from collections.abc import Callable, Hashable, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,16 @@ _MOST_BYTES = 64 * 2**20
 # What a turn takes besides its two messages.
 _BYTES_OF_A_TURN = 500
 _PLAIN_QUESTIONS = (messages.Call, messages.Get, messages.Probe)
+# These give a check nothing but the work's answers, the reference's, and what its seed and language decide.
+_PURE_FIXTURES = frozenset({"student", "reference", "rng", "probe", "language"})
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    check: Check
+    # Its function and parameters, if pytest does no more than call it.
+    code: tuple[Any, dict[str, Any]] | None
+    fixtures: Set[str]
 
 
 @dataclass
@@ -36,12 +47,16 @@ class _Turn:
 
 
 class Transcripts:
-    def __init__(self, candidates: Mapping[Check, Any], reference: Sequence[Any] | None, folder: Path) -> None:
-        """Each candidate comes with its function and parameters. `reference` has the modules that answer for it."""
+    def __init__(self, checks: Sequence[Candidate], reference: Sequence[Any] | None, folder: Path) -> None:
+        """`checks` are all, in their order. `reference` has the modules that answer for it, if those are known."""
         knows_reference = reference is not None and state_of(reference, folder) is not None
-        usable = {check: own for check, own in candidates.items() if knows_reference or not check.uses_reference}
-        self._pure = {check: own for check, own in usable.items() if state_of(own, folder)}
-        self._roots = [*self._pure.values(), reference if knows_reference else None]
+        known = (one for one in checks if one.code and (knows_reference or not one.check.uses_reference))
+        pure = [one for one in known if state_of(one.code, folder)]
+        self.pure = {one.check for one in pure}
+        # Any other check may leave something behind, out of sight, for those that follow it.
+        first = [one for one in itertools.takewhile(pure.__contains__, checks) if one.fixtures <= _PURE_FIXTURES]
+        self._eligible = {one.check for one in first}
+        self._roots = [*(one.code for one in first), reference if knows_reference else None]
         self._folder = folder
         self._trees: dict[Hashable, _Turn] = {}
         self._size = 0
@@ -54,14 +69,15 @@ class Transcripts:
 
     def run(self, run: CheckRun, call: Callable[[], bool]) -> None:
         """Follow the check's transcripts, or else `call` it, which says whether it passed. Raises Strayed."""
-        connection = run.program.plain_connection() if run.check in self._pure else None
+        connection = run.program.plain_connection() if run.check in self._eligible and not run.fatal else None
         if not connection or not (state := self._current_state()):
             call()
             self.expect_change()
             return
         key = run.check, run.seed, run.program.config.dialect.name, state
         if key in self._trees and (last := _follow(run, connection, self._trees[key])):
-            run.fingerprints, run.reached = set(last.fingerprints), set(last.reached)
+            run.fingerprints |= last.fingerprints
+            run.reached |= last.reached
             return
         tape, link = connection.tape, run.program.link
         crossings = link.crossings
@@ -70,7 +86,7 @@ class Transcripts:
         kept, tape.kept = tape.kept, None
         self.expect_change()
         if tape.ahead:
-            del self._pure[run.check]
+            self._eligible.remove(run.check)
             raise Strayed
         is_plain = link.crossings == crossings and run.program.plain_connection() is connection
         if has_passed and is_plain and kept and self._size < _MOST_BYTES and self._current_state() == state:

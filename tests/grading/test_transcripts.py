@@ -22,7 +22,7 @@ HEAD = """
 
     def count():
         folder = pathlib.Path({folder!r})
-        (folder / str(len(list(folder.iterdir())))).touch()
+        (folder / str(len(list(folder.iterdir())))).symlink_to("a side effect that no real check has")
 """
 
 
@@ -91,10 +91,19 @@ def test_a_reference_that_can_reach_a_clock_is_always_asked(grade):
     assert grade(SERIES, ["", "", ""]) == (["passed"] * 3, 3)
 
 
-@pytest.mark.parametrize(("keep", "kept"), [("KEPT[:] = [y]", "KEPT[0]"), ("reference.keep(y)", "reference.kept()")])
-def test_checks_that_share_state_judge_each_work_by_its_own(grade, keep, kept):
+@pytest.mark.parametrize(
+    ("keep", "kept"),
+    [
+        ("KEPT[:] = [y]", "KEPT[0]"),
+        ("reference.keep(y)", "reference.kept()"),
+        ("pytest.kept = y", "pytest.kept"),
+        ("FILE.write_text(str(y))", "int(FILE.read_text())"),
+        ("np.set_printoptions(precision=y)", "np.get_printoptions()['precision']"),
+    ],
+)
+def test_checks_that_share_state_judge_each_work_by_its_own(grade, tmp_path, keep, kept):
     checks = f"""
-        KEPT = []
+        KEPT, FILE = [], pathlib.Path({str(tmp_path / "kept")!r})
 
         def test_first(student, reference):
             y = student.double(1)
@@ -107,6 +116,40 @@ def test_checks_that_share_state_judge_each_work_by_its_own(grade, keep, kept):
     wrong = "def double(x): return 3"
     statuses, _ = grade(checks, ["", "", wrong, wrong, "", wrong, ""], reference)
     assert [status == "passed passed" for status in statuses] == [True, True, False, False, True, False, True]
+
+
+def test_parameters_that_come_from_the_work_are_each_work_s_own(grade):
+    checks = """
+        from w import double, echo
+
+        def test_first():
+            assert echo(1) == 1
+
+        @pytest.mark.parametrize("twice", [double(4)])
+        def test_second(twice):
+            assert echo(8) == twice
+    """
+    statuses, _ = grade(checks, ["", "", "def double(x): return 3", ""], PURE)
+    assert statuses == ["passed passed", "passed passed", "passed failed", "passed passed"]
+
+
+def test_a_check_that_times_the_reference_s_script_runs_it_each_time(grade):
+    checks = """
+        import time
+
+        def test_takes_time(script):
+            start = time.perf_counter()
+            expected = script.reference().stdout
+            assert time.perf_counter() - start > 0.05 and script().stdout == expected
+    """
+    assert (
+        grade(checks, ["", "", ""], "import select\nselect.select([], [], [], 0.05)\nprint(1)\n")[0] == ["passed"] * 3
+    )
+
+
+def test_work_may_ask_matplotlib_for_a_window(grade):
+    window = "import matplotlib\ndef double(x):\n    matplotlib.use('TkAgg')\n    return 2 * x"
+    assert grade(SERIES, [window], PURE)[0] == ["passed"]
 
 
 def test_a_check_that_asks_otherwise_each_time_loses_its_transcripts(grade):
@@ -156,6 +199,11 @@ def namespace_of(code):
         "import functools\n@functools.cache\ndef store(): return {}\ndef check(): store()",
         "items = (n for n in range(9))\ndef check(): next(items)",
         "def check(): globals()['x']",
+        "from datetime import datetime\nclock = datetime.now\ndef check(): clock()",
+        "import pytest\ndef check(): pytest.kept = 1",
+        "def check():\n    import pytest\n    pytest.kept = 1",
+        "from decimal import getcontext as context\ndef check():\n    own = context()\n    own.prec = 3",
+        "from numpy import set_printoptions as show\ndef check(): show(precision=2)",
         "BIG = bytes(2**21)\ndef check(): BIG",
     ],
 )
@@ -170,7 +218,7 @@ def test_what_is_not_pure(code):
         "import numpy as np\nA = np.zeros(3)\ndef bump(): A[1] += 1\ndef check(): bump()",
         "import numpy as np\nRNG = np.random.default_rng(0)\ndef check(): RNG.normal()",
         "def check(seen=[]): seen.append(1)",
-        "def check(): check.calls = 1",
+        "import pytest\npytest.kept_by_a_test = []\ndef check(): pytest.kept_by_a_test.append(1)",
         "def make():\n    n = [0]\n    return lambda: n.append(1)\ncheck = make()",
     ],
 )

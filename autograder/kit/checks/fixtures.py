@@ -53,13 +53,18 @@ class CheckPlugin:
         Running.run = None
         self.imports.install()
 
+    @property
+    def renews_checks(self) -> bool:
+        """Whether `begin_check` gives the checks' globals and parameters new values."""
+        # What one student's code changes in a lent object must not reach the next.
+        may_lend = self.permits is not None and (self.permits.is_learning or self.permits.knows("lent"))
+        return self.imports.are_used or may_lend
+
     def begin_check(
         self, item: Any, check: Check, program: Program, seed: int, withheld: Container[int] = (), to_come: int = 0
     ) -> None:
         is_stale = program.link is not self._renewed_for
-        # What one student's code changes in a lent object must not reach the next.
-        may_lend = self.permits is not None and (self.permits.is_learning or self.permits.knows("lent"))
-        is_renewed = self.imports.are_used or may_lend
+        is_renewed = self.renews_checks
         if is_stale and self._renewed_for is not None:
             # Wider fixtures may hold handles of a process that has ended.
             with contextlib.suppress(Exception, pytest.fail.Exception):

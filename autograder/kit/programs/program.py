@@ -121,12 +121,11 @@ class Program:
         connection = self._connection or self._load()
         self._depth += 1
         try:
-            question.seed, self._seed = self._seed, None
             if not connection.tape.ahead:
-                if question.seed is not None:
-                    self.start_allowance(connection)
-                elif self._depth == 1:
+                self.start_allowance(connection)
+                if self._depth == 1:
                     self._release(connection, now=False)
+            question.seed, self._seed = self._seed, None
             if changes:
                 connection.send(messages.Changed(changes))
             connection.send(question)
@@ -156,9 +155,10 @@ class Program:
         return reply
 
     def start_allowance(self, connection: Connection) -> None:
-        """Do what comes before the first question of a check."""
-        self._release(connection, now=True)
-        connection.watch.allow(self._own_limit or self._seconds, is_hurried=self.is_hurried)
+        """Do what comes before the first question of a check, unless that has been asked."""
+        if self._seed is not None:
+            self._release(connection, now=True)
+            connection.watch.allow(self._own_limit or self._seconds, is_hurried=self.is_hurried)
 
     def plain_connection(self) -> Connection | None:
         """Return the connection if it is up, and nothing but their bytes decides what a check makes of its answers."""

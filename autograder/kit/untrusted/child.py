@@ -32,10 +32,10 @@ from autograder.kit.results import Location
 from autograder.kit.untrusted import processes, script
 from autograder.kit.untrusted.denials import DENIALS
 from autograder.kit.untrusted.dependence import names_in
-from autograder.kit.untrusted.figures import Figures
+from autograder.kit.untrusted.figures import Figures, without_windows
 from autograder.kit.untrusted.follow_through import Replacements, with_changes
 from autograder.kit.untrusted.forbid import Forbidden
-from autograder.kit.untrusted.imports import OwnModules
+from autograder.kit.untrusted.imports import OwnModules, adapt_library
 from autograder.kit.untrusted.loader import Loader, message_of
 from autograder.kit.untrusted.objects import Objects, nearest_builtin_name
 from autograder.kit.untrusted.randomness import Randomness
@@ -117,6 +117,7 @@ class Child:
         self.streams += (io.TextIOWrapper(self.output, "utf-8", "backslashreplace", write_through=True) for _ in "12")
         self.randomness = Randomness()
         processes.prepare(is_confined)
+        adapt_library("matplotlib", without_windows)
         self.figures: Figures | None = None
         self.temp = TempCopy()
         self.objects = Objects(self.send, self.call_back, self.named)

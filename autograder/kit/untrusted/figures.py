@@ -60,3 +60,9 @@ def as_png(module: ModuleType) -> list[bytes]:
             figure.savefig(content, format="png", dpi=min(100, _LONGEST_SIDE / max(figure.get_size_inches())))
             pictures[content.getvalue()] = None
     return list(pictures)
+
+
+def without_windows(matplotlib: Any) -> None:
+    """Have `matplotlib.use` choose the backend that needs no screen, whichever is asked for."""
+    use = matplotlib.use
+    matplotlib.use = lambda *args, **kwargs: use("Agg")

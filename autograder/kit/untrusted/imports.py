@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import contextlib
 import importlib
 import importlib.machinery
 import importlib.util
@@ -44,6 +45,19 @@ class AfterImport:
 
             spec.loader.exec_module = run_and_call
         return spec
+
+
+def adapt_library(name: str, adapt: Callable[[Any], None]) -> None:
+    """Change one library now, or as soon as it is loaded."""
+
+    def if_it_fits(module: Any) -> None:
+        with contextlib.suppress(AttributeError):  # It is the student's own module of that name.
+            adapt(module)
+
+    if name in sys.modules:
+        adapt(sys.modules[name])
+    else:
+        AfterImport(name.__eq__, if_it_fits)
 
 
 class OwnModules:

@@ -15,7 +15,7 @@ import sys
 import tempfile
 from typing import Any, Callable
 
-from autograder.kit.untrusted.imports import AfterImport
+from autograder.kit.untrusted.imports import adapt_library
 
 if sys.platform == "linux":
     # Imported once, in the fork server. They are untyped, as their private parts are replaced.
@@ -65,8 +65,8 @@ def install() -> None:
     vars(os).update(truncate=_truncate, kill=_without_sigkill(os.kill))
     vars(os).update(rename=_across_folders(os.rename), replace=_across_folders(os.replace))
     os.waitstatus_to_exitcode = _as_if_sigkill(os.waitstatus_to_exitcode)
-    _adapt("torch", _keep_tensors_private)
-    _adapt("threadpoolctl", _list_libraries_without_proc)
+    adapt_library("torch", _keep_tensors_private)
+    adapt_library("threadpoolctl", _list_libraries_without_proc)
 
 
 def keep_own_status() -> None:
@@ -82,20 +82,7 @@ def keep_own_status() -> None:
 
         psutil._pslinux.open_binary = psutil._common.open_binary = open_binary
 
-    _adapt("psutil", adapt)
-
-
-def _adapt(name: str, adapt: Callable[[Any], None]) -> None:
-    """Change one library now, or as soon as it is loaded."""
-
-    def if_it_fits(module: Any) -> None:
-        with contextlib.suppress(AttributeError):  # It is the student's own module of that name.
-            adapt(module)
-
-    if name in sys.modules:
-        adapt(sys.modules[name])
-    else:
-        AfterImport(name.__eq__, if_it_fits)
+    adapt_library("psutil", adapt)
 
 
 class _Listener:

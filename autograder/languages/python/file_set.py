@@ -154,7 +154,9 @@ class _Upload:
 
     def _names_in(self, name: str) -> set[str]:
         texts = [content.decode() for content in self._given[name]] if name.endswith(".py") else []
-        holes = {bound for text in texts for piece in pieces_of(text, PYTHON) if piece.has_hole for bound in piece.binds}
+        holes = {
+            bound for text in texts for piece in pieces_of(text, PYTHON) if piece.has_hole for bound in piece.binds
+        }
         return holes | set(self._wanted.written[name])
 
     def _tasks_done(self, file: str, name: str) -> set[str]:
