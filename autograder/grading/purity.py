@@ -25,9 +25,9 @@ from autograder.kit.work import Work
 
 # Given the same seed, the functions of these packages give the same results.
 _PURE_PACKAGES = """
-    autograder builtins copyreg pytest _pytest numpy torch pandas scipy sklearn __future__ typing abc enum dataclasses
-    math cmath statistics fractions decimal numbers random itertools functools operator _operator collections heapq
-    bisect copy re string textwrap unicodedata json csv pathlib datetime
+    autograder builtins copyreg pytest _pytest numpy torch pandas scipy sklearn __future__ typing types abc enum
+    dataclasses math cmath statistics fractions decimal numbers random itertools functools operator _operator
+    collections heapq bisect copy re string textwrap unicodedata json csv pathlib datetime
 """.split()  # noqa: SIM905
 # But for these, which read a clock, write a file, change a library's settings or hide a name.
 _IMPURE_NAMES = re.compile(
