@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import dataclasses
 import functools
 import importlib.metadata
@@ -128,7 +129,18 @@ def _requirements(solution: Solution, checks: list[str]) -> bytes:
             raise UserError(f"solutions/{solution.stem}/explore.py, line {error.lineno}: {error.msg}.") from None
     ours = {"autograder", "conftest", *(name.partition("/")[0].removesuffix(".py") for name in solution.files)}
     packages = set().union(*map(imported_packages, sources)) - ours - sys.stdlib_module_names - _CHECKER_NEEDS.keys()
-    distributions = importlib.metadata.packages_distributions() if packages else {}
-    lines = {min(distributions.get(package, [package])).lower() for package in packages} - _CHECKER_NEEDS.keys()
+    lines = {_distribution_of(package).lower() for package in packages} - _CHECKER_NEEDS.keys()
     lines |= {name + version for name, version in _CHECKER_NEEDS.items()} | set(solution.assignment.requirements)
     return "".join(f"{line}\n" for line in sorted(lines)).encode()
+
+
+def _distribution_of(package: str) -> str:
+    """Return the name by which pip installs a package. That is mostly its own, and a search of all is slow."""
+    with contextlib.suppress(importlib.metadata.PackageNotFoundError):
+        namesake = importlib.metadata.distribution(package)
+        if f"\n{package}/__init__.py," in (namesake.read_text("RECORD") or ""):
+            return namesake.name
+    return min(_all_distributions().get(package, [package]))
+
+
+_all_distributions = functools.cache(importlib.metadata.packages_distributions)

@@ -10,7 +10,6 @@ from autograder.grading.runner import Runner
 from autograder.grading.suite import Outcome, Suite
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.steps import shown_value
-from autograder.kit.files import digest_of
 from autograder.kit.programs.launcher import Launcher
 from autograder.kit.protocol.messages import Call, Get, Question, Raised, Reply, Returned
 from autograder.kit.work import Work
@@ -40,7 +39,7 @@ class Samples:
 
     def take(self, work: Work, checks: list[Check], *, again: bool = False) -> Sample:
         """Return a run of these checks on the work. `again` gives a second run, which shows what is random."""
-        if (key := (digest_of(dict(work.files)), tuple(checks), again)) not in self._known:
+        if (key := (frozenset(work.files.items()), tuple(checks), again)) not in self._known:
             self._known[key] = self._run(work, checks) if checks else {}
         return self._known[key]
 
