@@ -21,11 +21,6 @@ router = APIRouter(prefix="/staff")
 _MAX_TEMPLATE_MB = 50
 
 
-@router.get("/final")
-def final_grades(visit: StaffVisit) -> Response:
-    return attachment(to_csv(finals_table(Finals(visit.term))).encode("utf-8-sig"), "final-grades.csv")
-
-
 @router.post("/final", dependencies=refused_on(gradebook_page, "final"))
 def export_final_grades(visit: StaffVisit, fields: Posted) -> Response:
     kind, template = _choice(fields)
