@@ -41,7 +41,7 @@ def make_course(root, kind, scale):
     """Write the course, with `scale` copies of each check and of each mistake in Python."""
     name = KINDS[kind][0]
     if kind == name:
-        shutil.copytree(REPOSITORY / "solutions" / name, root / "solutions" / name)
+        shutil.copytree(REPOSITORY / "solutions", root / "solutions")
         shutil.copy(REPOSITORY / "course.yml", root)
     else:
         start_course(root, None if kind == "functions" else kind)
@@ -114,7 +114,7 @@ def measure(root, kind, scale, runs):
     bundle, solution = root / "assignments" / name, read_tree(root / "solutions" / name)
     command = ["Rscript", "check.R"] if kind == "r" else [sys.executable, "-m", "pytest"]
     yield check(command, bundle, False, runs)
-    work = {own: text for own, text in solution.items() if b"BEGIN SOLUTION" in text}
+    work = {own: text for own, text in solution.items() if b"BEGIN SOLUTION" in text or own.endswith(".csv")}
     write_tree(bundle, work | {file: work[file].replace(right.encode(), wrong.encode())})
     yield check(command, bundle, False, runs)
     write_tree(bundle, work)
