@@ -227,7 +227,7 @@ class CheckRun:
                 link = self.program.link
                 link.shared.pins = step.operation == "get"
                 link.wants_copies = not link.shares and step.operation in ("function", "get", "probe")
-                changed = link.shared.changes() if link.shared else None
+                changed = link.shared.changes(sweep=is_own and not self.calls) if link.shared else None
                 changes = wire.encode(changed, objects=link) if changed else b""
                 asked = question(self._encode(step, generators))
             except (Exception, Unlearnt) as error:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import operator
+import sys
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,13 +59,22 @@ class SharedData:
             self._update(number, value)
         return self._parts[number][0]
 
-    def changes(self) -> list[tuple[int, Any]]:
-        """Return the number and contents of each part that has changed here, and None for each that is let go."""
+    def changes(self, *, sweep: bool = False) -> list[tuple[int, Any]]:
+        """Return the number and contents of each part that has changed here, and None for each that is let go.
+
+        With `sweep`, the trusted side also lets go of the parts that nothing else holds.
+        """
         changed = [(number, part) for number, (part, old) in self._parts.items() if _differs(_contents(part), old)]
         changes = [(number, self._inside(part, False, {}, 0)) for number, part in changed]
         for number, part in changed:
             self._agree(number, part)
-        return [*changes, *((number, None) for number in self._trim())] if self._is_trusted else changes
+        if not self._is_trusted:
+            return changes
+        sent = {number for number, _ in changes}
+        unheld = [n for n, held in self._parts.items() if n not in sent and _holders(held) <= _ALONE] if sweep else []
+        for number in unheld:
+            self._forget(number)
+        return [*changes, *((number, None) for number in (*unheld, *self._trim()))]
 
     def apply(self, changes: Any) -> None:
         for number, value in changes:
@@ -117,6 +127,13 @@ class SharedData:
         items = value.values() if type(value) is dict else value
         marked = [item if type(item) in _ATOMS else self._marked(item, with_arrays, seen, depth + 1) for item in items]
         return dict(zip(value, marked)) if type(value) is dict else type(value)(marked)
+
+
+def _holders(held: tuple[Any, Any]) -> int:
+    return sys.getrefcount(held[0])
+
+
+_ALONE = _holders(([], None))
 
 
 def is_changeable(value: Any) -> bool:

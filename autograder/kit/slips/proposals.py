@@ -30,11 +30,12 @@ def propose(work: Work, symptom: Symptom, reference: Work | None = None) -> Iter
     yield from _certain(CERTAIN, work, symptom)
     models = _definitions(tuple(reference.listing.items())) if reference else {}
     ranked = []
-    for part, code in itertools.islice(_suspects(work, symptom, models), _MOST_DEFINITIONS):
+    for part, code, idle in itertools.islice(_suspects(work, symptom, models), _MOST_DEFINITIONS):
         ranking = _Ranking(part, code, symptom, models)
         for row in TRIED:
             if not row.only or symptom.code in row.only:
                 changes = (c for find in row.finders for c in itertools.islice(find(code), _MOST_OF_A_FINDER))
+                changes = (change for change in changes if not idle or code.line_at(change[0].start) not in idle)
                 ranked += [(ranking.of(row, change), row, part, code, change) for change in changes]
     seen = set()
     for _, row, part, code, change in sorted(ranked, key=lambda item: item[0]):
@@ -51,8 +52,11 @@ def _certain(rows: list[Certain], work: Work, symptom: Symptom) -> Iterator[Slip
         yield from (Slip(row.hint, where) for row in rows if row.fits(symptom.error, line))
 
 
-def _suspects(work: Work, symptom: Symptom, models: dict[str, str]) -> Iterator[tuple[Part, Code]]:
-    """Yield the functions and classes that the check reaches, but for those that are known to be right."""
+def _suspects(work: Work, symptom: Symptom, models: dict[str, str]) -> Iterator[tuple[Part, Code, set[int]]]:
+    """Yield the functions and classes that the check reaches, but for those that are known to be right.
+
+    A class comes with the lines in the bodies of those plain methods that the check cannot reach.
+    """
     graph = CallGraph(work.listing)
     top = {(p.file, p.name): p for names in graph.modules.values() for p in names.values() if p and not p.origin}
     functions = [part.node for part in top.values() if isinstance(part.node, ast.FunctionDef)]
@@ -69,7 +73,9 @@ def _suspects(work: Work, symptom: Symptom, models: dict[str, str]) -> Iterator[
         if body_of(node) and not node.col_offset and sum(1 for _ in ast.walk(node)) <= _MOST_NODES:
             code = Code(work.listing[part.file], node, signatures)
             if len(code.text) <= _MOST_CHARACTERS and _body(node) != models.get(part.name):
-                yield part, code
+                idle = (m.node for name, m in part.methods.items() if m not in reached and not name.startswith("__"))
+                bodies = (m.body for m in idle if isinstance(m, ast.FunctionDef))
+                yield part, code, {n for body in bodies for n in range(body[0].lineno, (body[-1].end_lineno or 0) + 1)}
 
 
 class _Ranking:
