@@ -196,6 +196,7 @@ def is_own_module(name: str) -> bool:
         bool(Lender.folder)
         and file.startswith(Lender.folder)
         and "-packages" not in inside
+        and name.partition(".")[0] != "autograder"  # On a laptop, the checker lies in that folder too.
         and inside not in Lender.given
     )
 

@@ -59,12 +59,6 @@ def remarks_on_files(folder: Path, settings: Mapping[str, Any], work: Work) -> l
     ]
 
 
-def checker_files(folder: Path) -> list[str]:
-    """Return the path from the folder to each file in the checker."""
-    with zipfile.ZipFile(folder / CHECKER_FILE) as checker:
-        return [f"{CHECKER_FILE}/{name}" for name in checker.namelist()]
-
-
 def _written(folder: Path, name: str) -> bytes:
     if (folder / name).is_file():
         content = (folder / name).read_bytes()

@@ -32,7 +32,7 @@ from autograder.kit.rules import Rules
 from autograder.kit.slips.slip import Slip, Symptom
 from autograder.kit.slips.trials import Experience, Trials
 from autograder.kit.student.blame import Blame
-from autograder.kit.student.folder import checker_files, remarks_on_files
+from autograder.kit.student.folder import remarks_on_files
 from autograder.kit.student.portability import only_here
 from autograder.kit.student.report import is_reported, report_lines
 from autograder.kit.work import RunConfig, Work
@@ -53,9 +53,7 @@ class Laptop(CheckPlugin):
         self._program = Program(launcher, work, config)
         self._files = {folder / file for file in settings["checks"]}
         self._folder = folder
-        # The checker lies in the folder of the checks too, but its globals are not to be reset as theirs are.
-        given = [*settings["interface"]["given"], *checker_files(folder)]
-        self.use_interface({**settings["interface"], "given": given}, folder)
+        self.use_interface(settings["interface"], folder)
         self._checks: dict[pytest.Item, Check] = {}
         self._seen: dict[Check, Seen] = {}
         self._config, self._blame = config, Blame(self._work)

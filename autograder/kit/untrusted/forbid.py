@@ -62,8 +62,11 @@ class Guard:
                 aliases.update({alias.asname or alias.name: f"{node.module}.{alias.name}" for alias in node.names})
         for node in nodes:
             if isinstance(node, ast.Call):
-                first, dot, rest = ast.unparse(node.func).partition(".")
-                if first in aliases and (rule := self._rule_for(aliases[first] + dot + rest)):
+                first: Any = node.func
+                rest = ""
+                while isinstance(first, ast.Attribute):
+                    rest, first = f".{first.attr}{rest}", first.value
+                if getattr(first, "id", "") in aliases and (rule := self._rule_for(aliases[first.id] + rest)):
                     yield node.lineno, rule
 
     def _rule_for(self, name: str) -> str | None:
