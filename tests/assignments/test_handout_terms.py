@@ -5,6 +5,7 @@ import pytest
 from autograder.assignments.handout import grading_packages, render_handout
 from autograder.course.loading import load_course
 from autograder.grading.solution import Solution
+from autograder.kit.checks.check import Check
 
 
 def read(course, own, settings=""):
@@ -41,3 +42,16 @@ def test_slip_days_are_defined_only_where_they_can_be_used(course, own, slip_day
 def test_each_rule_is_named(course):
     handout = render_handout(*read(course, "forbid: [sum, while in balance], require: [recursion]"), [])["README.md"]
     assert all(words in handout for words in (b"`sum`", b"`while` loop in `balance`", b"recursion"))
+
+
+@pytest.mark.parametrize(
+    ("public", "words"),
+    [
+        ([False], b"worth 1 point. They are all hidden, so you cannot run them yourself.\n\n"),
+        ([True], b"worth 1 point. You can run them all yourself.\n\n"),
+        ([True, False], b"worth 2 points. The public ones, which you can run yourself, carry 1 of them.\nHidden"),
+    ],
+)
+def test_the_handout_says_what_students_can_run(course, public, words):
+    checks = [Check(f"c{n}", f"c{n}", "c", is_public, 1) for n, is_public in enumerate(public)]
+    assert words in render_handout(*read(course, ""), checks)["README.md"]
