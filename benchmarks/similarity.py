@@ -77,9 +77,8 @@ def main(size: int = 1000) -> None:
     sources |= {f"honest {n}": typed(rng, honest(rng)) for n in range(size - len(sources))}
 
     started = time.perf_counter()
-    page = similarity_report(
-        "Benchmark", "Simulated class", {s: {"work.py": text} for s, text in sources.items()}, STARTER, {}
-    )
+    listings = {student: {"work.py": text} for student, text in sources.items()}
+    page = similarity_report("Benchmark", "Simulated class", listings, [("work.py", STARTER)], {})
     print(f"{len(sources)} simulated submissions in {time.perf_counter() - started:.1f} s, {len(page):,} bytes of HTML")
 
     ranked = list(enumerate(compare(sources, STARTER, runtime_for("a.py")).matches, 1))

@@ -27,3 +27,10 @@ def test_a_batch_of_each_kind(kind):
 def test_the_other_interfaces():
     table = run_kinds("--kinds", "packages", "--interfaces", "late", "site", "gradescope")
     assert table.count(" s |") == 5
+
+
+@pytest.mark.slow
+def test_the_similarity_benchmark_finds_what_it_plants():
+    done = subprocess.run([sys.executable, KINDS.with_name("similarity.py"), "300"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "a ring of 40 renamed copies: rank" in done.stdout
