@@ -101,5 +101,6 @@ class AuthorPlugin(CheckPlugin):
             self.pytest_sessionfinish()
             self.use_interface(interface_of(solution), folder, imports)
             self._folder, self.permits, self.import_reference = folder, Permits(is_learning=True), reference.module
-            self.run_reference = lambda arguments: ReferenceScript(solution).run(self.check_run.program, arguments)
+            script = ReferenceScript(solution)
+            self.run_reference = lambda arguments: script.run(self.check_run.program, arguments)
         return solution

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import signal
 import sys
 from collections.abc import Iterator
@@ -21,17 +20,13 @@ def cpu_alarm(seconds: float) -> Iterator[None]:
     if sys.platform == "win32":
         yield
         return
-    _set_ring(seconds)
+
+    def ring(*_: object) -> None:
+        raise CheckHung(f"the check's own code was still running after {seconds:g} s")
+
+    signal.signal(signal.SIGVTALRM, ring)
     signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-
-
-@functools.lru_cache(maxsize=1)  # Most checks have the same limit, and so keep the handler.
-def _set_ring(seconds: float) -> None:
-    def ring(*_: object) -> None:
-        raise CheckHung(f"the check's own code was still running after {seconds:g} s")
-
-    signal.signal(signal.SIGVTALRM, ring)

@@ -127,8 +127,9 @@ def _follow(run: CheckRun, connection: Connection, turn: _Turn) -> _Turn | None:
             passed.append(reply)
             turn = turn.after[messages.payload_of(reply, messages.Returned)]
     except BaseException as error:
-        if len(passed) % 2 or not passed:
-            passed += [error] if passed else [turn.question, error]
+        passed = passed or [turn.question]
+        if len(passed) % 2:  # No reply came, so the check meets the error in its place.
+            passed.append(error)
         connection.tape.ahead.extend(passed)
         return None
     return turn

@@ -32,6 +32,15 @@ class Broken:
     line: int
 
 
+def dotted_parts(node: ast.AST) -> list[str]:
+    """Return the parts of a name that is read, such as `np.linalg.inv`. Return none for any other node."""
+    attributes = []
+    while isinstance(node, ast.Attribute):
+        attributes.append(node.attr)
+        node = node.value
+    return [node.id, *attributes[::-1]] if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) else []
+
+
 def split(source: str) -> list[ast.stmt | Broken]:
     """The file's statements in order, with their own line numbers."""
     whole = parse(source)

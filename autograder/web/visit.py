@@ -156,7 +156,7 @@ def anyone(request: Request, gradebook: OpenGradebook) -> Visit:
 
 def _viewed(request: Request, gradebook: Gradebook, staff: Login) -> Login | None:
     """Return the student whom this member of staff has lately asked, on record, to see the site as."""
-    view = gradebook.decisions.by_id(whole_number(request.cookies.get(VIEW_COOKIE, ""), 18))
+    view = gradebook.decisions.by_id(whole_number(request.cookies.get(VIEW_COOKIE, ""), 17))
     if (
         view
         and view.kind is VIEW

@@ -5,13 +5,14 @@ from __future__ import annotations
 import ast
 import builtins
 import contextlib
+import functools
 import importlib
 from collections import ChainMap, deque
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Optional
 
-from autograder.kit.statements import DEFINITIONS, parse, split
+from autograder.kit.statements import DEFINITIONS, dotted_parts, parse, split
 from autograder.kit.work import module_name
 
 MAIN = "__main__"
@@ -209,7 +210,7 @@ class CallGraph:
         bases = {node.value for node in nodes if isinstance(node, ast.Attribute)}
         idle = {node.value for node in nodes if isinstance(node, (ast.Expr, ast.Return))}
         for node in nodes:
-            if node not in bases and (path := _path(node)):
+            if node not in bases and (path := dotted_parts(node)):
                 target = scope.get(path[0])
                 if path[0] not in scope or target:
                     self._mentions.append((part, target, path, node))
@@ -223,7 +224,7 @@ class CallGraph:
                         part.needs += part.owner.special
                 else:
                     part.attributes.update(path[1:])
-            elif isinstance(node, ast.Attribute) and not _path(node):
+            elif isinstance(node, ast.Attribute) and not dotted_parts(node):
                 part.attributes.add(node.attr)
         for text, node in texts:
             if words & _LOOKS_UP_TEXT and text.isidentifier():
@@ -294,7 +295,7 @@ class CallGraph:
         """Return the whole path of a name that its file does not define."""
         stars = self._stars[module][:-20:-1]
         for star in stars:
-            if path[0] in self.modules.get(star, ()) or path[0] in _starred(star):
+            if path[0] in self.modules.get(star, ()) or path[0] in _exported_by(star):
                 return [*star.split("."), *path]
         unknown = [star for star in stars if star not in self.modules and star not in _STARRED]
         return [*(unknown[0] if unknown and not hasattr(builtins, path[0]) else "builtins").split("."), *path]
@@ -326,15 +327,6 @@ def _id(node: ast.AST) -> str:
 
 def _text(node: ast.AST) -> str:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
-
-
-def _path(node: ast.AST) -> list[str]:
-    """Return the parts of a name that is read, such as `np.linalg.inv`. Return none for any other node."""
-    attributes = []
-    while isinstance(node, ast.Attribute):
-        attributes.append(node.attr)
-        node = node.value
-    return [node.id, *attributes[::-1]] if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) else []
 
 
 def _changed(node: ast.AST, deep: bool = True) -> Iterator[str]:
@@ -390,7 +382,8 @@ def heading(node: ast.AST) -> str:
     return ""
 
 
-def _starred(name: str) -> Sequence[str]:
+@functools.lru_cache(maxsize=16)
+def _exported_by(name: str) -> Sequence[str]:
     """Return the names that `from name import *` gives, if it is a library that we know."""
     if name not in _STARRED:
         return ()

@@ -65,8 +65,7 @@ def _near(actual: Any, expected: Any) -> bool:
     if actual.shape != expected.shape or not expected.size or "U" in (actual.dtype.kind, expected.dtype.kind):
         return False
     # Loose, since a public check's expected numbers are often rounded.
-    size = np.abs(expected + 0.0)
-    return bool((np.abs(actual - (expected + 0.0)) <= 3e-3 * size + 1e-4 * size.max()).all() and size.max() < np.inf)
+    return bool(np.allclose(actual + 0.0, expected + 0.0, rtol=3e-3, atol=1e-4 * np.abs(expected + 0.0).max()))
 
 
 def _is_constant(values: Any) -> bool:
@@ -74,7 +73,7 @@ def _is_constant(values: Any) -> bool:
 
 
 def _sums_to_one(values: Any, axis: int) -> bool:
-    return bool((np.abs(values.sum(axis) - 1) <= 5e-3).all())
+    return bool(np.allclose(values.sum(axis), 1, atol=5e-3))
 
 
 def _is_shifted(actual: Any, expected: Any) -> bool:

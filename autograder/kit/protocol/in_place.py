@@ -70,10 +70,7 @@ class SharedData:
             self._agree(number, part)
         if not self._is_trusted:
             return changes
-        sent = {number for number, _ in changes}
-        unheld = [n for n, held in self._parts.items() if n not in sent and _holders(held) <= _ALONE] if sweep else []
-        for number in unheld:
-            self._forget(number)
+        unheld = self._sweep({number for number, _ in changes}) if sweep else []
         return [*changes, *((number, None) for number in (*unheld, *self._trim()))]
 
     def apply(self, changes: Any) -> None:
@@ -82,6 +79,12 @@ class SharedData:
                 self._forget(number)
             elif number in self._parts:
                 self._update(number, value)
+
+    def _sweep(self, changed: set[int]) -> list[int]:
+        unheld = [n for n, held in self._parts.items() if n not in changed and _holders(held) <= _ALONE]
+        for number in unheld:
+            self._forget(number)
+        return unheld
 
     def _trim(self) -> list[int]:
         items, dropped, newest_first = 0, list[int](), list(self._parts)[::-1]

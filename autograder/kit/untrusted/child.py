@@ -302,7 +302,7 @@ class Child:
             else:
                 args, kwargs = wire.decode(question.arguments, generators, objects=self.objects)
                 is_ours = kind is messages.Apply and question.operation in self.own_operations
-                if self.temp.is_used and not is_ours:
+                if not is_ours:
                     args, kwargs = self.temp.inward((args, kwargs))
                 function = found if kind is messages.Call else self.function_for(question, args)
                 where = self.loader.first_line(args[0] if kind is messages.Apply and args else function)
@@ -311,8 +311,7 @@ class Child:
                         value = function(*args, **kwargs)
                 else:
                     value = function(*args, **kwargs)
-                if self.temp.is_used:
-                    value = self.temp.outward(value)
+                value = self.temp.outward(value)
                 if getattr(question, "shares", False) or (kind is messages.Apply and not is_ours):
                     value = self.objects.shared.marked(value)
                 if kind is messages.Run and type(value) is dict and value.get("where"):

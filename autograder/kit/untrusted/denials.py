@@ -136,7 +136,7 @@ class Denials:
 
     def flush(self) -> None:
         """Pass on what another thread or a fork has met."""
-        if self._watching and (size := self._mailbox[0] | self._mailbox[1] << 8):
+        if self._watching and (size := int.from_bytes(self._mailbox[:2], "little")):
             content, self._mailbox[:2] = self._mailbox[2 : 2 + size], bytes(2)
             self._report(messages.decode(content, (Denied,)))
 

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator
 from types import ModuleType
 from typing import Any, Callable
 
-from autograder.kit.statements import DEFINITIONS
+from autograder.kit.statements import DEFINITIONS, dotted_parts
 from autograder.kit.untrusted.imports import AfterImport
 
 # torch offers most functions in four places.
@@ -62,11 +62,8 @@ class Guard:
                 aliases.update({alias.asname or alias.name: f"{node.module}.{alias.name}" for alias in node.names})
         for node in nodes:
             if isinstance(node, ast.Call):
-                first: Any = node.func
-                rest = ""
-                while isinstance(first, ast.Attribute):
-                    rest, first = f".{first.attr}{rest}", first.value
-                if getattr(first, "id", "") in aliases and (rule := self._rule_for(aliases[first.id] + rest)):
+                first, *rest = dotted_parts(node.func) or [""]
+                if first in aliases and (rule := self._rule_for(".".join([aliases[first], *rest]))):
                     yield node.lineno, rule
 
     def _rule_for(self, name: str) -> str | None:

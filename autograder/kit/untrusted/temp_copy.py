@@ -10,12 +10,12 @@ from autograder.kit.protocol import temp_files
 
 class TempCopy:
     def __init__(self) -> None:
-        self.folder, self.is_used = "", False
+        self.folder = ""
         self._theirs: list[str] = []
         self._ours: list[str] = []
 
     def receive(self, roots: list[str], contents: temp_files.Contents, working_folder: str) -> None:
-        self._theirs, self.is_used = roots, bool(roots)
+        self._theirs = roots
         self._ours = [os.path.join(self.folder, ".temp", str(n), os.path.basename(r)) for n, r in enumerate(roots)]
         temp_files.write(self._ours, temp_files.read(self._ours), contents)
         os.chdir(self.inward(working_folder) or self.folder)
@@ -24,8 +24,9 @@ class TempCopy:
         return temp_files.read(self._ours)
 
     def inward(self, value: Any) -> Any:
-        return temp_files.moved(value, self._theirs, self._ours)
+        return temp_files.moved(value, self._theirs, self._ours) if self._ours else value
 
     def outward(self, value: Any) -> Any:
         """A `Path` stays as it is, since the check gets a handle of it."""
-        return value if isinstance(value, os.PathLike) else temp_files.moved(value, self._ours, self._theirs)
+        is_moved = self._ours and not isinstance(value, os.PathLike)
+        return temp_files.moved(value, self._ours, self._theirs) if is_moved else value

@@ -81,7 +81,7 @@ class Encoder:
         self.size = self.text = self.items = self.objects_seen = 0
 
     def message(self, value: Any) -> bytes:
-        node = _ENCODERS[type(value)](value, self, 0)
+        node = self.node(value, 0)
         tree = _dump_fixed(node) if type(node) is tuple else _dump(node).encode()
         if len(tree) > MAX_TREE_BYTES or LENGTH.size + len(tree) + self.size > MAX_BYTES:
             raise Unsendable(TOO_LARGE)

@@ -15,10 +15,10 @@ from autograder.languages.added_text import find_writing
 from autograder.languages.finding import find_module
 from autograder.languages.found import Found, Wanted, Writing
 from autograder.languages.known_mistake import KnownMistake
-from autograder.languages.outline import Outline
 from autograder.languages.python.asked import asked_by
 from autograder.languages.python.file_set import find_file_set, unstarted
 from autograder.languages.python.notebook import is_in_r
+from autograder.languages.python.outline import PythonOutline
 from autograder.languages.python.packages import has_name, why_idle
 from autograder.languages.python.reading import PYTHON
 from autograder.languages.python.sources import is_python
@@ -88,9 +88,7 @@ class PythonRuntime:
     def find_work(self, files: dict[str, bytes], wanted: Wanted) -> Found:
         return find_work(files, wanted, _find_code, unstarted)
 
-    def outline(self, work: Work) -> Outline:
-        from autograder.languages.python.outline import PythonOutline  # It needs numpy.
-
+    def outline(self, work: Work) -> PythonOutline:
         return PythonOutline(work)
 
     def slips(self, work: Work, symptom: Symptom, reference: Work) -> Iterable[Slip]:
