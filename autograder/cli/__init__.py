@@ -65,6 +65,8 @@ def main() -> None:
         if ending.code == _INTERRUPTED:  # What Typer makes of Ctrl-C.
             kept = _KEPT.get("".join(sys.argv[1:2]), "What was stored before is kept.")
             print(f"Stopped. {kept}", file=sys.stderr)
+            # If it came inside an `exec`, as of a dataclass, `python -m` ends by the signal unless another one runs.
+            exec("")
         raise
     except UserError as error:
         sys.exit(f"Error: {printable(str(error))}")

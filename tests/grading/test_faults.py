@@ -144,6 +144,16 @@ def test_a_batch_that_is_hit_at_any_moment_can_be_completed(group, victim, seed)
     group.assert_recovers(kept)
 
 
+def test_ctrl_c_while_a_dataclass_is_made_has_the_usual_exit_code(tmp_path):
+    (tmp_path / "hit.py").write_text(
+        "import autograder.cli as cli\n"
+        "cli.add_commands = lambda app, _: app.command()(lambda: exec('raise KeyboardInterrupt'))\n"
+        "cli.main()"
+    )
+    done = subprocess.run([sys.executable, "-m", "hit"], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "Stopped. What was stored before is kept.\n")
+
+
 @pytest.mark.parametrize(
     ("stuck", "ending", "args"),
     [
