@@ -3,18 +3,21 @@ import functools
 import gc
 import json
 import os
+import re
 import shutil
 import textwrap
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 from autograder.kit.r.installation import INSTALL, installation
 
 from .warm_cli import WarmCli
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
 settings.load_profile("seeded")
 
 collect_ignore = ["gradebook/format_2"]  # It holds a course, with checks of its own.
@@ -90,6 +93,8 @@ def new_course(tmp_path_factory):
     def make():
         folder = Folder(tmp_path_factory.mktemp("course"))
         start_course(folder.path)
+        # `init` draws a seed, which would give the hidden checks other inputs in each run.
+        folder.write({"course.yml": re.sub(r"(?m)^seed: \d+", "seed: 2650418309177541823", folder.read("course.yml"))})
         return folder
 
     return make

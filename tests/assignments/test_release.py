@@ -28,6 +28,7 @@ def run_pytest(folder, *args):
 def test_the_same_course_gives_the_same_bytes_from_any_folder_editor_and_seed(course, released):
     for name in (REFERENCE, CHECKS, "solutions/interest/README.md"):
         course.write({name: course.read(name).replace("\n", "\r\n").encode("utf-8-sig")})
+    course.edit("course.yml", "seed: ", "seed: 1")
     course.write({"solutions/interest/data/.DS_Store": b"\0", "assignments/interest/stale.txt": "old"})
     course.run("release", env={"TZ": "Asia/Tokyo", "LC_ALL": "C", "PYTEST_ADDOPTS": "-k nothing"})
     assert read_tree(course / "assignments") == released
@@ -75,8 +76,9 @@ def test_a_failure_at_any_step_of_writing_leaves_the_last_release(tmp_path, monk
 
 
 def test_init_gives_each_course_its_own_seed(course):
+    course.run("init", "one")
     course.run("init", "another")
-    assert load_course(course / "another").seed != load_course(course.path).seed
+    assert load_course(course / "another").seed != load_course(course / "one").seed
 
 
 def test_init_overwrites_nothing(course):
