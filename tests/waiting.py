@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def until(condition, what="it"):
-    deadline = time.monotonic() + 90
+    deadline = time.monotonic() + 180
     while not (found := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.01)

@@ -20,7 +20,8 @@ pytestmark = pytest.mark.slow
 
 HALF = "def balance(deposit, rate, years):\n    return deposit * (1 + rate) ** years\n"
 SIMPLE = "def balance(deposit, rate, years):\n    return deposit * (1 + rate * years)\n"
-IMPATIENT = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "3s"}
+# The first is for connections that must fail. The second also leaves a busy machine the time to connect.
+IMPATIENT, BRISK = ({"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": limit} for limit in ("3s", "10s"))
 QUIET = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
@@ -95,10 +96,12 @@ def stored(course):
 
 
 @contextlib.contextmanager
-def midway(course, cluster):
+def midway(course, cluster, env=None):
     command = [sys.executable, "-m", "autograder", "grade", "interest", "in", "--json", "--scheduler", cluster.address]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command, cwd=course.path, text=True, env=os.environ | IMPATIENT, **pipes) as grading:
+    # A background job of a shell starts with Ctrl-C ignored.
+    options = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), "env": os.environ | (env or {})}
+    with subprocess.Popen(command, cwd=course.path, text=True, **options, **pipes) as grading:
         try:
             until(lambda: stored(course) >= 2 or grading.poll() is not None)
             assert grading.poll() is None, grading.communicate()
@@ -197,7 +200,8 @@ def test_ctrl_c_takes_the_checks_off_the_workers(course, cluster):
 
 @pytest.mark.parametrize(("victim", "words"), [(0, "was lost"), (1, "has had no workers")], ids=["scheduler", "worker"])
 def test_losing_the_whole_cluster_stops_the_batch_and_costs_nobody(course, tmp_path, local_marks, victim, words):
-    with running_cluster(tmp_path, 1) as cluster, midway(hand_in(course, 18, pause=0.2), cluster) as grading:
+    hand_in(course, 18, pause=0.2)
+    with running_cluster(tmp_path, 1) as cluster, midway(course, cluster, BRISK) as grading:
         cluster.processes[victim].kill()
         errors = grading.communicate(timeout=90)[1]
     assert grading.returncode == 1 and words in errors and "Traceback" not in errors, errors

@@ -102,15 +102,16 @@ ORDINARY = {
         for mode in ("delete", "wal")
     },
 }
+# Each lingers for a watcher that a busy machine keeps waiting, and is stopped as soon as that looks.
 GREEDY = {
     "one_big_file": "f = open('big', 'wb')\nfor _ in range(200): f.write(bytes(2**20))",
-    "many_files": "for n in range(300): open(f'f{n}', 'wb').write(bytes(2**20))\nimport time; time.sleep(0.3)",
-    "deep_folders": "for n in range(3000): os.mkdir('d'); os.chdir('d')\nimport time; time.sleep(0.3)",
+    "many_files": "for n in range(300): open(f'f{n}', 'wb').write(bytes(2**20))\nimport time; time.sleep(2)",
+    "deep_folders": "for n in range(3000): os.mkdir('d'); os.chdir('d')\nimport time; time.sleep(2)",
     "deleted_files": (
         "import tempfile, time\nheld = [tempfile.TemporaryFile() for _ in range(20)]\n"
-        "for f in held: f.write(bytes(30 * 2**20))\ntime.sleep(0.3)"
+        "for f in held: f.write(bytes(30 * 2**20))\ntime.sleep(2)"
     ),
-    "threads": "import _thread, time\nfor _ in range(150): _thread.start_new_thread(time.sleep, (5,))\ntime.sleep(0.3)",
+    "threads": "import _thread, time\nfor _ in range(150): _thread.start_new_thread(time.sleep, (5,))\ntime.sleep(2)",
 }
 SEARCH_MEMORY = """
 import gc
@@ -192,6 +193,7 @@ def test_the_same_attempt_succeeds_unconfined(world, name):
 @pytest.mark.parametrize("name", GREEDY)
 def test_greed_costs_that_function_alone(world, name):
     assert world.confined[name]["score"] == 15
+    assert "timeout" not in {check["status"] for check in world.confined[name]["checks"]}
 
 
 def test_nothing_is_changed_or_left_behind(world):

@@ -53,7 +53,7 @@ GREEDY = {
     "busy": ("for _ in range(3): fork(lambda: burn(0.3))\nnap()", "cpu_limit"),
     "brief": ("for _ in range(100): os.waitpid(fork(lambda: burn(0.01)), 0)", "cpu_limit"),
     "memory": ("for _ in range(14): fork(lambda: hold(55))\nnap()", "memory_limit"),
-    "memory_alone": ("held = [b'x' * 2**20 for _ in range(200)]; time.sleep(0.2)", "memory_limit"),
+    "memory_alone": ("held = [b'x' * 2**20 for _ in range(200)]; nap()", "memory_limit"),
 }
 HIDDEN = {
     "orphans": ("for _ in range(100): os.waitpid(fork(lambda: fork(nap)), 0)\nnap()", "process_limit"),
@@ -123,15 +123,16 @@ def test_memory_that_forks_share_counts_once(confined):
 
 def test_forking_is_bounded_while_nobody_watches(confined):
     body = """def double():
-    time.sleep(0.2)
+    while not os.path.exists("answered"): time.sleep(0.01)
     for _ in range(8):
         if error(posix.fork): os.makedirs("refused", exist_ok=True)
     nap()
 fork(double)
 return os.getpid()"""
     with program(confined, body) as running:
-        group = call(running)
-        until((running._connection.scratch.path / "refused").exists)
+        group, scratch = call(running), running._connection.scratch.path
+        (scratch / "answered").touch()
+        until((scratch / "refused").exists)
         assert MAX_PROCESSES < len(members(group)) <= MAX_PROCESSES + MAX_THREADS + 1
 
 

@@ -50,13 +50,13 @@ def proxied(request, course, repository, tmp_path):
     if not (program := shutil.which(request.param.__name__)):
         pytest.skip(f"{request.param.__name__} is not installed")
     self_signed(tmp_path, "proxy")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
     settings = "title: Money\nseed: 41\nroster: roster.csv\nassignments: [{id: interest, title: Interest}]\n"
     course.write({"course.yml": settings, "roster.csv": "id,name\ns1,Simulated One\n"})
     course.run("release")
     with Server(course) as server:
         manual = (repository / "docs/server.md").read_text().replace("127.0.0.1:8000", server.url.partition("//")[2])
+        with socket.create_server(("127.0.0.1", 0)) as free:  # Only now, so that nothing else takes it meanwhile.
+            port = free.getsockname()[1]
         configuration, arguments = request.param(manual, port)
         (tmp_path / "proxy.conf").write_text(configuration)
         with subprocess.Popen([program, *arguments], cwd=tmp_path, env={"HOME": str(tmp_path)}) as proxy:

@@ -1,7 +1,7 @@
 """The protocol's messages, and a program that answers them."""
 
 import json
-import time
+import types
 
 import numpy as np
 import pytest
@@ -137,9 +137,9 @@ def test_a_hang_is_located_and_the_next_question_is_answered(program):
     assert program.ask(call("scaled", 3)).value == 6
 
 
-def test_a_deadline_leaves_time_for_the_checks_to_come():
-    budget = Budget(deadline=time.monotonic() + 30)
-    assert [budget.seconds(Limits(8), to_come) for to_come in (0, 4, 19)] == pytest.approx([8, 6, 0.5], abs=0.21)
+def test_a_deadline_leaves_time_for_the_checks_to_come(monkeypatch):
+    monkeypatch.setattr("autograder.kit.programs.limits.time", types.SimpleNamespace(monotonic=lambda: 100))
+    assert [Budget(deadline=130).seconds(Limits(8), to_come) for to_come in (0, 4, 19)] == [8, 6, 0.5]
 
 
 def test_a_cause_is_worded_with_the_one_behind_it():

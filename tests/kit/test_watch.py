@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from autograder.kit.files import write_whole
+
 pytestmark = pytest.mark.slow
 
 
@@ -19,9 +21,10 @@ def test_the_checks_run_again_when_the_work_is_saved(course):
             counts = (line.split() for line in watcher.stdout if line.rstrip().endswith("passed."))
             assert next(counts)[0] == "0"
             (bundle / "interest.py").unlink()
-            (bundle / "interest.py").write_text(course.read("solutions/interest/interest.py"))
+            write_whole(bundle / "interest.py", (course / "solutions/interest/interest.py").read_bytes())
             passed, _, total, *_ = next(counts)
             assert passed == total != "0"
+            assert any("press Ctrl-C" in line for line in watcher.stdout)
             watcher.send_signal(signal.SIGINT)
             assert watcher.wait(30) == 0 and not list(bundle.glob("*.zip"))
         finally:

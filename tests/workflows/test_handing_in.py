@@ -329,7 +329,9 @@ def test_changes_hold_every_line_that_differs():
 
 
 @pytest.mark.slow
-def test_an_upload_that_is_slow_to_read_is_left_to_grading_and_stalls_no_other(term):
+def test_an_upload_that_is_slow_to_read_is_left_to_grading_and_stalls_no_other(term, monkeypatch):
+    # Only the limit on CPU time is left, so that it does not matter how slowly a busy machine starts the process.
+    monkeypatch.setattr("autograder.workflows.screening._PATIENCE_SECONDS", 120)
     key, screener = term.do(lambda staff, assignment: staff.folder.answer_key(assignment)), Screener()
     cells = [
         {"cell_type": "code", "source": f"def balance(a):\n    return {n}\n" * 8, "metadata": {}} for n in range(900)
