@@ -36,6 +36,8 @@ class Mark(msgspec.Struct, frozen=True):
     # The sum so far, with hand marks and overrides, before the penalty.
     earned: float | None = None
     penalty: float = 0
+    # The share of the maximum that lateness costs by the course's rules. The penalty is less if little was earned.
+    late_percent: float = 0
     slip_days: int = 0
     due: datetime | None = None
     # What staff must settle before it goes into a final grade. A graded or missing mark can have one too.
@@ -47,8 +49,11 @@ class Mark(msgspec.Struct, frozen=True):
 
     @property
     def so_far(self) -> float | None:
-        """The score, or while a question awaits its mark, the points so far less the late penalty."""
-        return (self.earned or 0) - self.penalty if self.state == "awaiting_mark" else self.score
+        """The score or, while a question awaits its mark, the points after the late penalty and a resit's cap."""
+        if self.state != "awaiting_mark":
+            return self.score
+        caps = [step.facts["points"] for step in self.steps if step.code == "resit_cap"]
+        return float(min([(self.earned or 0) - self.penalty, *caps]))
 
     @property
     def needs_a_person(self) -> bool:

@@ -57,16 +57,17 @@ def mark_of(book: Book, student: str, slip_days_left: int = 0, instead: Attempt 
     if lateness is None or earned is None:
         return mark(state, earned=earned, hold=hold, steps=tuple(steps))
     penalty = _penalty(lateness, deadline, earned, most, steps)
+    mark = partial(mark, late_percent=float(lateness.percent))
     if not is_overridden and first and _has_imported_penalty(book, first, deadline):
         record = book.imported(student, attempt)
         if not record or record.penalty is None:
             return mark("undecided", earned=earned, hold=Hold("imported_penalty"), steps=tuple(steps))
         penalty = min(earned, record.penalty)
         steps.append(Step("imported_penalty", {"points": penalty}))
-    score = capped(book, round(earned - penalty, 6) if penalty else earned, most, steps) if state == "graded" else None
-    return mark(
-        state, score=score, earned=earned, penalty=penalty, slip_days=lateness.slip_days, hold=hold, steps=tuple(steps)
-    )
+    left = round(earned - penalty, 6) if penalty else earned
+    score = None if state == "undecided" else capped(book, left, most, steps)
+    mark = partial(mark, earned=earned, penalty=penalty, slip_days=lateness.slip_days, hold=hold)
+    return mark(state, score=score if state == "graded" else None, steps=tuple(steps))
 
 
 def _opening_steps(book: Book, student: str, attempt: Attempt | None, deadline: Deadline) -> list[Step]:

@@ -196,9 +196,8 @@ class Standings:
     def _cost(self, book: _FullMarks, attempt: Attempt) -> Cost:
         mark = mark_of(book, self._student, self._left, attempt)
         is_late = book.timeline.is_late(self._student, book.first_of(self._student, attempt))
-        percent = next((step.facts["percent"] for step in mark.steps if "percent" in step.facts), 0)
         is_unknown = mark.hold is not None and mark.hold.code in ("flagged_late", "unknown_time", "imported_penalty")
-        return Cost(is_late, percent, mark.penalty, mark.slip_days, is_unknown)
+        return Cost(is_late, mark.late_percent, mark.penalty, mark.slip_days, is_unknown)
 
     def _losses_elsewhere(self, earlier: _FullMarks, with_it: _FullMarks) -> tuple[tuple[str, float], ...]:
         """Return the points that each later assignment loses through the slip days that one more attempt takes."""

@@ -11,7 +11,7 @@ from autograder.cli.common import open_staff
 from autograder.course.loading import load_course
 from autograder.grading.solution import Solution
 from autograder.kit.errors import UserError
-from autograder.marks.standing import Standings
+from autograder.marks.standing import Cost, Standings
 
 ROSTER = "id,name,section\nada,Ada A,mon\nbo,Bo B,Thu\ncy,Cy C,Lecture and Mon\ndi,Di D,\n"
 LATE = "late: {penalty: 10, per: day, cutoff_days: 5}"
@@ -76,6 +76,25 @@ def test_the_better_mark_counts_up_to_the_cap(course):
     assert "80%" in course.read("grades/feedback/again/bo.html")
     first, resit = (Solution.read(load_course(course.path), name) for name in ("interest", "again"))
     assert resit.seed != first.seed and resit.config.limits == first.config.limits and resit.work == first.work
+
+
+def test_the_points_so_far_of_a_resit_are_capped(course):
+    set_up(course, WITH_RESIT.replace("limits:", "questions: [{id: style, title: Style, rubric: {Clear: 1}}], limits:"))
+    hand_in(course, "again", "2026-06-30 12:00", ["bo"], ["ada"])
+    with open_staff(root=course.path) as staff:
+        marks = staff.term.marks(staff.course.assignment("again"))
+    assert [(marks[student].score, marks[student].so_far) for student in ("ada", "bo")] == [(None, 1), (None, 8.8)]
+    assert all(words in course.read("grades/feedback/again/bo.html") for words in ("8.8 <span>/ 11 so far", "80%"))
+
+
+def test_a_resits_cap_is_not_taken_for_lateness(course):
+    set_up(course, WITH_RESIT)
+    hand_in(course, "again", "2026-06-30 12:00", ["bo"])
+    with open_staff(root=course.path) as staff:
+        standings = Standings(staff.term, staff.course.assignment("again"), "bo")
+        on_time, late = (standings.of_upload(datetime(2026, 7, day, 12, tzinfo=UTC)) for day in (1, 4))
+    assert (on_time.cost, on_time.lowers) == (Cost(), False)
+    assert (late.cost, late.lowers) == (Cost(is_late=True, percent=30, points=3), True)
 
 
 @pytest.mark.slow
