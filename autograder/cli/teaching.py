@@ -34,7 +34,8 @@ def init(
     from autograder.assignments.scaffold import start_course
 
     start_course(folder, example)
-    say(f"Started a course in {folder}. Go there and try: autograder {'release' if example else 'demo'}")
+    place = "here. Run" if folder.samefile(".") else f"in {folder}. Go there and run"
+    say(f"Started a course {place} `autograder verify`, and then `autograder release`.")
 
 
 def verify(

@@ -1,4 +1,5 @@
 import errno
+import re
 import shutil
 import subprocess
 import sys
@@ -79,6 +80,14 @@ def test_init_gives_each_course_its_own_seed(course):
     course.run("init", "one")
     course.run("init", "another")
     assert load_course(course / "another").seed != load_course(course / "one").seed
+
+
+@pytest.mark.parametrize("example", [[], ["--example", "classes"]])
+def test_init_and_its_readme_start_with_the_tutorials_steps(course, repository, example):
+    told = course.run("init", "new", *example).stdout
+    tutorial = re.findall(r"^\$ autograder (\w+)", (repository / "docs/tutorial.md").read_text("utf-8"), re.MULTILINE)
+    assert re.findall(r"`autograder (\w+)", told) == tutorial[:2]
+    assert re.findall(r"^\| `autograder (\w+)", course.read("new/README.md"), re.MULTILINE)[:2] == tutorial[:2]
 
 
 def test_init_overwrites_nothing(course):
