@@ -78,6 +78,7 @@ def links(
         deliver_table("Links", issue_links(staff, names or [], for_staff, url), output)
     if output:
         output.chmod(0o600)
+        say("Each link in it is a password. Keep the file out of git, and delete it once they are sent.", aside=True)
 
 
 def revoke(name: Who, for_staff: Staff = False, by: By = "") -> None:
@@ -112,4 +113,6 @@ def restore(
     ended = restore_into(file, open_course(Path()).course.grades, by or "restore", links_from)
     say("Restored. To write the feedback pages again: autograder feedback ID")
     if ended:
-        say(f"Ended {count(ended, 'link')} that may have been revoked since. For new ones: autograder links", "yellow")
+        say(f"Ended {count(ended, 'link')} that may have been revoked since. To issue new ones:", "yellow")
+        say("  autograder links --url https://YOUR_PROXY --output grades/links.csv")
+        say("  autograder links --url https://YOUR_PROXY --staff YOUR_NAME")

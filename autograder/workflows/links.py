@@ -6,7 +6,8 @@ import re
 
 from autograder.gradebook.access import THEMSELVES, Access, IssuedLink
 from autograder.gradebook.decisions import LINK
-from autograder.kit.errors import UserError, count
+from autograder.gradebook.lti import LtiRecords
+from autograder.kit.errors import UserError, count, did_you_mean
 from autograder.kit.student.submit import is_plain_loopback
 from autograder.marks.term import Term
 from autograder.reports.tables import Cell
@@ -62,14 +63,35 @@ def student_links(term: Term) -> dict[str, IssuedLink]:
 def revoke_link(staff: StaffDecisions, name: str, for_staff: bool) -> None:
     access = Access(staff.gradebook.db)
     if for_staff or not (name in staff.term.roster or staff.term.people.identities.find(name)):
+        if for_staff and name in _staff_from_lms(staff):
+            access.by_launch(name, True)  # So that they stay out even if a restore has ended their link.
         is_revoked = access.revoke(name, for_staff, staff.who)
     else:
         if (student := staff.student(name)) in staff.folder.enrolment.user_ids:
             access.by_launch(staff.term.key_of(student), False)  # So that they stay out even if they never came.
         is_revoked = _revoke_students(staff, student)
     if not is_revoked:
-        raise UserError(f"{name} has no link that works.")
+        raise UserError(_nothing_to_revoke(staff, name, for_staff))
     _record(staff, name, for_staff, is_issued=False)
+
+
+def _staff_from_lms(staff: StaffDecisions) -> set[str]:
+    return {member.staff_name for member in LtiRecords(staff.gradebook.db).members().values() if member.staff_name}
+
+
+def _nothing_to_revoke(staff: StaffDecisions, name: str, for_staff: bool) -> str:
+    """Say why, so that a slip in the name is never taken for a link that has ended."""
+    members = {*Access(staff.gradebook.db).latest_links(is_staff=True), *_staff_from_lms(staff)}
+    is_student = name in staff.term.roster or bool(staff.term.people.identities.find(name))
+    if name in members if for_staff else is_student:
+        return f"{name} has no link that works."
+    if is_student:
+        return f"Nothing was revoked, as {name} is a student. Leave out --staff."
+    if name in members:
+        return f"Nothing was revoked, as {name} is a member of staff. Add --staff."
+    if for_staff:
+        return f"Nothing was revoked, as no member of staff is named `{name}`.{did_you_mean(name, members)}"
+    return f"Nothing was revoked, as `{name}` is nobody in this course.{did_you_mean(name, staff.term.roster)}"
 
 
 def _record(staff: StaffDecisions, name: str, for_staff: bool, *, is_issued: bool) -> None:

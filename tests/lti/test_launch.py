@@ -184,6 +184,17 @@ def test_a_changed_role_ends_the_sessions_of_the_old_one(new_school):
     assert teacher.get("/staff").url.path == "/sign-in"
 
 
+def test_a_teacher_can_be_revoked_after_a_restore(new_school):
+    school = new_school(users=[ADA])
+    school.launch(TEACHER)
+    school.course.run("backup", "backup.sqlite")
+    (school.course / "grades").rename(school.course / "old")
+    school.course.run("restore", "backup.sqlite")
+    assert "Did you mean `Tess Teacher (LMS)`?" in school.course.refusal("revoke", "--staff", "Tess Teacher")
+    school.course.run("revoke", "--staff", "Tess Teacher (LMS)")
+    assert refusal(school.launch(TEACHER)) == "revoked"
+
+
 def test_personal_links_go_on_and_the_revoked_stay_out(new_school):
     school = new_school(roster="id,name\n2200481,Ada Lovelace\n2200482,Bo Chen\n", users=[ADA, BO])
 
