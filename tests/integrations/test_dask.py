@@ -249,6 +249,20 @@ def test_an_unreachable_scheduler_is_named(course):
     assert not stored(course)
 
 
+def test_a_tls_address_without_a_certificate_names_the_variables(course):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tls://127.0.0.1:{closed.getsockname()[1]}"
+        refusal = hand_in(course, 1).refusal("grade", "interest", "in", "--scheduler", address)
+    assert "no certificate is set" in refusal and "DASK_DISTRIBUTED__COMM__TLS__" in refusal
+
+
+def test_every_dask_command_in_the_manual_keeps_its_http_port_on_loopback(repository):
+    lines = (repository / "docs/cluster.md").read_text("utf-8").splitlines()
+    commands = [line for line in lines if line.startswith("dask ")]
+    assert commands and all("--dashboard-address 127.0.0.1:0" in command for command in commands)
+
+
 def tls_settings(folder, name):
     key, certificate = self_signed(folder, name)
     settings = {"REQUIRE_ENCRYPTION": "True", "TLS__CA_FILE": certificate}

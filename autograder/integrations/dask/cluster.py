@@ -64,6 +64,8 @@ class Cluster:
         try:
             if not address.strip():
                 raise ValueError("the address is empty")
+            if address.startswith("tls://") and not distributed.Security().get_tls_config_for_role("client")["cert"]:
+                raise ValueError("no certificate is set here. Set the variables DASK_DISTRIBUTED__COMM__TLS__*")
             self._client = distributed.Client(address, timeout=self._patience, set_as_default=False)
         except Exception as error:
             raise UserError(
