@@ -9,11 +9,14 @@ RUN apt-get update -qq && apt-get install -y -qq --no-install-recommends libsecc
 COPY pyproject.toml constraints.txt README.md LICENSE docker-entry.sh /engine/
 COPY autograder /engine/autograder
 
+# For a course whose checks or students need more, build with --build-arg PYTHON_PACKAGES="pandas scikit-learn"
+ARG PYTHON_PACKAGES=""
+
 # One step, so that the jail's links share a layer with the files that they name.
 ENV AUTOGRADER_JAIL=/var/lib/autograder-jail
 RUN pip install --no-cache-dir 'uv>=0.8' \
     && uv pip install --system --no-cache --compile-bytecode --torch-backend cpu \
-        --constraints /engine/constraints.txt '/engine[course]' scipy \
+        --constraints /engine/constraints.txt '/engine[course]' scipy $PYTHON_PACKAGES \
     && tr -d '\r' < /engine/docker-entry.sh > /usr/local/bin/docker-entry.sh \
     && rm -r /engine \
     && python -m autograder.isolation.jail
