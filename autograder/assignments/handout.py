@@ -27,7 +27,7 @@ from autograder.kit.checks.display import without_torch
 from autograder.kit.errors import UserError, count
 from autograder.kit.results import format_points, total
 from autograder.kit.rules import CONSTRUCTS, Rule
-from autograder.languages.python.notebook import checksum
+from autograder.languages.notebook import checksum
 from autograder.languages.runtime import RUNTIMES, Runtime
 
 TEMPLATES = Path(__file__).parent / "templates"

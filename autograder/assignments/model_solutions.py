@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from autograder.course.model import Course
 from autograder.kit.files import read_tree
-from autograder.languages.python.notebook import Cell
+from autograder.languages.markers import find_regions, without_markers
+from autograder.languages.notebook import Cell
 from autograder.languages.python.percent import read_percent
-from autograder.languages.python.starter import find_regions, without_markers
 
 if TYPE_CHECKING:
     from autograder.grading.solution import Solution

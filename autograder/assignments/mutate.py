@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from autograder.grading.grader import Grader
 from autograder.grading.solution import Solution
-from autograder.languages.python.starter import find_regions
+from autograder.languages.markers import find_regions
 
 
 def _both_ways(*pairs: tuple[str, str]) -> dict[str, str]:

@@ -32,7 +32,7 @@ from autograder.kit.files import write_tree
 from autograder.kit.results import STATUS_WORDS, CheckResult, Evidence, total
 from autograder.kit.student.folder import CHECKER_FILE
 from autograder.kit.student.laptop import RESULTS_VARIABLE
-from autograder.languages.python.starter import find_regions, resembles_marker
+from autograder.languages.markers import find_regions, resembles_marker
 
 SEEDS = 5
 _TWO_PROCESSES = (

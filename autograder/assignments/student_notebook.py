@@ -18,11 +18,11 @@ from autograder.grading.solution import Solution
 from autograder.kit.cells import EXPLORE_CELL, TOOLS_FILE
 from autograder.kit.files import zip_bytes
 from autograder.kit.results import total
+from autograder.languages.markers import BEGIN, END, HOLE, find_regions
+from autograder.languages.notebook import checksum
 from autograder.languages.python.asked import asked_by
-from autograder.languages.python.notebook import checksum
 from autograder.languages.python.percent import read_percent
 from autograder.languages.python.pieces import read_pieces
-from autograder.languages.python.starter import BEGIN, END, HOLE, find_regions
 from autograder.languages.python.written_answers import answer_spaces, is_answer_variable
 
 Cell = dict[str, Any]

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from autograder.kit.cells import EXPLORE_CELL
 from autograder.kit.work import is_tool_file
 from autograder.languages.found import Found, Wanted, Writing, is_document, text_of
+from autograder.languages.markers import BEGIN, END
 from autograder.languages.other_files import folder_of, without_given
-from autograder.languages.python.starter import BEGIN, END
 from autograder.languages.reading import Reading, Source
 from autograder.languages.starters import Starters
 from autograder.languages.unusable import Unusable

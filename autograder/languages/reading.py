@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from autograder.kit.cells import numbered
 from autograder.kit.files import decode_source
-from autograder.languages.python.notebook import MAX_SOURCE_MB, Cell
+from autograder.languages.notebook import MAX_SOURCE_MB, Cell
 from autograder.languages.unusable import Unusable
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from autograder.grading.pool import Worker
 from autograder.integrations.nbgrader.cells.arrange import arrange
 from autograder.integrations.nbgrader.masters import read_master
 from autograder.isolation.confinement import why_unavailable
-from autograder.languages.python.notebook import read_cells
+from autograder.languages.notebook import read_cells
 from autograder.languages.unusable import HOLDS_NO_WORK
 from autograder.workflows.courses import open_course
 

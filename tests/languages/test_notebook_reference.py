@@ -13,7 +13,7 @@ from autograder.course.loading import load_course
 from autograder.grading.solution import Solution
 from autograder.kit.errors import UserError
 from autograder.languages.found import Wanted
-from autograder.languages.python.notebook import Cell
+from autograder.languages.notebook import Cell
 from autograder.languages.python.notebook_work import notebook_source
 from autograder.languages.python.percent import read_percent, with_notebook_as_file
 from autograder.languages.python.reading import PYTHON

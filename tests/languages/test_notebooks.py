@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from autograder.kit.cells import as_python
 from autograder.kit.student.history import History
 from autograder.languages.found import Wanted
-from autograder.languages.python.notebook import Cell
+from autograder.languages.notebook import Cell
 from autograder.languages.python.notebook_work import notebook_source
 from autograder.languages.python.reading import PYTHON
 from autograder.languages.release import Release

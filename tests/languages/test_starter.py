@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.kit.errors import UserError
-from autograder.languages.python.starter import BEGIN, END, make_stub
+from autograder.languages.markers import BEGIN, END
+from autograder.languages.python.starter import make_stub
 
 
 def region(code, indent="    "):

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from autograder.languages.python.starter import without_markers
+from autograder.languages.markers import without_markers
 from tests.shipped import REPOSITORY, released_course
 
 HANDOUT = (REPOSITORY / "assignments/first_steps/README.md").read_text("utf-8")

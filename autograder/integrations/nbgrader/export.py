@@ -24,7 +24,7 @@ from autograder.grading.solution import Solution
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.replay import Recorder
 from autograder.kit.errors import UserError
-from autograder.languages.python.starter import BEGIN
+from autograder.languages.markers import BEGIN
 
 
 def master_notebooks(

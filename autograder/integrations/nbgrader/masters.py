@@ -30,7 +30,7 @@ from autograder.kit.files import read_tree
 from autograder.kit.libraries import libraries_for
 from autograder.kit.programs.limits import Limits
 from autograder.kit.work import RunConfig
-from autograder.languages.python.notebook import Cell, read_cells
+from autograder.languages.notebook import Cell, read_cells
 from autograder.languages.unusable import Unusable
 
 # The setting's section, its name between `begin_` or `end_` and `_delimeter`, and the default's last words.

@@ -10,7 +10,7 @@ from dateutil import tz
 from autograder.integrations.nbgrader.cells.master import Master
 from autograder.integrations.nbgrader.config import Config
 from autograder.kit.files import decode_text
-from autograder.languages.python.notebook import MAX_SOURCE_MB
+from autograder.languages.notebook import MAX_SOURCE_MB
 from autograder.languages.unusable import Unusable
 from autograder.submissions.arrival import Arrival
 from autograder.submissions.entries import Entry

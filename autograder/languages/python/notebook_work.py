@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from autograder.kit.cells import as_file, as_parts
 from autograder.kit.student.history import bound_and_needed
-from autograder.languages.python.notebook import Cell
+from autograder.languages.notebook import Cell
 from autograder.languages.python.pieces import read_pieces
 from autograder.languages.reading import Piece, Source
 from autograder.languages.starters import Starters, pieces_of

@@ -11,8 +11,8 @@ from urllib.parse import quote
 
 from autograder.kit.errors import UserError
 from autograder.kit.statements import parse
-from autograder.languages.python.notebook import Cell, read_cells
-from autograder.languages.python.starter import BEGIN, find_regions
+from autograder.languages.markers import BEGIN, find_regions
+from autograder.languages.notebook import Cell, read_cells
 from autograder.languages.unusable import Unusable
 
 _MARKER = re.compile(r"\s*#\s*%%+(\s.*)?")

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from autograder.kit.statements import DEFINITIONS, Broken, parse, split
-from autograder.languages.python.starter import HOLE
+from autograder.languages.markers import HOLE
 from autograder.languages.python.written_answers import answer_in
 from autograder.languages.reading import Piece
 

@@ -15,14 +15,15 @@ from autograder.languages.added_text import find_writing
 from autograder.languages.finding import find_module
 from autograder.languages.found import Found, Wanted, Writing
 from autograder.languages.known_mistake import KnownMistake
+from autograder.languages.markers import BEGIN, find_regions
+from autograder.languages.notebook import is_in_r
 from autograder.languages.python.asked import asked_by
 from autograder.languages.python.file_set import find_file_set, unstarted
-from autograder.languages.python.notebook import is_in_r
 from autograder.languages.python.outline import PythonOutline
 from autograder.languages.python.packages import has_name, why_idle
 from autograder.languages.python.reading import PYTHON
 from autograder.languages.python.sources import is_python
-from autograder.languages.python.starter import BEGIN, find_regions, holds_no_solution, make_stub
+from autograder.languages.python.starter import holds_no_solution, make_stub
 from autograder.languages.python.words import bodies_of
 from autograder.languages.python.written_answers import answer_spaces
 from autograder.languages.reading import is_notebook

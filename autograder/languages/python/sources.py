@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from autograder.languages.python.notebook import read_students_cells
+from autograder.languages.notebook import read_students_cells
 from autograder.languages.python.notebook_work import notebook_source
 from autograder.languages.python.pieces import defines_any, read_pieces
 from autograder.languages.reading import Source, is_notebook, plain_text

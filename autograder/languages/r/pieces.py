@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from autograder.languages.python.starter import HOLE
+from autograder.languages.markers import HOLE
 from autograder.languages.r.starter import NOT_STARTED
 from autograder.languages.r.syntax import Node, Statement, assigned, assignment, bare, parse, walk
 from autograder.languages.r.written_answers import answer_in

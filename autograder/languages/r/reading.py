@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from autograder.kit.cells import numbered
 from autograder.kit.work import is_tool_file
-from autograder.languages.python.notebook import MAX_SOURCE_MB, Cell, is_in_r, read_students_cells
+from autograder.languages.notebook import MAX_SOURCE_MB, Cell, is_in_r, read_students_cells
 from autograder.languages.r.markdown import blocks
 from autograder.languages.r.pieces import defines_any, read_pieces
 from autograder.languages.r.syntax import parse

@@ -7,8 +7,8 @@ from collections.abc import Collection, Mapping, Sequence
 from autograder.course.settings import Question
 from autograder.kit.errors import UserError
 from autograder.kit.work import Work
+from autograder.languages.markers import BEGIN, END, HOLE, Region, find_regions
 from autograder.languages.python.asked import asked_by
-from autograder.languages.python.starter import BEGIN, END, HOLE, Region, find_regions
 from autograder.languages.r.syntax import Node, assigned, parse, walk
 from autograder.languages.r.tokens import spelt
 from autograder.languages.r.written_answers import answer_spaces

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from autograder.assignments.excerpt import excerpt
 from autograder.grading.solution import Solution
 from autograder.kit.files import zip_bytes
-from autograder.languages.python.starter import BEGIN, find_regions, without_markers
+from autograder.languages.markers import BEGIN, find_regions, without_markers
 from autograder.languages.python.written_answers import PLACEHOLDER, answer_spaces
 
 CLASS_SIZE = 30

@@ -8,8 +8,8 @@ from autograder.integrations.nbgrader.cells.master import Given, MasterCell, Mas
 from autograder.kit.results import CheckResult
 from autograder.languages.by_hand import answer_hash, unanswered
 from autograder.languages.found import digest_of_contents, tidy
+from autograder.languages.notebook import Cell
 from autograder.languages.pictures import shown, with_pictures
-from autograder.languages.python.notebook import Cell
 
 # The one file of the work that a Location names.
 _NOTHING_GIVEN = Given()

@@ -13,7 +13,7 @@ from autograder.integrations.nbgrader.cells.kernels import PYTHON, Kernel
 from autograder.kit.files import digest_of
 from autograder.kit.r.installation import stamp
 from autograder.kit.results import total
-from autograder.languages.python.notebook import Cell
+from autograder.languages.notebook import Cell
 from autograder.languages.release import Release
 
 # `plain` has no id, `given` is read-only, and `written` is an answer that a person marks.

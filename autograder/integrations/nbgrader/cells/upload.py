@@ -17,8 +17,8 @@ from autograder.kit.programs.launcher import Launcher
 from autograder.kit.results import CheckResult, Note
 from autograder.languages.by_hand import answer_hash, naming
 from autograder.languages.found import digest_of_contents, is_document, normalised, tidy
+from autograder.languages.notebook import Cell, read_students_cells
 from autograder.languages.other_files import is_named_for
-from autograder.languages.python.notebook import Cell, read_students_cells
 from autograder.languages.release import Release
 from autograder.languages.unusable import Unusable
 from autograder.submissions.entries import Reader
