@@ -13,7 +13,7 @@ from autograder.cli.terminal import say
 
 def log(student: Who = "") -> None:
     """List every decision, with its number and who, when and why."""
-    from autograder.reports.wording import decision_words
+    from autograder.reports.decision_wording import decision_words
     from autograder.workflows.undo import record
 
     with open_staff() as staff:
@@ -24,7 +24,7 @@ def log(student: Who = "") -> None:
 
 def undo(number: Annotated[int, typer.Argument(help="As `log` numbers it.")], reason: Reason = "", by: By = "") -> None:
     """Restore what stood before a decision."""
-    from autograder.reports.wording import decision_words
+    from autograder.reports.decision_wording import decision_words
     from autograder.workflows.undo import undo as undo_decision
 
     with open_staff(by, write=True) as staff:

@@ -10,7 +10,7 @@ from fastapi.responses import Response
 from autograder.gradebook.decisions import Decision
 from autograder.kit.errors import UserError
 from autograder.marks.term import Term
-from autograder.reports.wording import decision_summary
+from autograder.reports.decision_wording import decision_summary
 from autograder.web.pages import go_to
 from autograder.web.refusals import refused_on
 from autograder.web.visit import Fields, Posted, StaffVisit, Visit, whole_number

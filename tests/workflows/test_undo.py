@@ -6,8 +6,8 @@ import pytest
 
 from autograder.gradebook import decisions as kinds
 from autograder.kit.errors import UserError
+from autograder.reports.decision_wording import decision_summary, decision_words
 from autograder.reports.feedback import feedback_page, feedback_path
-from autograder.reports.wording import decision_summary, decision_words
 from autograder.workflows import intake, ownership
 from autograder.workflows.appeals import appeal, threads
 from autograder.workflows.marking import GivenMark, give_marks
