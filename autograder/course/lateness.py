@@ -41,7 +41,7 @@ class Deadline:
         extra_days: int = 0,
     ) -> Deadline:
         """An extension never makes a deadline earlier. An accommodation's `extra_days` move the cut-off too."""
-        policy, zone = assignment.late or course.late, ZoneInfo(course.timezone)
+        policy, zone = assignment.late or course.late, course.zone
         due, cutoff = (at and add_days(course.instant(at), extra_days, zone) for at in dates_of(assignment, section))
         if extended_to and (usual := due or cutoff):
             due = max(usual, extended_to)

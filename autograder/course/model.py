@@ -187,6 +187,10 @@ class Course(Settings):
         return self._root / "grades"
 
     @property
+    def zone(self) -> zoneinfo.ZoneInfo:
+        return zoneinfo.ZoneInfo(self.timezone)
+
+    @property
     def graded_assignments(self) -> list[Assignment]:
         return [assignment for assignment in self.assignments if assignment.graded]
 
@@ -216,7 +220,7 @@ class Course(Settings):
 
     def instant(self, moment: datetime) -> datetime:
         """In UTC, where subtraction is right across a change of the clocks. A naive time is in the course's zone."""
-        return (moment if moment.tzinfo else moment.replace(tzinfo=zoneinfo.ZoneInfo(self.timezone))).astimezone(UTC)
+        return (moment if moment.tzinfo else moment.replace(tzinfo=self.zone)).astimezone(UTC)
 
     def has_opened(self, assignment: Assignment) -> bool:
         return assignment.opens is None or self.instant(assignment.opens) <= datetime.now(UTC)
@@ -227,5 +231,5 @@ class Course(Settings):
         return "; ".join(dates) or (self.format_time(assignment.due) if assignment.due else "")
 
     def format_time(self, moment: datetime, *, seconds: bool = False) -> str:
-        local = self.instant(moment).astimezone(zoneinfo.ZoneInfo(self.timezone))
+        local = self.instant(moment).astimezone(self.zone)
         return f"{local:%a} {local.day} {local:%b %Y, %H:%M}{f':{local:%S}' if seconds else ''} {local:%Z}"

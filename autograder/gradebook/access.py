@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from autograder.gradebook.database import now, transaction
+from autograder.gradebook.database import LISTED, now, transaction
 
 SESSION_DAYS = 30
 # Who issued a link that a student made after a launch.
@@ -45,8 +45,7 @@ class Access:
         token = secrets.token_urlsafe(32)
         with transaction(self._db):
             self._revoke(f"NOT {_LAUNCHED}", person, is_staff, who)
-            row = (_hashed(token), is_staff, person, who, now())
-            self._db.execute("INSERT INTO links VALUES (NULL, ?, ?, ?, ?, ?, NULL, NULL, 0)", row)
+            self._add(_hashed(token), person, is_staff, who)
         return token
 
     def revoke(self, person: str, is_staff: bool, who: str) -> bool:
@@ -62,8 +61,7 @@ class Access:
             if not self._db.execute(live, (person, is_staff)).fetchone():
                 if any(self._db.execute(latest, (person, is_staff)).fetchone() or ()):
                     return None
-                row = (f"lms:{secrets.token_hex(16)}", is_staff, person, "the LMS", now())
-                self._db.execute("INSERT INTO links VALUES (NULL, ?, ?, ?, ?, ?, NULL, NULL, 0)", row)
+                self._add(f"lms:{secrets.token_hex(16)}", person, is_staff, "the LMS")
             return Login(person, is_staff, self._db.execute(live, (person, is_staff)).fetchone()[0])
 
     def end_launched(self, person: str, is_staff: bool) -> None:
@@ -80,8 +78,8 @@ class Access:
     def keep_only(self, live: list[tuple[Any, ...]], who: str) -> int:
         """Make these rows of another gradebook the only links that work. Return how many were ended."""
         self._db.executemany("INSERT OR IGNORE INTO links VALUES (NULL, ?, ?, ?, ?, ?, NULL, NULL, 0)", live)
-        query = """UPDATE links SET revoked_by = ?, revoked_at = ?, ended_by_restore = 1
-                   WHERE revoked_at IS NULL AND token NOT IN (SELECT value FROM json_each(?))"""
+        query = f"""UPDATE links SET revoked_by = ?, revoked_at = ?, ended_by_restore = 1
+                    WHERE revoked_at IS NULL AND token NOT {LISTED}"""
         return self._db.execute(query, (who, now(), json.dumps([row[0] for row in live]))).rowcount
 
     def latest_links(self, *, is_staff: bool) -> dict[str, IssuedLink]:
@@ -112,6 +110,10 @@ class Access:
 
     def end_session(self, token: str) -> None:
         self._db.execute("DELETE FROM sessions WHERE token = ?", (_hashed(token),))
+
+    def _add(self, token: str, person: str, is_staff: bool, who: str) -> None:
+        row = (token, is_staff, person, who, now())
+        self._db.execute("INSERT INTO links VALUES (NULL, ?, ?, ?, ?, ?, NULL, NULL, 0)", row)
 
     def _revoke(self, which: str, person: str, is_staff: bool, who: str) -> bool:
         query = f"""UPDATE links SET revoked_by = ?, revoked_at = ?

@@ -13,6 +13,8 @@ from autograder.kit.errors import UserError
 
 FILE = "gradebook.sqlite"
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
+# A condition that takes its values as one JSON list.
+LISTED = "IN (SELECT value FROM json_each(?))"
 _CONVERSIONS = {3: format_3.convert}
 _PATIENCE_SECONDS = 60
 

@@ -11,14 +11,13 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from autograder.gradebook.database import now
+from autograder.gradebook.database import LISTED, now
 from autograder.gradebook.results import Hold
 from autograder.kit.results import LineComment, RubricLine, RubricShift
 
 Value = TypeVar("Value")
 # The item of an override of the whole score, and of the kinds that have no items.
 WHOLE = ""
-_LISTED = "IN (SELECT value FROM json_each(?))"
 
 
 class Override(msgspec.Struct, frozen=True):
@@ -230,7 +229,7 @@ class Decisions:
         return self._select(f"id IN ({own} UNION {extensions})", assignment, json.dumps(["", *names]), EXTENSION.name)
 
     def filed_under(self, names: Iterable[str]) -> list[Decision[Any]]:
-        return self._select("student IN (SELECT value FROM json_each(?))", json.dumps([*names]))
+        return self._select(f"student {LISTED}", json.dumps([*names]))
 
     def repeat(self, number: int, assignment: str) -> int:
         """Record an earlier decision again just as it was, with its author and its time. Return the new id."""
@@ -238,7 +237,7 @@ class Decisions:
         return self._db.execute(f"{query} WHERE id = ?", (assignment, number)).lastrowid or 0
 
     def alike(self, kind: Kind[Value], assignment: str, names: Iterable[str], item: str) -> list[Decision[Value]]:
-        condition = f"kind = ? AND assignment = ? AND student {_LISTED} AND item = ?"
+        condition = f"kind = ? AND assignment = ? AND student {LISTED} AND item = ?"
         return self._select(condition, kind.name, assignment, json.dumps([*names]), item)
 
     def of_kind(self, kind: Kind[Value]) -> list[Decision[Value]]:
@@ -246,7 +245,7 @@ class Decisions:
 
     def of_kinds(self, assignment: str, kinds: Iterable[Kind[Any]], after: int = 0) -> list[Decision[Any]]:
         # Among a few new rows, the ids are the quicker way in.
-        condition = f"{'+kind' if after else 'kind'} {_LISTED} AND assignment = ? AND id > ?"
+        condition = f"{'+kind' if after else 'kind'} {LISTED} AND assignment = ? AND id > ?"
         return self._select(condition, json.dumps([kind.name for kind in kinds]), assignment, after)
 
     def by_id(self, number: int) -> Decision[Any] | None:
@@ -256,7 +255,7 @@ class Decisions:
         """Return the id of the latest decision on an assignment that is filed under any of these names, or 0."""
         kinds = json.dumps([name for name, kind in _KINDS.items() if kind not in ignoring])
         query = f"""SELECT max(id) FROM decisions INDEXED BY decisions_by_kind
-                    WHERE kind {_LISTED} AND assignment = ? AND student {_LISTED}"""
+                    WHERE kind {LISTED} AND assignment = ? AND student {LISTED}"""
         return self._db.execute(query, (kinds, assignment, json.dumps([*names]))).fetchone()[0] or 0
 
     def page(self, start: int, size: int) -> tuple[list[Decision[Any]], int]:

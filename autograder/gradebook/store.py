@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from autograder.gradebook.attempts import Attempt, Submission
-from autograder.gradebook.database import connect, now, transaction
+from autograder.gradebook.database import LISTED, connect, now, transaction
 from autograder.gradebook.decisions import Decisions, Renamed
 from autograder.gradebook.results import Hold, Result
 from autograder.languages.release import Release
@@ -32,7 +32,6 @@ _ATTEMPTS = """
     SELECT s.id, student, hash, stored_at, arrival,
            max(r.id), status, score, max_score, by_hand, checks_hash, digest, work_hash, is_blank, our_fault
     FROM submissions s LEFT JOIN results r ON r.submission = s.id WHERE {} GROUP BY student, s.id"""
-_LISTED = "IN (SELECT value FROM json_each(?))"
 
 
 class Revision(NamedTuple):
@@ -81,7 +80,7 @@ class Gradebook:
     def attempts(self, assignment: str, filed_under: Iterable[str] | None = None) -> list[Attempt]:
         if filed_under is None:
             return self._attempts("assignment = ?", assignment)
-        return self._attempts(f"assignment = ? AND student {_LISTED}", assignment, json.dumps([*filed_under]))
+        return self._attempts(f"assignment = ? AND student {LISTED}", assignment, json.dumps([*filed_under]))
 
     def revision(self) -> Revision:
         highest = (f"(SELECT ifnull(max(id), 0) FROM {table})" for table in ("submissions", "results", "decisions"))
@@ -209,7 +208,7 @@ class Gradebook:
     def move(self, rows: Renamed, old: str, new: str) -> None:
         """File rows under another assignment's id. This is the only change that is ever made to a stored row."""
         for table, numbers in (("submissions", rows.submissions), ("decisions", rows.decisions)):
-            self.db.execute(f"UPDATE {table} SET assignment = ? WHERE id {_LISTED}", (new, json.dumps(numbers)))
+            self.db.execute(f"UPDATE {table} SET assignment = ? WHERE id {LISTED}", (new, json.dumps(numbers)))
         self.db.execute("UPDATE lti_line_items SET assignment = ? WHERE assignment = ?", (new, old))
         query = "INSERT OR IGNORE INTO releases SELECT NULL, ?, version, stored_at, record FROM releases"
         self.db.execute(f"{query} WHERE assignment = ? ORDER BY id", (new, old))

@@ -40,8 +40,17 @@ class Entry:
     def climbs(self) -> bool:
         return ".." in self.parts or not self.parts[0] or bool(re.fullmatch("[A-Za-z]:", self.parts[0]))
 
+    @property
+    def is_loose_file(self) -> bool:
+        return len(self.parts) == 1 and self.read is not None
+
     def below(self, levels: int) -> Entry:
         return Entry(self.parts[levels:], self.size, self.read)
+
+
+def unwrapped(entries: Iterable[Entry]) -> list[Entry]:
+    """Return the entries without the one folder that holds them all."""
+    return [entry.below(1) for entry in entries if len(entry.parts) > 1]
 
 
 def folder_entries(root: Path) -> list[Entry]:

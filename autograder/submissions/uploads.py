@@ -13,7 +13,7 @@ from autograder.languages.other_files import WORK_SUFFIXES, is_named_for
 from autograder.languages.unusable import Unusable
 from autograder.people.identities import Identities
 from autograder.submissions.arrival import Arrival
-from autograder.submissions.entries import ZIP_ERRORS, Entry, folder_entries, zip_entries
+from autograder.submissions.entries import ZIP_ERRORS, Entry, folder_entries, unwrapped, zip_entries
 
 UPLOAD_SUFFIXES = (*WORK_SUFFIXES, ".zip")
 
@@ -55,12 +55,11 @@ def split_by_folder(
 ) -> tuple[list[Upload], list[str]]:
     """The uploads of a batch laid out as `<student>/<files>`, and the names of files that belong to nobody."""
     if batch.is_file() and _is_wrapped(entries, batch.stem, assignment, people):
-        entries = [entry.below(1) for entry in entries if len(entry.parts) > 1]
+        entries = unwrapped(entries)
     uploads: dict[str, Upload] = {}
     strays = []
     for entry in entries:
-        top = entry.parts[0]
-        is_loose = len(entry.parts) == 1 and entry.read is not None
+        top, is_loose = entry.parts[0], entry.is_loose_file
         name, _, suffix = top.rpartition(".") if is_loose else (top, "", "")
         if Entry((top,)).climbs or (is_loose and f".{suffix.lower()}" not in UPLOAD_SUFFIXES):
             strays.append(entry.name)

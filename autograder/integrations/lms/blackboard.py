@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from autograder.course.model import Course
 from autograder.course.tables import Table
-from autograder.integrations.lms.contents import Contents, add_file, is_loose_file, match_name
+from autograder.integrations.lms.contents import Contents, add_file, match_name
 from autograder.integrations.lms.grade_table import Column, GradeTable, Row, find_column, read_maximum
 from autograder.integrations.lms.users import LmsUser
 from autograder.kit.errors import UserError
@@ -57,7 +57,7 @@ def parse_name(text: str) -> FileName | None:
 
 
 def read_contents(entries: list[Entry], course: Course, roster: Mapping[str, Student]) -> Contents:
-    names = {entry.name: name for entry in entries if is_loose_file(entry) and (name := parse_name(entry.name))}
+    names = {entry.name: name for entry in entries if entry.is_loose_file and (name := parse_name(entry.name))}
     attempts = {name.attempt: name for name in names.values()}
     receipts = dict.fromkeys(attempts, _Receipt())
     for entry in entries:
@@ -82,7 +82,7 @@ def read_contents(entries: list[Entry], course: Course, roster: Mapping[str, Stu
         name = names.get(entry.name)
         if name and name.own_name:
             add_file(uploads[name.attempt], entry, receipts[name.attempt].own_names.get(entry.name, name.own_name))
-        elif not name and is_loose_file(entry) and entry.name in claimed:
+        elif not name and entry.is_loose_file and entry.name in claimed:
             add_file(uploads[claimed[entry.name]], entry, receipts[claimed[entry.name]].own_names[entry.name])
         elif not name:
             contents.strays.append(entry)

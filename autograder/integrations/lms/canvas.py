@@ -9,7 +9,7 @@ from itertools import islice
 
 from autograder.course.model import Assignment
 from autograder.course.tables import Table, key_of
-from autograder.integrations.lms.contents import Contents, add_file, is_loose_file, match_name
+from autograder.integrations.lms.contents import Contents, add_file, match_name
 from autograder.integrations.lms.grade_table import Column, GradeTable, Row, find_column, read_maximum, title_of
 from autograder.integrations.lms.users import LmsUser, make_label
 from autograder.kit.errors import UserError
@@ -49,7 +49,7 @@ def parse_name(text: str) -> FileName | None:
 def read_contents(entries: list[Entry]) -> Contents:
     contents, files = Contents(), dict[LmsUser, list[tuple[FileName, Entry]]]()
     for entry in entries:
-        if is_loose_file(entry) and (name := parse_name(entry.name)):
+        if entry.is_loose_file and (name := parse_name(entry.name)):
             files.setdefault(name.person, []).append((name, entry))
         else:
             contents.strays.append(entry)

@@ -36,7 +36,3 @@ def add_file(upload: Upload, entry: Entry, own_name: str | None) -> None:
     parts = (own_name, *entry.parts[1:]) if own_name else entry.parts[1:]
     if parts:
         upload.entries.append(Entry(parts, entry.size, entry.read))
-
-
-def is_loose_file(entry: Entry) -> bool:
-    return len(entry.parts) == 1 and entry.read is not None

@@ -12,13 +12,13 @@ import msgspec
 from autograder.course.model import Assignment, Course
 from autograder.course.tables import read_bytes
 from autograder.integrations.lms import blackboard, brightspace, canvas, moodle
-from autograder.integrations.lms.contents import Contents, is_loose_file
+from autograder.integrations.lms.contents import Contents
 from autograder.integrations.lms.users import LmsUser, Match, identify
 from autograder.kit.errors import UserError
 from autograder.marks.timeline import NEVER
 from autograder.people.directory import Directory
 from autograder.people.roster import Student, roster_table
-from autograder.submissions.entries import Entry
+from autograder.submissions.entries import Entry, unwrapped
 from autograder.submissions.uploads import UPLOAD_SUFFIXES, Upload
 
 # Canvas's names are the least distinctive, so it comes last.
@@ -56,7 +56,7 @@ def read_download(
     lms = _recognise(entries, directory)
     tops = {entry.parts[0] for entry in entries}
     if not lms and len(tops) == 1 and not directory.by_identifier(tops.pop()):
-        entries = [entry.below(1) for entry in entries if len(entry.parts) > 1]
+        entries = unwrapped(entries)
         lms = _recognise(entries, directory)
     if not lms:
         return None
@@ -101,7 +101,7 @@ def _as_group(person: LmsUser, lms: str) -> tuple[str, ...]:
 
 def _recognise(entries: list[Entry], directory: Directory) -> str | None:
     """The LMS that named at least half of what could be somebody's work."""
-    tops = {entry.parts[0]: is_loose_file(entry) for entry in entries}
+    tops = {entry.parts[0]: entry.is_loose_file for entry in entries}
     for lms, parse in _PARSERS.items():
         named = {
             top

@@ -94,10 +94,8 @@ def solved_master(course: Course, assignment: Assignment) -> dict[str, bytes]:
     for notebook in master.notebooks:
         content = (master.folder / notebook.name).read_bytes()
         cells = [replace(cell, text=solved(cell.text)) for cell in read_cells(notebook.name, content)]
-        attachments = [cell.get("attachments") for cell in json.loads(content).get("cells", [])]
-        files[notebook.name] = plain_notebook(
-            cells, attachments, json.loads(content).get("metadata", {}).get("kernelspec")
-        )
+        kernel = json.loads(content).get("metadata", {}).get("kernelspec")
+        files[notebook.name] = plain_notebook(cells, [cell.attachments for cell in cells], kernel)
     return files
 
 

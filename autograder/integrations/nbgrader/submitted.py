@@ -13,7 +13,7 @@ from autograder.kit.files import decode_text
 from autograder.languages.notebook import MAX_SOURCE_MB
 from autograder.languages.unusable import Unusable
 from autograder.submissions.arrival import Arrival
-from autograder.submissions.entries import Entry
+from autograder.submissions.entries import Entry, unwrapped
 from autograder.submissions.uploads import Upload
 
 _LONGEST_TIMESTAMP = 200
@@ -24,7 +24,7 @@ def split_submitted(entries: list[Entry], path: Path, root: Path, master: Master
     config = Config(root)
     folder, released = config.folder("submitted"), config.folder("release") / master.id
     if path.is_file() and all(entry.parts[0] == folder.name for entry in entries):
-        entries = [entry.below(1) for entry in entries if len(entry.parts) > 1]
+        entries = unwrapped(entries)
     uploads: dict[str, Upload] = {}
     for entry in entries:
         if entry.parts[1:2] != (master.id,) or Entry(entry.parts[:1]).climbs:

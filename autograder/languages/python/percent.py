@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import base64
-import json
 import re
 from collections.abc import Iterator
 from urllib.parse import quote
@@ -62,13 +61,14 @@ def with_notebook_as_file(files: dict[str, bytes], name: str) -> dict[str, bytes
         return files
     place = f"solutions/{name}/{name}.ipynb"
     try:
-        cells, pictures = read_cells(place, content), list(_pictures(content))
+        cells = read_cells(place, content)
+        pictures = [list(_pictures(cell)) for cell in cells]
     except (Unusable, ValueError, LookupError, TypeError, AttributeError):
         raise UserError(f"{place} cannot be read as a notebook. Open it in Jupyter, and save it again.") from None
     parts = []
     for number, cell in enumerate(cells, 1):
         text = cell.text.strip("\n")
-        for index, (attached, picture, suffix) in enumerate(p[1:] for p in pictures if p[0] == number):
+        for index, (attached, picture, suffix) in enumerate(pictures[number - 1]):
             files[figure := f"figures/cell_{number}_{index}.{suffix}"] = picture
             for spelling in (attached, quote(attached)):
                 text = text.replace(f"(attachment:{spelling})", f"({figure})")
@@ -104,10 +104,9 @@ def _commented(text: str) -> str:
     return "\n".join(f"# {line}" if line else "#" for line in text.split("\n"))
 
 
-def _pictures(content: bytes) -> Iterator[tuple[int, str, bytes, str]]:
-    """Yield the cell's number, the name, the bytes and the suffix of each picture that was pasted into the prose."""
-    for number, cell in enumerate(json.loads(content).get("cells", []), 1):
-        for name, forms in (cell.get("attachments") or {}).items():
-            for suffix in ("png", "jpeg", "gif", "webp"):
-                if picture := forms.get(f"image/{suffix}"):
-                    yield number, name, base64.b64decode("".join(picture)), suffix
+def _pictures(cell: Cell) -> Iterator[tuple[str, bytes, str]]:
+    """Yield the name, the bytes and the suffix of each picture that was pasted into a cell."""
+    for name, forms in (cell.attachments or {}).items():
+        for suffix in ("png", "jpeg", "gif", "webp"):
+            if picture := forms.get(f"image/{suffix}"):
+                yield name, base64.b64decode("".join(picture)), suffix

@@ -17,6 +17,7 @@ from autograder.kit.r.causes import R_CAUSES
 from autograder.kit.r.installation import INSTALL, Installation, installation
 from autograder.kit.rules import Rules, Structure
 from autograder.kit.work import Work
+from autograder.languages.outline import own_name
 
 if TYPE_CHECKING:
     from autograder.kit.checks.steps import Code, Step
@@ -96,7 +97,7 @@ class RDialect(Dialect):
         from autograder.kit.r.to_r import arguments_to_r
         from autograder.kit.values.base import CodePrinter
 
-        name, printer = step.name.rpartition(":")[2], CodePrinter()
+        name, printer = own_name(step.name), CodePrinter()
         if step.operation == "get":
             return Code(name, False)
         if step.operation != "function":
@@ -115,7 +116,7 @@ class RDialect(Dialect):
     def _signature(self, name: str) -> Signature:
         from autograder.kit.forms import Signature
 
-        return (self.signatures or {}).get(name.rpartition(":")[2]) or Signature()
+        return (self.signatures or {}).get(own_name(name)) or Signature()
 
 
 def _installed() -> Installation:

@@ -59,10 +59,10 @@ def _read_source(file: str, content: bytes, starters: Starters) -> Source:
     if not content.strip():
         raise Unusable("empty_file", file=file)
     if is_notebook(file, content):
+        cells = read_students_cells(file, content)
         if not claims(file, content):
-            read_students_cells(file, content)
             raise Unusable("not_r", file=file)
-        return _notebook_source(read_students_cells(file, content), starters)
+        return _notebook_source(cells, starters)
     is_markdown = _is_markdown(file, content)
     if (text := plain_text(file, content, _MOST_DOCUMENT_MB if is_markdown else MAX_SOURCE_MB)) is None:
         raise Unusable("not_r", file=file)

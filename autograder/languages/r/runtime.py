@@ -12,6 +12,7 @@ from autograder.languages.added_text import find_writing
 from autograder.languages.finding import find_module
 from autograder.languages.found import Found, Wanted, Writing
 from autograder.languages.known_mistake import KnownMistake
+from autograder.languages.outline import own_name
 from autograder.languages.r.dialect import RDialect
 from autograder.languages.r.outline import ROutline
 from autograder.languages.r.packages import has_name, packages_in, why_idle
@@ -43,7 +44,7 @@ class RRuntime:
     def names(self, reference: Work) -> dict[str, bool]:
         outline = ROutline(reference)
         names = dict.fromkeys(outline.variables, False) | dict.fromkeys(outline.functions, True)
-        return {name.rpartition(":")[2]: is_function for name, is_function in names.items()}
+        return {own_name(name): is_function for name, is_function in names.items()}
 
     def mistakes(self, source: str, reference: Work, folder: str) -> list[KnownMistake]:
         require_valid(source, f"{folder}/mistakes.R")

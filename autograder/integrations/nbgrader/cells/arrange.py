@@ -11,7 +11,6 @@ from autograder.languages.found import digest_of_contents, tidy
 from autograder.languages.notebook import Cell
 from autograder.languages.pictures import shown, with_pictures
 
-# The one file of the work that a Location names.
 _NOTHING_GIVEN = Given()
 
 

@@ -17,13 +17,12 @@ from autograder.kit.causes import DENIED, Cause
 from autograder.kit.cells import as_python
 from autograder.kit.checks.verdict import as_denied, as_our_fault, blame
 from autograder.kit.errors import printable, shorten
-from autograder.kit.libraries import libraries_for
 from autograder.kit.programs.launcher import Launcher
 from autograder.kit.programs.program import Program
 from autograder.kit.programs.watch import Stopped
 from autograder.kit.protocol.messages import Denied, Raised, Returned
 from autograder.kit.results import CheckResult, Evidence, Location, Note, format_points
-from autograder.kit.work import Work
+from autograder.kit.work import Work, libraries_to_preload
 
 _MOST_NOTES = 20
 _MISSING_PACKAGE = ("ImportError", "ModuleNotFoundError")
@@ -127,13 +126,12 @@ class CellGrader:
 
     @contextlib.contextmanager
     def _start(self, steps: list[Step], files: Mapping[str, bytes]) -> Iterator[NotebookRun]:
-        master, config = self._master, self._master.config
-        if master.kernel.suffix == ".py":
-            own = libraries_for("\n".join(step.code for step in steps))
-            config = replace(config, libraries=tuple(dict.fromkeys([*config.libraries, *own])))
+        master, config, kernel = self._master, self._master.config, self._master.kernel
+        if kernel.suffix == ".py":  # For R, the program would add a second loader to this one.
+            cells = Work({kernel.listing: "\n".join(step.code for step in steps).encode()}, kernel.listing)
+            config = replace(config, libraries=libraries_to_preload(cells, config))
         # Cells are sent one by one. The blank file only lets the program name a line of the listing.
         blank = "\n" * max(step.first_line + step.code.count("\n") for step in steps)
-        kernel = master.kernel
         work = Work({**files, kernel.listing: blank.encode()}, kernel.listing)
         helpers = [name for name in files if name.endswith(kernel.suffix) and name not in master.support]
         with Program(self._launcher, work, config, sources=[kernel.listing]) as program:

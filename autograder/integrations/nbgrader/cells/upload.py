@@ -18,7 +18,7 @@ from autograder.kit.results import CheckResult, Note
 from autograder.languages.by_hand import answer_hash, naming
 from autograder.languages.found import digest_of_contents, is_document, normalised, tidy
 from autograder.languages.notebook import Cell, read_students_cells
-from autograder.languages.other_files import is_named_for
+from autograder.languages.other_files import folder_of, is_named_for
 from autograder.languages.release import Release
 from autograder.languages.unusable import Unusable
 from autograder.submissions.entries import Reader
@@ -196,7 +196,7 @@ def _not_handed_in(notebook: MasterNotebook) -> list[CheckResult]:
 
 
 def _beside(notebook: str, files: dict[str, bytes]) -> dict[str, bytes]:
-    folder = posixpath.join(posixpath.dirname(notebook), "")
+    folder = folder_of(notebook)
     return {name.removeprefix(folder): content for name, content in files.items() if name.startswith(folder)}
 
 
