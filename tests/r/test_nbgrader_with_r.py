@@ -81,3 +81,14 @@ def test_each_cell_scores_as_in_nbgrader_with_irkernel(tmp_path):
     ours = our_scores(course, "ps1")
     assert ours == their_scores(course, "ps1")
     assert sum(ours["right"].values()) == 7 and ours["cubes"]["auto"] == 0
+
+
+def test_an_edited_script_that_the_master_would_replace_goes_to_a_person_if_it_matters(tmp_path):
+    course, test = Folder(tmp_path), graded("stopifnot(twice(2) == 4)", "twice")
+    given, own = "times <- function(x, n) n * x\n", "twice <- function(x) times(x, 2)\n"
+    inline, sourced = (saved(answer(f'source("given.R")\n{code}'), test) for code in (own, ""))
+    course.write({"source/ps1/p.ipynb": inline, "source/ps1/given.R": given, "nbgrader_config.py": "c = get_config()"})
+    course.write({"submitted/same/ps1/p.ipynb": inline, "submitted/same/ps1/given.R": given})
+    course.write({"submitted/edited/ps1/p.ipynb": sourced, "submitted/edited/ps1/given.R": given + own})
+    results = course.grade("ps1", "submitted")
+    assert (results["same"]["score"], results["edited"]["status"]) == (1, "needs_attention")

@@ -45,7 +45,7 @@ def _is_given(entry: Entry, master: Master, released: Path) -> bool:
     """Return whether a file is the course's. Its data may be larger than an upload may be, but code may be edited."""
     if entry.name not in master.support:
         return False
-    if not (entry.name.endswith(".py") and entry.read and entry.size <= MAX_SOURCE_MB * 2**20):
+    if not (entry.name.endswith(master.kernel.suffix) and entry.read and entry.size <= MAX_SOURCE_MB * 2**20):
         return True
     handed_out = released / entry.name
     try:
