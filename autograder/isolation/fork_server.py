@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 REQUEST = struct.Struct("<id")
 REPLY = struct.Struct("<i")
 KILLED = 1000
+# Much work imports one of these, and numpy does not.
+_USUAL_MODULES = ("argparse", "csv", "statistics")
 _HUGE_PAGE, _MADV_COLLAPSE = 2**21, 25
 
 
@@ -45,7 +47,8 @@ def main() -> None:
 
 def preload(libraries: Sequence[str]) -> None:
     """Import these libraries with their usual parts."""
-    child.preload([*libraries, *(f"{name}.{part}" for name in libraries for part in USUAL_PARTS.get(name, ()))])
+    parts = [f"{name}.{part}" for name in libraries for part in USUAL_PARTS.get(name, ())]
+    child.preload([*_USUAL_MODULES, *libraries, *parts])
 
 
 def serve() -> None:

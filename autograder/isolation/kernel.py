@@ -9,12 +9,11 @@ import signal
 import sys
 
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
-_CAPABILITY_VERSION = 0x20080522
+_CAPABILITY_HEADER, _NO_CAPABILITIES = (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()
 
 
 def drop_capabilities() -> None:
-    header, no_capabilities = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()
-    if libc().capset(header, no_capabilities):
+    if libc().capset(_CAPABILITY_HEADER, _NO_CAPABILITIES):
         raise OSError(ctypes.get_errno(), "cannot drop capabilities")
 
 

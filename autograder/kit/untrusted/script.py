@@ -24,6 +24,8 @@ from autograder.kit.untrusted.loader import Loader
 
 MAX_OUTPUT_BYTES = 4 * 2**20
 _OURS = (".trace", ".home", ".stream", "data/", "fontlist-")
+# The base of all files. `io.IOBase` itself is abstract, and takes a hundred times as long to test for.
+_Stream: Any = io.IOBase.__base__
 
 
 class _Ended(BaseException):
@@ -125,7 +127,7 @@ def _shut_down() -> None:
     vars(threading)["_shutdown"]()
     atexit._run_exitfuncs()
     # The collector may close a file before the buffer that writes to it.
-    _flush(*(value for value in gc.get_objects() if issubclass(type(value), io.IOBase)))
+    _flush(*(value for value in gc.get_objects() if issubclass(type(value), _Stream)))
     sys.modules.pop("__main__", None)
     gc.collect()
 

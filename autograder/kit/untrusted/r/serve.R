@@ -234,5 +234,5 @@ warm_up <- function() {
   own <- environment(serve)
   for (name in c("serve", "packed", "unpacked")) own[[name]] <- compiler::cmpfun(own[[name]])
   eapply(baseenv(), is.null, all.names = TRUE)
-  gc()
+  NULL
 }

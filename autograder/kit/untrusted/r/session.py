@@ -26,8 +26,8 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "R_PreserveObject": (None, _SEXP),
     "R_MakeExternalPtr": (_SEXP, _SEXP, _SEXP, _SEXP),
 }
-# With a larger heap, a short run never collects, which would copy every page that the fork shares.
-_ARGUMENTS = (b"R", b"--vanilla", b"--no-echo", b"--no-readline", b"--min-nsize=600k", b"--min-vsize=96M")
+# With a larger heap, neither starting nor a short run collects. A fork would copy each page with a gap that it fills.
+_ARGUMENTS = (b"R", b"--vanilla", b"--no-echo", b"--no-readline", b"--min-nsize=2M", b"--min-vsize=96M")
 _ENVIRONMENT = {"LANGUAGE": "en", "TZ": "UTC", "R_ENABLE_JIT": "0", "CLI_NO_THREAD": "1"}
 
 
