@@ -130,11 +130,10 @@ class Runner:
                     raise SandboxFault(outcome.result.evidence.message)
                 # The name alone, since an answer can be tens of megabytes.
                 blamed = outcome.blamed and Step(outcome.blamed.operation, outcome.blamed.name)
-                outcomes[check] = replace(outcome, blamed=blamed)
+                outcome = replace(outcome, blamed=blamed) if blamed else outcome
                 if relay:
-                    outcomes[check] = replace(
-                        outcomes[check], stand_ins=work.stand_ins, answered_for=frozenset(relay.answered)
-                    )
+                    outcome = replace(outcome, stand_ins=work.stand_ins, answered_for=frozenset(relay.answered))
+                outcomes[check] = outcome
                 if until and until(check, outcome):
                     break
             return Run(outcomes, tuple(program.notes))

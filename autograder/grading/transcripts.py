@@ -15,14 +15,16 @@ from typing import Any
 from autograder.grading.purity import state_of
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.check_run import CheckRun
+from autograder.kit.objects.link import Classes
 from autograder.kit.programs.connection import Connection
-from autograder.kit.programs.tape import Strayed
+from autograder.kit.programs.tape import Exchange, Strayed
 from autograder.kit.protocol import messages, wire
 
 _MOST_BYTES = 64 * 2**20
-# What a turn takes besides its two messages.
+# What a turn takes besides its messages.
 _BYTES_OF_A_TURN = 500
-_PLAIN_QUESTIONS = (messages.Call, messages.Get, messages.Probe)
+_ASKED = (messages.Call, messages.Get, messages.Probe, messages.Apply, messages.Release, messages.Changed)
+_ANSWERED = (messages.Returned, messages.Raised, messages.Class, messages.Changed)
 # These give a check nothing but the work's answers, the reference's, and what its seed and language decide.
 _PURE_FIXTURES = frozenset({"student", "reference", "rng", "probe", "language"})
 
@@ -37,13 +39,15 @@ class Candidate:
 
 @dataclass
 class _Turn:
-    """A question, and what follows each answer to it. The last turn has no question, and says what the check asked."""
+    """What a check sends before it waits, and what follows each answer. The last turn has what the check left."""
 
-    question: bytes = b""
-    # By the payload of the reply, since its line number differs from work to work.
+    requests: tuple[bytes, ...] = ()
+    # By `messages.gist_of` the answer.
     after: dict[Hashable, _Turn] = field(default_factory=dict)
     fingerprints: frozenset[int] = frozenset()
     reached: frozenset[str] = frozenset()
+    # None if only data has crossed.
+    classes: Classes | None = None
 
 
 class Transcripts:
@@ -62,6 +66,7 @@ class Transcripts:
         self._size = 0
         self._state: bytes | None = None
         self._is_stale = True
+        self._last: CheckRun | None = None
 
     def expect_change(self) -> None:
         """Say that the course's code has run, and so may have changed its data."""
@@ -70,17 +75,21 @@ class Transcripts:
     def run(self, run: CheckRun, call: Callable[[], bool]) -> None:
         """Follow the check's transcripts, or else `call` it, which says whether it passed. Raises Strayed."""
         connection = run.program.plain_connection() if run.check in self._eligible and not run.fatal else None
-        if not connection or not (state := self._current_state()):
+        if self._last:  # Only a pure check's, as another's frames may belong to a fixture that is still in use.
+            self._last.let_go()
+        link, self._last = run.program.link, run if connection else None
+        if not (connection and link.reset() and (state := self._current_state())):
             call()
             self.expect_change()
             return
-        key = run.check, run.seed, run.program.config.dialect.name, state
+        key = run.check, run.seed, run.program.config.dialect.name, state, link.classes(), run.permits.is_learning
         if key in self._trees and (last := _follow(run, connection, self._trees[key])):
             run.fingerprints |= last.fingerprints
             run.reached |= last.reached
+            if last.classes:
+                link.skip_to(last.classes)
             return
-        tape, link = connection.tape, run.program.link
-        crossings = link.crossings
+        tape, crossings = connection.tape, link.crossings
         tape.start()
         has_passed = call()
         kept, tape.kept = tape.kept, None
@@ -88,32 +97,42 @@ class Transcripts:
         if tape.ahead:
             self._eligible.remove(run.check)
             raise Strayed
-        is_plain = link.crossings == crossings and run.program.plain_connection() is connection
-        if has_passed and is_plain and kept and self._size < _MOST_BYTES and self._current_state() == state:
-            self._add(key, kept, run)
+        has_objects = link.crossings != crossings or bool(link.shared)
+        if has_objects and (link.lender.lent or link.shared.changed() or run.permits.is_learning):
+            return
+        is_plain = has_passed and run.program.plain_connection() is connection
+        if is_plain and kept and self._size < _MOST_BYTES and self._current_state() == state:
+            self._add(key, kept, run, link.classes() if has_objects else None)
 
     def _current_state(self) -> bytes | None:
         if self._is_stale:
             self._state, self._is_stale = state_of(self._roots, self._folder), False
         return self._state
 
-    def _add(self, key: Hashable, kept: list[bytes], run: CheckRun) -> None:
-        questions = kept[::2]
-        try:
-            answers = [messages.payload_of(reply, messages.Returned) for reply in kept[1::2]]
-            for question in questions:
-                messages.decode(question, _PLAIN_QUESTIONS)
-        except wire.Malformed:
+    def _add(self, key: Hashable, kept: list[Exchange], run: CheckRun, classes: Classes | None) -> None:
+        # Whether a Reset comes first depends on the check before.
+        kept[0] = kept[0][0][-1:], kept[0][1]
+        if not all(map(_is_repeatable, kept)):
             return
-        turn = self._trees.setdefault(key, _Turn(questions[0]))
-        for question, answer, following in zip(questions, answers, [*questions[1:], b""]):
-            if turn.question != question:
+        turn = self._trees.setdefault(key, _Turn(kept[0][0]))
+        for (requests, answer), (following, _) in zip(kept, [*kept[1:], ((), b"")]):
+            if turn.requests != requests:
                 return
-            if answer not in turn.after:
-                turn.after[answer] = _Turn(following)
-                self._size += len(following) + len(answer[1]) + _BYTES_OF_A_TURN
-            turn = turn.after[answer]
-        turn.fingerprints, turn.reached = frozenset(run.fingerprints), frozenset(run.reached)
+            if (gist := messages.gist_of(answer)) not in turn.after:
+                turn.after[gist] = _Turn(following)
+                self._size += sum(map(len, following)) + len(answer) + _BYTES_OF_A_TURN
+            turn = turn.after[gist]
+        turn.fingerprints, turn.reached, turn.classes = frozenset(run.fingerprints), frozenset(run.reached), classes
+
+
+def _is_repeatable(exchange: Exchange) -> bool:
+    try:
+        asked = [messages.decode(request, _ASKED) for request in exchange[0]]
+        messages.decode(exchange[1], _ANSWERED)
+    except wire.Malformed:
+        return False
+    # What a check shares of its own can be changed by a later call.
+    return not any(getattr(request, "shares", False) for request in asked)
 
 
 def _follow(run: CheckRun, connection: Connection, turn: _Turn) -> _Turn | None:
@@ -121,15 +140,16 @@ def _follow(run: CheckRun, connection: Connection, turn: _Turn) -> _Turn | None:
     passed: list[bytes | BaseException] = []
     try:
         run.program.start_allowance(connection)
-        while turn.question:
-            passed.append(turn.question)
-            reply = connection.exchange(turn.question)
-            passed.append(reply)
-            turn = turn.after[messages.payload_of(reply, messages.Returned)]
-    except BaseException as error:
-        passed = passed or [turn.question]
-        if len(passed) % 2:  # No reply came, so the check meets the error in its place.
-            passed.append(error)
-        connection.tape.ahead.extend(passed)
-        return None
-    return turn
+        while turn.after:
+            passed += turn.requests
+            passed.append(answer := connection.exchange(turn.requests))
+            try:
+                turn = turn.after[messages.gist_of(answer)]
+            except (KeyError, wire.Malformed):
+                break
+        else:
+            return turn
+    except BaseException as error:  # No answer came, so the check meets the error in its place.
+        passed = [*(passed or turn.requests), error]
+    connection.tape.ahead.extend(passed)
+    return None

@@ -13,6 +13,7 @@ from typing import Callable
 from autograder.kit.dialect import Dialect
 from autograder.kit.files import decode_source
 from autograder.kit.programs.limits import Limits
+from autograder.kit.results import Location
 from autograder.kit.rules import Rules
 
 _TOOL_FILE = r"(test_.*|conftest|handin|explore)\.py|(check|handin)\.r|checker\.\w+|.*\.rproj"
@@ -62,6 +63,10 @@ class Work:
         own = (name for name in self.files if name.endswith((suffix, suffix.lower())) or name in self.written)
         names = [self.entry, *sorted(name for name in own if name not in self.given)]
         return {name: self.files[name].decode(errors="replace") for name in names}
+
+    def line_at(self, where: Location) -> str:
+        """Return the text of a line that the student wrote, or "" if there is none."""
+        return "".join(self.listing.get(where.file, "").split("\n")[where.line - 1 : where.line])
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,15 @@ REFERENCE = textwrap.dedent("""
         rest -= values[len(values) // 2]
         return [rest[i] * values[i] for i in range(len(values))]
         ### END SOLUTION
+
+    class Till:
+        def __init__(self):
+            self.cents = 0
+
+        def ring_up(self, price):
+            ### BEGIN SOLUTION
+            self.cents = price + self.cents
+            ### END SOLUTION
 """)
 CHECKS = """
     import numpy as np, pytest
@@ -63,6 +72,11 @@ CHECKS = """
     def test_gaps(student, reference, rng, n):
         values = rng.normal(size=n)
         assert_close(student.gaps(values), reference.gaps(values))
+
+    def test_till(student):
+        till = student.Till()
+        till.ring_up(3), till.ring_up(4)
+        assert till.cents == 7
 """
 MISTAKES = """
     from autograder import mistake
@@ -92,6 +106,8 @@ SLIPS = {
     "null": ("ends = []", "ends = NULL", "word for nothing"),
     "no_return": ("return scores /", "scores /", "does not `return`"),
     "no_colon": ("in rates:", "in rates", "end with a colon"),
+    "read_without_self": ("+ self.cents", "+ cents", "need `self.`"),
+    "set_without_self": ("self.cents = price", "cents = price", "need `self.`"),
     "largest": ("argmin", "argmax", "The smallest is taken"),
 }
 OTHERS = {

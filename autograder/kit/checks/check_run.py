@@ -6,6 +6,7 @@ import contextlib
 import os
 import re
 import sys
+import traceback
 from collections import Counter, deque
 from collections.abc import Container, Iterator
 from typing import Any, Callable
@@ -181,6 +182,12 @@ class CheckRun:
             if step.reply and not self.program.is_trial
         ]
 
+    def let_go(self) -> None:
+        """Empty the frames in the tracebacks of its errors, which would hold its handles until the next collection."""
+        for step in (*self.calls, *self._steps):
+            if step.error:
+                traceback.clear_frames(step.error.__traceback__)
+
     def code_for(self, step: Step) -> Code:
         code = self.program.config.dialect.code_for(step, self._steps if step.has_objects else (), self._link)
         if self._link.temp_roots:  # The files are inputs too, and may be graded ones.
@@ -216,8 +223,7 @@ class CheckRun:
 
     def _is_a_raise(self, where: Location | None) -> bool:
         """Return whether the work itself raises at this line."""
-        lines = self.program.work.listing.get(where.file, "").split("\n")[where.line - 1 : where.line] if where else []
-        return any(re.match(self.program.config.dialect.stub_line, line) for line in lines)
+        return bool(where and re.match(self.program.config.dialect.stub_line, self.program.work.line_at(where)))
 
     def _ask(self, step: Step, question: Callable[[bytes], Any], is_own: bool) -> None:
         generators: list[np.random.Generator] = []

@@ -128,8 +128,10 @@ class Hinter:
         slips = self.propose(work, symptom)
         if work.stand_ins and result.cause != first.result.cause:  # The error may be the reference's, so prove it.
             slips = (slip for slip in slips if slip.edit)
-        answers = [self.seen[check].answers for check in checks]
+        answers: list[Any] = [self.seen[check].answers for check in checks]
         is_telling = not error and all(own and _has_values(own) for own in answers)
+        if error and result.where:
+            answers, is_telling = [*answers, message, work.line_at(result.where).strip()], True
         return self.trials.find(work, slips, checks, passed, hash_of(answers) if is_telling else "")
 
     def _work_for(self, checks: list[Check]) -> Work:

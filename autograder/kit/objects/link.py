@@ -40,6 +40,8 @@ MAX_CLASSES = 5000
 _FIXED = {kind.__name__: kind for kind in (tuple, int, float, str, bytes, frozenset)}
 _CHANGEABLE = (list, dict, set)
 _GENERATOR = "types:GeneratorType"
+# Each Class message, and the number and Address of each class that a check has asked for.
+Classes = tuple[tuple[bytes, ...], tuple[tuple[int, frozenset[str], str, bool], ...]]
 
 
 class Gone(Exception):
@@ -62,6 +64,8 @@ class Link:
         # The temporary files and folders that checks have made.
         self.temp_roots: list[str] = []
         self.crossings = 0
+        # Whether the process has yet to be sent the Reset that this side has made.
+        self.owes_reset = False
         self._counts: Counter[int] = Counter()
         self._next_sweep = 0
         self._handles: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
@@ -88,6 +92,31 @@ class Link:
             del self._counts[number]
         self._next_sweep = len(self._counts) * 5 // 4 + 8
         return unused
+
+    def reset(self) -> bool:
+        """Forget all that has crossed but the classes, unless the checks still hold some. Return whether it did."""
+        if not self.shared.sweep() or any(count > 0 for count in self._counts.values()):
+            return False
+        if self._counts or self.shared or self._next_sweep:
+            self._counts.clear()
+            self.shared, self._next_sweep, self.owes_reset = in_place.SharedData(is_trusted=True), 0, True
+        return True
+
+    def classes(self) -> Classes:
+        """Return all that a `reset` leaves."""
+        addresses = {number: self._mirrors[number]._address for number in sorted(self._asked_for)}
+        asked = ((number, frozenset(at.origins), at.origin, at.shares) for number, at in addresses.items())
+        return tuple(map(messages.encode, self._classes.values())), tuple(asked)
+
+    def skip_to(self, classes: Classes) -> None:
+        """Take on the `classes` that another Link had after the same messages, which have passed this one by."""
+        for content in classes[0][len(self._classes) :]:
+            self.note(messages.decode(content, (messages.Class,)))
+        for number, origins, origin, shares in classes[1]:
+            address = self._mirror(number)._address
+            address.origins, address.origin, address.shares = set(origins), origin, shares
+            self._asked_for.add(number)
+        self.owes_reset = True
 
     def has(self, address: Address) -> bool:
         return address.home is self._counts

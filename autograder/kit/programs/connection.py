@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, Callable
 
 from autograder.kit.causes import Cause
@@ -51,11 +51,12 @@ class Connection:
         self.watch.resume()
         self.tape.send(messages.encode(request), self.watch.tick)
 
-    def exchange(self, request: bytes) -> bytes:
-        """Send an encoded request past the tape, and return the next message as it comes."""
+    def exchange(self, requests: Sequence[bytes]) -> bytes:
+        """Send encoded requests past the tape, and return the next message as it comes."""
         watch = self.watch
         watch.resume()
-        self._process.send(request, watch.tick)
+        for request in requests:
+            self._process.send(request, watch.tick)
         reply = self._process.receive(watch.tick)
         watch.settle()
         return reply

@@ -123,8 +123,8 @@ class Program:
         try:
             if not connection.tape.ahead:
                 self.start_allowance(connection)
-                if self._depth == 1:
-                    self._release(connection, now=False)
+            if self._depth == 1:
+                self._release(connection, now=False)
             question.seed, self._seed = self._seed, None
             if changes:
                 connection.send(messages.Changed(changes))
@@ -157,13 +157,16 @@ class Program:
     def start_allowance(self, connection: Connection) -> None:
         """Do what comes before the first question of a check, unless that has been asked."""
         if self._seed is not None:
+            if self.link.owes_reset:
+                self.link.owes_reset = False
+                connection.send(messages.Reset())
             self._release(connection, now=True)
             connection.watch.allow(self._own_limit or self._seconds, is_hurried=self.is_hurried)
 
     def plain_connection(self) -> Connection | None:
         """Return the connection if it is up, and nothing but their bytes decides what a check makes of its answers."""
         link = self.link
-        has_history = link.shared or link.patched or link.replaced or link.temp_roots
+        has_history = link.patched or link.replaced or link.temp_roots or self._essentials_from is not None
         is_watched = self.observer or self._own_limit or self._budget.is_short_of_memory
         return None if has_history or is_watched or self._fault else self._connection
 

@@ -8,6 +8,8 @@ from typing import Callable
 from autograder.kit.programs.launcher import Process
 
 _MOST_KEPT_BYTES = 4 * 2**20
+# A message that has come, after those that were sent since the one before it.
+Exchange = tuple[tuple[bytes, ...], bytes]
 
 
 class Strayed(BaseException):
@@ -17,15 +19,16 @@ class Strayed(BaseException):
 class Tape:
     def __init__(self, process: Process) -> None:
         self._process = process
-        # Each message in either direction since `start`. None once they are too large.
-        self.kept: list[bytes] | None = None
+        # All since `start`. None once they are too large.
+        self.kept: list[Exchange] | None = None
+        self._sent: list[bytes] = []
         self._room = 0
         # The messages that the check has yet to catch up with. The last may be the error that came instead.
         self.ahead: deque[bytes | BaseException] = deque()
 
     def start(self) -> None:
         """Keep the messages from now on."""
-        self.kept, self._room = [], _MOST_KEPT_BYTES
+        self.kept, self._sent, self._room = [], [], _MOST_KEPT_BYTES
 
     def send(self, message: bytes, tick: Callable[[], None]) -> None:
         if not self.ahead:
@@ -35,18 +38,16 @@ class Tape:
         else:
             raise Strayed
         if self.kept is not None:
-            self._keep(self.kept, message)
+            self._sent.append(message)
 
     def receive(self, tick: Callable[[], None]) -> bytes:
         message = self.ahead.popleft() if self.ahead else self._process.receive(tick)
         if isinstance(message, BaseException):
             raise message
         if self.kept is not None:
-            self._keep(self.kept, message)
+            self.kept.append((tuple(self._sent), message))
+            self._room -= len(message) + sum(map(len, self._sent))
+            self._sent.clear()
+            if self._room < 0:
+                self.kept = None
         return message
-
-    def _keep(self, kept: list[bytes], message: bytes) -> None:
-        kept.append(message)
-        self._room -= len(message)
-        if self._room < 0:
-            self.kept = None

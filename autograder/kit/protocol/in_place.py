@@ -41,9 +41,11 @@ class SharedData:
         self._numbers: dict[int, int] = {}
         # A module's variables are let go last.
         self.pins, self._pinned = False, set[int]()
+        # Let go here, and not yet on the other side.
+        self._unheld: list[int] = []
 
     def __bool__(self) -> bool:
-        return bool(self._parts)
+        return bool(self._parts or self._unheld)
 
     def marked(self, value: Any, *, with_arrays: bool = False) -> Any:
         """Return the value with a Part in the place of each container."""
@@ -64,13 +66,15 @@ class SharedData:
 
         With `sweep`, the trusted side also lets go of the parts that nothing else holds.
         """
-        changed = [(number, part) for number, (part, old) in self._parts.items() if _differs(_contents(part), old)]
+        if sweep:
+            self.sweep()
+        changed = [(number, self._parts[number][0]) for number in self.changed()]
         changes = [(number, self._inside(part, False, {}, 0)) for number, part in changed]
         for number, part in changed:
             self._agree(number, part)
         if not self._is_trusted:
             return changes
-        unheld = self._sweep({number for number, _ in changes}) if sweep else []
+        unheld, self._unheld = self._unheld, []
         return [*changes, *((number, None) for number in (*unheld, *self._trim()))]
 
     def apply(self, changes: Any) -> None:
@@ -80,11 +84,18 @@ class SharedData:
             elif number in self._parts:
                 self._update(number, value)
 
-    def _sweep(self, changed: set[int]) -> list[int]:
-        unheld = [n for n, held in self._parts.items() if n not in changed and _holders(held) <= _ALONE]
-        for number in unheld:
-            self._forget(number)
-        return unheld
+    def changed(self) -> list[int]:
+        """Return the numbers of the parts that have changed here since they were agreed."""
+        return [number for number, (part, old) in self._parts.items() if _differs(_contents(part), old)]
+
+    def sweep(self) -> bool:
+        """Let go of the unchanged parts that nothing else holds, and return whether that leaves none."""
+        changed = set(self.changed())
+        while unheld := [n for n, held in self._parts.items() if n not in changed and _holders(held) <= _ALONE]:
+            self._unheld += unheld
+            for number in unheld:
+                self._forget(number)
+        return not self._parts
 
     def _trim(self) -> list[int]:
         items, dropped, newest_first = 0, list[int](), list(self._parts)[::-1]

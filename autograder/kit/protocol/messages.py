@@ -7,7 +7,7 @@ with the message's `type` and its fields, where a `bytes` field is given by its 
     Load                     ->  any number of LoadStep and LoadProblem, then Loaded or OutOfMemory
     a Question               ->  Returned, Raised, Missing, Forbidden or Unsendable
     PostMortem               ->  Traces
-    Release or Changed       ->  nothing
+    Release, Reset, Changed  ->  nothing
 
 A Denied may come before any of these answers, and a Class or Changed before that of a Question. So may an Apply from
 the program, about something that a check has lent it. The trusted side may ask Questions before it answers that.
@@ -19,6 +19,7 @@ from __future__ import annotations
 import functools
 import json
 import operator
+from collections.abc import Hashable
 from dataclasses import dataclass, fields
 from typing import Any, Callable
 
@@ -187,6 +188,11 @@ class Release:
 
 
 @dataclass
+class Reset:
+    """The checks hold no object and no shared part any more. Forget all, and number the next ones from the start."""
+
+
+@dataclass
 class Class:
     """Describes a class before the first of its objects crosses."""
 
@@ -278,7 +284,7 @@ class Traces:
     printed: str = ""
 
 
-REQUESTS = (Start, Load, Call, Get, Set, Apply, Borrow, Probe, Run, Release, Changed, PostMortem)
+REQUESTS = (Start, Load, Call, Get, Set, Apply, Borrow, Probe, Run, Release, Reset, Changed, PostMortem)
 ANSWERS = (Returned, Raised, Missing, Forbidden, Unsendable)
 LOADING = (LoadStep, LoadProblem, Loaded, OutOfMemory)
 
@@ -320,12 +326,11 @@ def decode(content: bytes, expected: tuple[type, ...]) -> Any:
     return message
 
 
-def payload_of(content: bytes, expected: type) -> tuple[_Sizes, bytes]:
-    """Return a message's `bytes` fields alone, as their sizes and all that follows the header. Raises Malformed."""
-    end, (kind, _, sizes) = _split(content)
-    if kind is not expected:
-        raise wire.Malformed("unexpected message")
-    return sizes, content[end:]
+def gist_of(content: bytes) -> Hashable:
+    """Return what is equal for two messages that differ at most in their line of the work. Raises Malformed."""
+    end, (kind, plain, sizes) = _split(content)
+    said = () if kind is Returned else tuple(value for name, value in plain.items() if name != "where")
+    return kind, said, sizes, content[end:]
 
 
 def _split(content: bytes) -> tuple[int, tuple[type, dict[str, Any], _Sizes]]:

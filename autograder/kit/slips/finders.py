@@ -250,6 +250,15 @@ def with_weights(code: Code) -> Iterator[Change]:
             yield from ([_with_argument(code, call, f"p={p}")] for p in (name, f"list({name}.values())"))
 
 
+def without_self(code: Code) -> Iterator[Change]:
+    """Put `self.` before a name that the class has as an attribute or a method."""
+    members = {node.attr for node in code.all(ast.Attribute) if code.of(node.value) == "self"}
+    members |= {function.name for function in code.functions if function is not code.node}
+    names = [name for name in code.all(ast.Name) if name.id in members]
+    for member in sorted({name.id for name in names}):
+        yield from each_and_all([code.put(name, f"self.{member}") for name in names if name.id == member])
+
+
 def unquoted(code: Code) -> Iterator[Change]:
     texts = (node for node in code.all(ast.Constant) if type(node.value) is str and node.value.isidentifier())
     strings = [node for node in texts if node.value in code.variables or node.value.isupper()]

@@ -48,7 +48,7 @@ def propose(work: Work, symptom: Symptom, reference: Work | None = None) -> Iter
 
 def _certain(rows: list[Certain], work: Work, symptom: Symptom) -> Iterator[Slip]:
     if symptom.error and (where := symptom.where):
-        line = masked("".join(work.listing.get(where.file, "").split("\n")[where.line - 1 : where.line])[:300])
+        line = masked(work.line_at(where)[:300])
         yield from (Slip(row.hint, where) for row in rows if row.fits(symptom.error, line))
 
 

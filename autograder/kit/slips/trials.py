@@ -57,7 +57,7 @@ class Trials:
     ) -> Slip | None:
         """Return the first slip that is certain, or whose edit passes all these checks in a new process.
 
-        `answers` is the hash of the work's wrong answers, if they are values. Many slips give the same error.
+        `answers` is the hash of the work's wrong values, or of its error and the text of the line that raised it.
         """
         start, known = time.monotonic(), self._experience
         hints, most = known.hints.get(answers), _MOST_EDITS

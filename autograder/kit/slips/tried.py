@@ -573,6 +573,12 @@ TRIED = [
     ),
     Tried("Two arguments or items are in the wrong order.", f.swapped_items, cues=_SHAPES),
     Tried("A name in quotation marks is just text. Without them it is the variable.", f.unquoted),
+    Tried(
+        "Inside a method, the object's own attributes and methods need `self.` in front.",
+        f.without_self,
+        rank=LIKELY,
+        cues="NameError UnboundLocalError AttributeError",
+    ),
     Tried("A count takes in items that it should leave out.", shape("A / len(B)", "A / (len(B) - N)"), rank=GUESS),
     Tried("A step of a chain of matrix products is missing.", at(f.operands, "A @ N"), rank=GUESS + 1),
     Tried("A line takes the length of the wrong thing.", shape("len(A)", "len(N)"), only=_SCALE + " " + _COUNTS),

@@ -218,6 +218,8 @@ class Child:
             self.objects.shared.apply(wire.decode(request.encoded, objects=self.objects))
         elif isinstance(request, messages.Release):
             self.objects.release(request.numbers)
+        elif isinstance(request, messages.Reset):
+            self.objects.reset()
         elif isinstance(request, messages.Load):
             self.load(request)
         elif isinstance(request, messages.PostMortem):

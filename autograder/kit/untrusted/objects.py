@@ -55,6 +55,10 @@ class Objects:
             if number in self._kept:
                 del self._numbers[id(self._kept.pop(number))]
 
+    def reset(self) -> None:
+        self.release(tuple(self._kept))
+        self.shared, self._next = SharedData(is_trusted=False), itertools.count(max(self._classes, default=-1) + 1)
+
     def encode(self, value: Any, encoder: Encoder, depth: int, *, is_data: bool) -> Any:
         kind = type(value)
         if kind is Part:
