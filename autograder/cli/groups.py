@@ -73,7 +73,8 @@ def group(
 
 
 def _say_regrouped(regrouped: Regrouped) -> None:
-    from autograder.reports.wording import listed, mark_words
+    from autograder.kit.errors import listed
+    from autograder.reports.wording import mark_words
 
     for old, new in regrouped.changes:
         if old.attempt != new.attempt:

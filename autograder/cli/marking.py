@@ -36,7 +36,7 @@ def mark(
     by: By = "",
 ) -> None:
     """Mark a written question or style."""
-    from autograder.reports.wording import listed
+    from autograder.kit.errors import listed
     from autograder.workflows.answers import answers
     from autograder.workflows.marking import GivenMark, give_marks, line_numbers, signed_points
     from autograder.workflows.marking_sheet import read_marking_sheet

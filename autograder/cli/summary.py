@@ -8,12 +8,12 @@ from functools import partial
 from autograder.cli.terminal import say, short_path
 from autograder.course.model import Assignment
 from autograder.kit.cell_causes import FOR_STAFF
-from autograder.kit.errors import count
+from autograder.kit.errors import count, listed
 from autograder.kit.results import format_points
 from autograder.marks.book import Book
 from autograder.marks.records import Mark
 from autograder.reports.feedback import feedback_folder
-from autograder.reports.wording import check_change_words, hold_with_command, listed, score_words
+from autograder.reports.wording import check_change_words, hold_with_command, score_words
 from autograder.workflows.exports import once_each
 from autograder.workflows.grading import Change, Summary
 

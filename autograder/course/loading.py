@@ -20,6 +20,7 @@ Place = tuple[str | int, ...]
 
 _MAX_VALUES = 50_000
 _MAX_DEPTH = 12
+_COLON = re.compile(r"\s*:")
 _ONLY_IF_GRADED = ("due", "cutoff", "late", "category", "questions", "lms_column", "resit_of")
 _SYNTAX_FIXES = (
     (r"'\\t'", "Indent with spaces, not tabs."),
@@ -90,6 +91,9 @@ class _Document:
                 raise UserError(
                     f"course.yml, line {line}: `{name}` is given twice. Is a `-` missing before a new item?"
                 )
+            # In braces, YAML reads `{days 2}` and `{days:2}` as one key without a value.
+            if name != "?" and not item.value and not _COLON.match(key.end_mark.buffer or "", key.end_mark.pointer):
+                raise UserError(f"course.yml, line {line}: write `{name}` as `key: value`, with a colon and a space.")
             self._lines[(*place, name)] = line
             values[name] = self._read(item, (*place, name))
         return {name: value for name, value in values.items() if value is not None}

@@ -32,6 +32,8 @@ def restore(source: Path, grades: Path, who: str, links_from: Path | None = None
     work in `links_from`, the gradebook that was moved away.
     """
     for path in filter(None, (source, links_from)):
+        if path.is_dir():
+            raise UserError(f"{path} is a folder. Name the gradebook's file in it, such as gradebook.sqlite.")
         if not path.is_file():
             raise UserError(f"There is no file {path}.")
     with open_gradebook(grades) as present:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from autograder.kit.errors import listed
+
 # The codes that prove that an upload holds no work for this assignment, so that another attempt may count instead.
 HOLDS_NO_WORK = frozenset({"no_work", "empty", "empty_file", "no_notebook", "not_in_download", "untouched", "foreign"})
 # Staff and students read the same words. The facts are stored, so a code and its facts' names never change.
@@ -56,10 +58,7 @@ class Unusable(Exception):
         self.code, self.facts = code, facts
 
     def __str__(self) -> str:
-        facts = {name: _listed(fact) if isinstance(fact, list) else fact for name, fact in self.facts.items()}
+        facts = {
+            name: listed(fact, _MOST_LISTED) if isinstance(fact, list) else fact for name, fact in self.facts.items()
+        }
         return UNUSABLE_WORDS[self.code].format_map(facts)
-
-
-def _listed(names: list[str]) -> str:
-    rest = len(names) - _MOST_LISTED
-    return ", ".join(names[:_MOST_LISTED]) + (f" and {rest} more" if rest > 0 else "")

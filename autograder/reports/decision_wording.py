@@ -7,11 +7,11 @@ from typing import Any
 
 from autograder.gradebook import decisions as kinds
 from autograder.gradebook.decisions import Decision
-from autograder.kit.errors import count
+from autograder.kit.errors import count, listed
 from autograder.kit.results import format_points
 from autograder.marks.term import Term
 from autograder.people.groups import group_name, is_group
-from autograder.reports.wording import listed, score_words
+from autograder.reports.wording import score_words
 
 # What a page calls each kind of decision, where that is not its name in the gradebook.
 _DECISIONS: dict[kinds.Kind[Any], str] = {

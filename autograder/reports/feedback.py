@@ -98,7 +98,8 @@ def group_page(term: Term, assignment: Assignment, member: Mark) -> tuple[Mark, 
     is_unmarked = any(check.status == "awaiting_mark" for check in result.checks) and result.overridden_score is None
     state: State = "undecided" if result.status != "graded" else "awaiting_mark" if is_unmarked else "graded"
     steps = [*(step for step in member.steps if step.code == "group"), Step("group_page")]
-    score = capped(book, result.score or 0, member.max_score, steps) if state == "graded" else None
+    so_far = None if state == "undecided" else capped(book, result.score or 0, member.max_score, steps)
+    score = so_far if state == "graded" else None
     mark = Mark(group, assignment.id, state, member.max_score, score, member.attempt, earned=result.score)
     mark = msgspec.structs.replace(mark, group=member.group, steps=tuple(steps))
     return mark, _page(term, assignment, mark, result, None)

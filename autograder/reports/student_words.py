@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from autograder.course.model import Assignment, Course
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.results import Hold, Result
-from autograder.kit.errors import count
+from autograder.kit.errors import count, listed
 from autograder.kit.results import format_points
 from autograder.marks.book import Book
 from autograder.marks.records import Mark
 from autograder.marks.standing import Cost, Standing
-from autograder.reports.wording import hold_words, listed
+from autograder.reports.wording import hold_words
 
 _REASONS = {
     "practice": "This is practice, so it counts towards no grade.",

@@ -9,7 +9,7 @@ from typing import Any
 
 from autograder.course.model import Course
 from autograder.gradebook.results import Hold
-from autograder.kit.errors import count
+from autograder.kit.errors import count, listed
 from autograder.kit.results import STATUS_WORDS, CheckResult, format_points
 from autograder.languages.unusable import Unusable
 from autograder.marks.records import Mark, Step
@@ -125,10 +125,6 @@ class _Words(string.Formatter):
         if isinstance(value, list | tuple):
             return listed(value)
         return count(value, noun) if noun else format_points(value) if isinstance(value, float) else str(value)
-
-
-def listed(names: list[str] | tuple[str, ...], most: int = 10) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def hold_words(hold: Hold | None) -> str:

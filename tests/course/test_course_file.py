@@ -38,6 +38,8 @@ assignments:
         ("id: interest", "id: ../up", 5, "Use letters, digits and underscores"),
         ("id: interest", "id: explore", 5, "Choose another id"),
         ("    title: Intérêts\n", "", 5, "Add a line `title: ...`"),
+        ("title: Intérêts", "title: I\n    limits: {memory_mb: 99, seconds 5}", 7, "`seconds 5` as `key: value`"),
+        ("title: Intérêts", "title: I\n    limits: {seconds:5}", 7, "with a colon and a space"),
         ("Intérêts", "", 6, "`title` has no value"),
         ("Intérêts", "Week 1: interest", 6, "colon in quotes"),
         ("Intérêts", '"Interest', 6, "Close the quotation mark"),

@@ -81,10 +81,10 @@ def test_a_check_with_a_clock_always_runs(grade):
 
         def test_quick(student):
             start = perf_counter()
-            assert student.double(1) == 2 and elapsed(start) < 0.7
+            count()
+            assert student.double(1) == 2 and elapsed(start) >= 0
     """
-    slow = "def double(x):\n    time.sleep(0.8)\n    return 2 * x"
-    assert grade(checks, ["", slow, ""])[0] == ["passed", "failed", "passed"]
+    assert grade(checks, ["", "", ""]) == (["passed"] * 3, 3)
 
 
 def test_a_reference_that_can_reach_a_clock_is_always_asked(grade):

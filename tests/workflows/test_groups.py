@@ -282,15 +282,18 @@ def test_a_groups_best_attempt_is_chosen_with_the_fewest_slip_days_that_a_member
     assert scores() == [10, None]
 
 
-def test_a_groups_page_for_a_resit_shows_the_score_after_the_cap(teams):
+@pytest.mark.parametrize(("style", "score"), [(False, 6), (True, None)])
+def test_a_groups_page_for_a_resit_shows_the_score_after_the_cap(new_teams, style, score):
+    teams = new_teams(style=style)
     settings = teams.path / "course.yml"
     resit = "{id: again, title: Again, resit_of: interest, groups: Team, cap: 60}"
-    settings.write_text(settings.read_text().replace("}]", f"}}, {resit}]"))
+    settings.write_text(f"}}, {resit}]".join(settings.read_text().rsplit("}]", 1)))
     with teams.staff() as (staff, _):
         again, batch = staff.course.assignment("again"), teams.batch({"s1": RIGHT})
         summary = grade_uploads(staff.folder, staff.gradebook, again, batch, teams.options, "a TA")
         mark, page = group_page(summary.term, again, summary.marks[0])
-    assert (mark.earned, mark.score) == (10, 6) and b"counts up to 60%" in page
+    assert (mark.earned, mark.score) == (10, score) and mark.so_far == pytest.approx(0.6 * mark.max_score)
+    assert b"counts up to 60%" in page
 
 
 def test_marks_and_appeals_are_the_groups(new_teams):

@@ -16,10 +16,9 @@ from autograder.course.tables import Table, parse_table
 from autograder.integrations.lms import blackboard, brightspace, canvas, moodle
 from autograder.integrations.lms.grade_table import Column, GradeTable, Row
 from autograder.integrations.lms.users import identify
-from autograder.kit.errors import UserError, count, did_you_mean
+from autograder.kit.errors import UserError, count, did_you_mean, listed
 from autograder.marks.records import Mark
 from autograder.people.roster import IDS_WANTED, Student, lists_students, lms_of, roster_table
-from autograder.reports.wording import listed
 
 _SHEETS = {
     "canvas": canvas.make_table,
