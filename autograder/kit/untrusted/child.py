@@ -139,6 +139,8 @@ class Child:
         values: list[object] = [np.zeros((2, 2)), 1.0, "a", [1], {"a": 1}]
         if "torch" in sys.modules:
             values.append(sys.modules["torch"].from_numpy(values[0]))
+        if "pandas" in sys.modules:
+            values.append(sys.modules["pandas"].DataFrame({"a": ["a"], "b": [1.0]}))
         for seed in range(1, 11):
             start = messages.decode(content, (messages.Start,))
             self.loader: Loader = _class_named(start.loader)(start, self.send)

@@ -44,8 +44,9 @@ class Frame(PandasType):
             raise ValueError("columns of different lengths")
         index = decode_index(index, decoder, depth + 1, len(columns[0]) if columns else None)
         rows = pd.RangeIndex(len(index))
-        series = (pd.Series(column, rows, column.dtype, copy=False) for column in columns)
-        frame = pd.DataFrame(dict(enumerate(series)), rows)
+        # pandas guesses a type for objects that are not in a Series yet.
+        columns = [pd.Series(own, rows, object, copy=False) if own.dtype == object else own for own in columns]
+        frame = pd.DataFrame(dict(enumerate(columns)), rows)
         frame.index, frame.columns = index, small_labels(decode_index(names, decoder, depth + 1, len(columns)))
         return frame
 
