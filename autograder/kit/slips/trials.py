@@ -44,6 +44,8 @@ class Experience:
     misses: Counter[str] = field(default_factory=Counter)
     # By the same hash: the changes that have not helped. See `_change_in`.
     in_vain: dict[str, set[int]] = field(default_factory=dict)
+    # The changes that have mended some work.
+    helped: set[int] = field(default_factory=set)
 
 
 class Trials:
@@ -74,6 +76,7 @@ class Trials:
         if len(known.mended) + len(known.in_vain) < _MOST_REMEMBERED:
             if slip and slip.edit:
                 known.mended[slip.edit.old] = slip.edit.new
+                known.helped.add(_change_in(slip.edit))
             if answers:
                 known.in_vain[answers] = in_vain
             if answers and slip:
@@ -105,8 +108,11 @@ class Trials:
                 if is_spent or is_idle or time.monotonic() > deadline:
                     continue
                 tried += 1
-                undo = [last.put(last.old)] if last and last.name != edit.name else []
-                last, status = edit, self._screen(program, [*undo, edit.put(edit.new)], screens)
+                if _change_in(edit) in self._experience.helped:
+                    status = "passed"  # Likely enough to save the process that screens.
+                else:
+                    undo = [last.put(last.old)] if last and last.name != edit.name else []
+                    last, status = edit, self._screen(program, [*undo, edit.put(edit.new)], screens)
                 stops += status in ("timeout", "crashed")
                 if status == "failed":
                     in_vain.add(_change_in(edit))
