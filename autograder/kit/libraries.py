@@ -18,7 +18,11 @@ _SLOW = {
     "autograder.kit.untrusted.shell": (),
 }
 _SLOW_PARTS = {"matplotlib": "matplotlib.pyplot", "IPython": "IPython.display", "statsmodels": "statsmodels.api"}
-_IMPORT = re.compile(r"^[ \t]*(?:import|from) +([\w.]+)((?: +as +\w+)?(?: *, *[\w.]+(?: +as +\w+)?)*)", re.MULTILINE)
+_IMPORT = re.compile(
+    r"(?:^|[;:])[ \t]*(?:import|from) +([\w.]+)((?: +as +\w+)?(?: *, *[\w.]+(?: +as +\w+)?)*)", re.MULTILINE
+)
+# A library that a check loads as it runs has missed that check's seeding, but only for a worker's first student.
+_IMPORT_CALL = re.compile(r"""\b(?:importorskip|import_module|__import__)\(\s*["']([\w.]+)""")
 # A fork server imports these too, since most who use the library need one of them.
 USUAL_PARTS = {
     "scipy": ("special", "linalg", "optimize", "stats"),
@@ -29,6 +33,7 @@ USUAL_PARTS = {
 def libraries_for(code: str) -> tuple[str, ...]:
     """Return what to import for this code, in a fixed order."""
     named = {name for found in _IMPORT.findall(code) for name in re.findall(r"[\w.]+", " ".join(found))}
+    named |= set(_IMPORT_CALL.findall(code))
     named |= {name.partition(".")[0] for name in named}
     named |= {"matplotlib"} if "pylab" in named or "%pylab" in code else set()
     named |= {other for name in named for other in _SLOW.get(name, ())}

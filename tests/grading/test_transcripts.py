@@ -1,7 +1,10 @@
 """A pure check runs once for equal answers, and no score depends on that. One worker grades each class, in order."""
 
+import builtins
+import sys
 import textwrap
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
@@ -97,13 +100,14 @@ def test_a_reference_that_can_reach_a_clock_is_always_asked(grade):
         ("KEPT[:] = [y]", "KEPT[0]"),
         ("reference.keep(y)", "reference.kept()"),
         ("pytest.kept = y", "pytest.kept"),
+        ("(lambda library: library.kept.update(y=y))(pytest)", "getattr(pytest, 'kept')['y']"),
         ("FILE.write_text(str(y))", "int(FILE.read_text())"),
         ("np.set_printoptions(precision=y)", "np.get_printoptions()['precision']"),
     ],
 )
 def test_checks_that_share_state_judge_each_work_by_its_own(grade, tmp_path, keep, kept):
     checks = f"""
-        KEPT, FILE = [], pathlib.Path({str(tmp_path / "kept")!r})
+        KEPT, FILE, pytest.kept = [], pathlib.Path({str(tmp_path / "kept")!r}), {{}}
 
         def test_first(student, reference):
             y = student.double(1)
@@ -181,10 +185,20 @@ def test_a_script_that_reads_the_clock_is_run_anew_for_each_student(grade, tmp_p
     assert grade(checks, ["", "", ""], "import sys, time\nprint(time.time())\n")[0] == ["passed"] * 3
 
 
-def namespace_of(code):
-    namespace = {"__file__": "/course/test_it.py", "__name__": "test_it"}
-    exec(textwrap.dedent(code), namespace)
-    return namespace
+@pytest.fixture
+def namespace_of(monkeypatch):
+    """Return a function that runs code as a file of checks. The code may keep something as `kept` on a library."""
+    for library in (pytest, builtins):
+        monkeypatch.setattr(library, "kept", None, raising=False)
+
+    def run(code):
+        module = ModuleType("test_it")
+        module.__file__ = "/course/test_it.py"
+        monkeypatch.setitem(sys.modules, "test_it", module)
+        exec(code, vars(module))
+        return vars(module)
+
+    return run
 
 
 @pytest.mark.parametrize(
@@ -205,10 +219,45 @@ def namespace_of(code):
         "from decimal import getcontext as context\ndef check():\n    own = context()\n    own.prec = 3",
         "from numpy import set_printoptions as show\ndef check(): show(precision=2)",
         "BIG = bytes(2**21)\ndef check(): BIG",
+        "import pytest, time\npytest.kept = time.perf_counter\ndef check(): pytest.kept()",
+        "from datetime import datetime\ndef check(): getattr(datetime, 'now')()",
+        "import numpy as np\ndef check(): np.datetime64('now')",
+        "import numpy as np\ndef check(): np.load('a.npy', mmap_mode='r+')",
+        "import scipy.io\ndef check(): scipy.io.mmwrite('a', [[1]])",
+        "import time\nclass Clock:\n    def __new__(cls): return time.time()\ndef check(): Clock()",
+        pytest.param("from torch.utils.benchmark import timer\ndef check(): timer()", marks=pytest.mark.slow),
+        pytest.param("import torch\nY = torch.ones(1).requires_grad_() * 2\ndef check(): Y", marks=pytest.mark.slow),
     ],
 )
-def test_what_is_not_pure(code):
+def test_what_is_not_pure(namespace_of, code):
     assert state_of(namespace_of(code)["check"], Path("/course")) is None
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import heapq, random\ndef check(): heapq.heapify([random.choice([1]), random.random()])",
+        "import numpy as np, pytest\ndef check(): np.abs(np.random.normal()) == pytest.approx(np.pi)",
+        "import pandas as pd\nTABLE = pd.DataFrame({'a': [1], 'b': ['x']})\ndef check(): TABLE.a.sum()",
+        "Model = dict[str, list[float]]\ndef check(): Model",
+        "import dataclasses\n@dataclasses.dataclass\nclass Case:\n    x: int\nCASE = Case(1)\ndef check(): CASE.x",
+    ],
+)
+def test_usual_code_leaves_the_state_as_it_is(namespace_of, code):
+    check, folder = namespace_of(code)["check"], Path("/course")
+    before = state_of(check, folder)
+    check()
+    assert before and state_of(check, folder) == before
+
+
+KEEPER = """
+import collections, enum
+class Keeper({}):
+    {}
+    def keep(self): self.y = 1
+KEEPER = {}
+def check(): KEEPER.keep()
+"""
 
 
 @pytest.mark.parametrize(
@@ -218,11 +267,27 @@ def test_what_is_not_pure(code):
         "import numpy as np\nA = np.zeros(3)\ndef bump(): A[1] += 1\ndef check(): bump()",
         "import numpy as np\nRNG = np.random.default_rng(0)\ndef check(): RNG.normal()",
         "def check(seen=[]): seen.append(1)",
-        "import pytest\npytest.kept_by_a_test = []\ndef check(): pytest.kept_by_a_test.append(1)",
+        "import pytest\npytest.kept = []\ndef check(): pytest.kept.append(1)",
+        "import pytest\npytest.kept = []\ndef check(): getattr(pytest, 'kept').append(1)",
+        "import pytest\npytest.kept = [].append\ndef check(): pytest.kept(1)",
+        "import pytest\ndef keep(library): library.kept = 1\ndef check(): keep(pytest)",
+        "import pytest\npytest.kept = []\ndef check():\n    from pytest import kept\n    kept.append(1)",
+        "import builtins\nbuiltins.kept = []\ndef check(): kept.append(1)",
+        "K = []\nclass One:\n    def __new__(cls): return K\ndef check(): One().append(1)",
+        "class M(type):\n    def __call__(cls, k=[]): k.append(1)\nclass A(metaclass=M): pass\ndef check(): A()",
+        "import test_it\ndef __getattr__(name, seen=[]): seen.append(name)\ndef check(): test_it.anything",
+        KEEPER.format("", "__getstate__ = lambda self: None", "Keeper()"),
+        KEEPER.format("", "__slots__, __getstate__ = ['y'], lambda self: None", "Keeper()"),
+        KEEPER.format("collections.Counter", "", "Keeper()"),
+        KEEPER.format("enum.Enum", "A = 1", "Keeper.A"),
+        pytest.param(
+            "import torch\nW = torch.ones(1, requires_grad=True)\ndef check(): W.sum().backward()",
+            marks=pytest.mark.slow,
+        ),
         "def make():\n    n = [0]\n    return lambda: n.append(1)\ncheck = make()",
     ],
 )
-def test_the_state_shows_each_change(code):
+def test_the_state_shows_each_change(namespace_of, code):
     check, folder = namespace_of(code)["check"], Path("/course")
     before = state_of(check, folder)
     assert before and state_of(check, folder) == before
@@ -236,6 +301,8 @@ def test_the_state_shows_each_change(code):
         ("import numpy as np, pandas as pd", ("pandas",)),
         ("def f():\n    from sklearn.metrics import r2_score", ("scipy", "pandas", "sklearn")),
         ("import matplotlib as mpl\nimport torch.nn", ("torch", "matplotlib.pyplot")),
+        ("import os; import scipy\ntry: import torch\nexcept ImportError: pass", ("torch", "scipy")),
+        ("def test_it():\n    torch = pytest.importorskip('torch')", ("torch",)),
         ("# import pandas\nimport pandas_helper\nfrom mine import torch", ()),
     ],
 )
