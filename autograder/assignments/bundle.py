@@ -15,7 +15,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from autograder.assignments.excerpt import imported_packages
+from autograder.assignments.excerpt import excerpt, imported_packages
 from autograder.assignments.handout import TEMPLATES, render_handout
 from autograder.assignments.public_checks import functions_in, public_files
 from autograder.assignments.r.bundle import r_files
@@ -23,13 +23,16 @@ from autograder.assignments.samples import samples_of
 from autograder.assignments.student_notebook import student_notebook
 from autograder.course.model import Course
 from autograder.grading.grader import Grader
+from autograder.grading.hints import Hints
 from autograder.grading.layout import STARTER
 from autograder.grading.solution import Solution
 from autograder.kit.errors import UserError
 from autograder.kit.files import read_tree, zip_bytes
+from autograder.kit.programs.launcher import Launcher, Process
 from autograder.kit.student.folder import CHECKER_FILE, GIVEN, SETTINGS_FILE
 
 _CHECKER_NEEDS = {"charset-normalizer": ">=3.3", "cloudpickle": ">=3", "numpy": ">=1.24", "pytest": ">=8.2"}
+_CLOCK = re.compile(r"(utc)?now|today|(c|asc|local|gm)?time(_ns)?|(monotonic|perf_counter)(_ns)?|time\.strftime")
 # The end of the checker's `__init__.py`, which every process on a laptop runs first.
 _KEEP_COMPILED = b"""
 
@@ -98,18 +101,41 @@ def _mistakes(grader: Grader) -> list[dict[str, Any]]:
     """Return what each mistake answers on the public checks: values only, where its code would be a near-solution."""
     public, mistakes = [check for check in grader.suite.checks if check.public], []
     hints, samples = grader.hints, samples_of(grader)
-    for mistake, known in zip(hints.known, hints.run_mistakes([])):
-        work = mistake.work()
-        failed = {check: seen.answers for check, (seen, _) in samples.take(work, public).items() if seen.answers}
-        # Random answers match nobody's, and would make each release differ.
-        if steady := [c for c in failed if failed[c] == samples.take(work, public, again=True)[c][0].answers]:
+    elsewhere = Hints(dataclasses.replace(grader.runner, launcher=_Elsewhere(grader.runner.launcher)))
+    # Answers that vary match nobody's, and would make each release differ.
+    for mistake, known, again in zip(hints.known, hints.run_mistakes([]), elsewhere.run_mistakes(public)):
+        if _reads_clock(grader.solution, mistake.name):
+            continue
+        sample = samples.take(mistake.work(), public)
+        failed = {check: seen.answers for check, (seen, _) in sample.items() if seen.answers}
+        if steady := [check for check in failed if failed[check] == again.answers.get(check)]:
             answers = {check.id: failed[check] for check in steady}
             # A second input is needed only where one check alone calls the target.
             own = [check for check in steady if any(step[0] in known.target.split(".") for step in answers[check.id])]
             alone = (own or steady) if len(own or steady) == 1 else []
-            second = {check.id: known.second(check) for check in alone}
+            second = {check.id: known.second(check) for check in alone if known.second(check) == again.second(check)}
             mistakes.append({"hint": known.hint, "target": known.target, "answers": answers, "second": second})
     return mistakes
+
+
+class _Elsewhere:
+    """Starts processes from another fork server, since all forks of one have their objects at the same addresses."""
+
+    def __init__(self, launcher: Launcher) -> None:
+        self._launcher, self.scratch_root = launcher, launcher.scratch_root
+
+    def launch(self, libraries: tuple[str, ...]) -> Process:
+        return self._launcher.launch((*libraries, "sys"))  # Each list of libraries has its own server.
+
+    def close(self) -> None:
+        """The other launcher owns the server."""
+
+
+def _reads_clock(solution: Solution, mistake: str) -> bool:
+    """Return whether a mistake or its helpers call a clock. Two runs are too close together to show that."""
+    source = excerpt(solution.text("mistakes.py"), [mistake]) if "mistakes.py" in solution.files else ""
+    called = [ast.unparse(node.func) for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
+    return any(_CLOCK.fullmatch(name) or _CLOCK.fullmatch(name.rpartition(".")[2]) for name in called)
 
 
 @functools.cache

@@ -1,4 +1,5 @@
 import errno
+import json
 import re
 import shutil
 import subprocess
@@ -11,6 +12,7 @@ import pytest
 from autograder.assignments.writing import publish_bundles
 from autograder.course.loading import load_course
 from autograder.kit.files import read_tree
+from autograder.kit.student.folder import SETTINGS_FILE
 
 REFERENCE, CHECKS = "solutions/interest/interest.py", "solutions/interest/test_interest.py"
 
@@ -33,6 +35,37 @@ def test_the_same_course_gives_the_same_bytes_from_any_folder_editor_and_seed(co
     course.write({"solutions/interest/data/.DS_Store": b"\0", "assignments/interest/stale.txt": "old"})
     course.run("release", env={"TZ": "Asia/Tokyo", "LC_ALL": "C", "PYTEST_ADDOPTS": "-k nothing"})
     assert read_tree(course / "assignments") == released
+
+
+@pytest.mark.slow
+def test_a_bundle_holds_no_answer_that_the_next_release_would_change(course):
+    mistakes = """
+        import datetime
+        from autograder import mistake
+
+        def year():
+            return datetime.date.today().year
+
+        @mistake("double", hint="Three times, for now.")
+        def steady(x): return 3 * x
+
+        @mistake("double", hint="address")
+        def address(x): return str(object())
+
+        @mistake("double", hint="clock")
+        def clock(x): return year()
+
+        @mistake("double", hint="later")
+        def later(x): return 7 if x == 1 else str(object())
+    """
+    checks = "import pytest\n\n@pytest.mark.public\ndef test_one(student):\n    assert student.double(1) == 2\n"
+    reference = "def double(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END SOLUTION\n"
+    files = {"w.py": reference, "test_w.py": checks, "mistakes.py": mistakes, "README.md": "Double it.\n"}
+    course.write({f"solutions/w/{name}": content for name, content in files.items()})
+    course.write({"course.yml": "title: T\nassignments: [{id: w, title: W}]\n"})
+    course.run("release")
+    kept = json.loads(course.read(f"assignments/w/{SETTINGS_FILE}"))["mistakes"]
+    assert {one["hint"]: len(one["second"]) for one in kept} == {"Three times, for now.": 1, "later": 0}
 
 
 def test_the_zip_holds_the_folder(course):
