@@ -50,6 +50,23 @@ def add_commands(program: typer.Typer, asked: str = "") -> None:
     program.callback()(lambda: None)
 
 
+def _run() -> None:
+    try:
+        app(prog_name="autograder")
+    except BaseException as ending:
+        if not _is_interrupt(ending):
+            raise
+        print("Stopped.", _KEPT.get("".join(sys.argv[1:2]), "What was stored before is kept."), file=sys.stderr)
+        # If it came inside an `exec`, as of a dataclass, `python -m` ends by the signal unless another one runs.
+        exec("")
+        sys.exit(_INTERRUPTED)
+
+
+def _is_interrupt(error: BaseException | None) -> bool:
+    """Return whether it came of Ctrl-C, which Typer, an import or a clean-up may have turned into another error."""
+    return error is not None and (isinstance(error, KeyboardInterrupt) or _is_interrupt(error.__context__))
+
+
 def main() -> None:
     # A tenth of a short command: collecting garbage among imports and at exit, and looking for pydantic's plugins.
     gc.set_threshold(20_000)
@@ -60,14 +77,7 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     add_commands(app, "".join(sys.argv[1:2]))
     try:
-        app(prog_name="autograder")
-    except SystemExit as ending:
-        if ending.code == _INTERRUPTED:  # What Typer makes of Ctrl-C.
-            kept = _KEPT.get("".join(sys.argv[1:2]), "What was stored before is kept.")
-            print(f"Stopped. {kept}", file=sys.stderr)
-            # If it came inside an `exec`, as of a dataclass, `python -m` ends by the signal unless another one runs.
-            exec("")
-        raise
+        _run()
     except UserError as error:
         sys.exit(f"Error: {printable(str(error))}")
     except UnicodeEncodeError as error:

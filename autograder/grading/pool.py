@@ -52,7 +52,7 @@ class Worker:
         if not self._popen:
             root = self._held.enter_context(scratch_root(self._confined))
             command, environment, greeting = self._how_to_start()
-            self._popen = subprocess.Popen(
+            popen = subprocess.Popen(
                 command,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -61,13 +61,14 @@ class Worker:
                 # Out of reach of the terminal's Ctrl-C.
                 start_new_session=True,
             )
-            assert self._popen.stderr
-            self._errors = ErrorOutput(self._popen.stderr)
-            self._popen.stderr = None  # Else `communicate` would read it too.
+            assert popen.stderr
+            self._errors = ErrorOutput(popen.stderr)
+            popen.stderr = None  # Else `communicate` would read it too.
             # The worker reads nothing until it has its libraries, and others can start meanwhile.
             greeting += pickle.dumps((self.key, self._confined, root))
-            self._greeter = threading.Thread(target=_write, args=(self._popen, greeting), daemon=True)
+            self._greeter = threading.Thread(target=_write, args=(popen, greeting), daemon=True)
             self._greeter.start()
+            self._popen = popen  # Only now, since Ctrl-C may come at any line. A worker ends when its input closes.
             with contextlib.suppress(ProcessLookupError):  # The first request finds that it died.
                 if sys.platform == "linux" and self._core is not None:
                     os.sched_setaffinity(self._popen.pid, [self._core])

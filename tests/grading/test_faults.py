@@ -25,6 +25,13 @@ HALF = "def balance(deposit, rate, years):\n    return deposit * (1 + rate) ** y
 WRONG = "def balance(deposit, rate, years):\n    return -1\n"
 STUDENTS = 12
 STUCK = {"loop": "while True: pass", "sleep": "import time; time.sleep(3600)"}
+WAITS = """
+@pytest.fixture(autouse=True)
+def wait(student):
+    import os, time
+    while os.path.exists({!r}) and student.NUMBER == {}:
+        time.sleep(0.01)
+"""
 
 
 class Class:
@@ -40,8 +47,19 @@ class Class:
         self.expected = {}
         for number in range(STUDENTS):
             source, self.expected[f"s{number:02}"] = [(right, 10), (HALF, 5), (WRONG, 0)][number % 3]
-            # The pause keeps the batch going for long enough to be hit.
-            course.write({f"in/s{number:02}/interest.py": f"{source}\nimport time\ntime.sleep(0.04)  # <{number}>\n"})
+            # The pause spreads the results over several commits.
+            added = f"import time\ntime.sleep(0.04)\nNUMBER = {number}  # <{number}>"
+            course.write({f"in/s{number:02}/interest.py": f"{source}\n{added}\n"})
+
+    @contextlib.contextmanager
+    def unfinished(self):
+        """Keep the checks of the last submission waiting, so that no batch can end before it is hit."""
+        (gate := self.course / "gate").touch()
+        for name, added in (("interest.py", "NUMBER = 0"), ("test_interest.py", WAITS.format(str(gate), STUDENTS - 1))):
+            file = f"solutions/interest/{name}"
+            self.course.write({file: f"{self.course.read(file)}\n{added}\n"})
+        yield
+        gate.unlink()
 
     def start(self, *args):
         batch = subprocess.Popen(
@@ -125,15 +143,17 @@ def group(course, tmp_path_factory):
 @pytest.mark.parametrize("victim", ["batch", "worker", "fork server", "everything", "ctrl-c"])
 def test_a_batch_that_is_hit_at_any_moment_can_be_completed(group, victim, seed):
     chance = random.Random(f"{victim} {seed}")
-    batch = group.start()
-    kept = group.reach(batch, 0 if seed == 1 else chance.randint(1, STUDENTS // 2))
-    time.sleep(chance.uniform(0, 0.03))
-    if victim == "ctrl-c":
-        os.killpg(batch.pid, signal.SIGINT)
-    elif victim in ("batch", "everything"):
-        kill([batch.pid, *(group.processes() if victim == "everything" else [])])
-    else:
-        kill([chance.choice(until(lambda: group.below(batch, 1 if victim == "worker" else 2), victim))])
+    with group.unfinished():
+        batch = group.start()
+        group.reach(batch, 0 if seed == 1 else 1)
+        time.sleep(chance.uniform(0, 0.03 if seed == 1 else 0.4))
+        kept = group.finished()
+        if victim == "ctrl-c":
+            os.killpg(batch.pid, signal.SIGINT)
+        elif victim in ("batch", "everything"):
+            kill([batch.pid, *(group.processes() if victim == "everything" else [])])
+        else:
+            kill([chance.choice(until(lambda: group.below(batch, 1 if victim == "worker" else 2), victim))])
     said = batch.communicate(timeout=60)[1]
     if victim == "ctrl-c":
         assert batch.returncode == 130 and said.count("\n") == 1 and "finished is kept" in said, said
@@ -144,10 +164,18 @@ def test_a_batch_that_is_hit_at_any_moment_can_be_completed(group, victim, seed)
     group.assert_recovers(kept)
 
 
-def test_ctrl_c_while_a_dataclass_is_made_has_the_usual_exit_code(tmp_path):
+@pytest.mark.parametrize(
+    "code",
+    [
+        "raise KeyboardInterrupt",
+        "class A:\n def __set_name__(*_): raise KeyboardInterrupt\nclass B: a = A()",
+        "try: raise KeyboardInterrupt\nfinally: half_made",
+    ],
+)
+def test_ctrl_c_in_an_import_or_a_clean_up_ends_as_usual(tmp_path, code):
     (tmp_path / "hit.py").write_text(
         "import autograder.cli as cli\n"
-        "cli.add_commands = lambda app, _: app.command()(lambda: exec('raise KeyboardInterrupt'))\n"
+        f"cli.add_commands = lambda app, _: app.command()(lambda: exec({code!r}, {{}}))\n"
         "cli.main()"
     )
     done = subprocess.run([sys.executable, "-m", "hit"], cwd=tmp_path, capture_output=True, text=True)
@@ -195,11 +223,12 @@ def fill(file):
 def test_a_disk_that_fills_midway_costs_no_mark(group, place):
     folder, size = (group.course / "grades", "4m") if place == "grades" else (group.scratch, "70m")
     with own_disk(folder, size):
-        batch = group.start()
-        kept = group.reach(batch, random.Random(place).randint(1, 3))
-        os.kill(batch.pid, signal.SIGSTOP)  # So that it cannot finish while the disk fills.
-        fill(folder / "filler")
-        os.kill(batch.pid, signal.SIGCONT)
+        with group.unfinished():
+            batch = group.start()
+            kept = group.reach(batch, 1)
+            os.kill(batch.pid, signal.SIGSTOP)  # So that it cannot go on while the disk fills.
+            fill(folder / "filler")
+            os.kill(batch.pid, signal.SIGCONT)
         said = batch.communicate(timeout=60)[1]
         assert "Traceback" not in said and len(group.finished()) < STUDENTS
         if place == "grades":
