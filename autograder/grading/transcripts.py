@@ -74,7 +74,9 @@ class Transcripts:
 
     def run(self, run: CheckRun, call: Callable[[], bool]) -> None:
         """Follow the check's transcripts, or else `call` it, which says whether it passed. Raises Strayed."""
-        connection = run.program.plain_connection() if run.check in self._eligible and not run.fatal else None
+        # A Reset must come before the first question, and imported names may have taken that already.
+        is_fresh = not (run.fatal or run.reached)
+        connection = run.program.plain_connection() if run.check in self._eligible and is_fresh else None
         if self._last:  # Only a pure check's, as another's frames may belong to a fixture that is still in use.
             self._last.let_go()
         link, self._last = run.program.link, run if connection else None
@@ -98,10 +100,11 @@ class Transcripts:
             self._eligible.remove(run.check)
             raise Strayed
         has_objects = link.crossings != crossings or bool(link.shared)
-        if has_objects and (link.lender.lent or link.shared.changed() or run.permits.is_learning):
+        if not (has_passed and run.program.plain_connection() is connection):
             return
-        is_plain = has_passed and run.program.plain_connection() is connection
-        if is_plain and kept and self._size < _MOST_BYTES and self._current_state() == state:
+        if has_objects and (link.lender.lent or run.permits.is_learning or not _leaves_nothing(run)):
+            return
+        if kept and self._size < _MOST_BYTES and self._current_state() == state:
             self._add(key, kept, run, link.classes() if has_objects else None)
 
     def _current_state(self) -> bytes | None:
@@ -123,6 +126,15 @@ class Transcripts:
                 self._size += sum(map(len, following)) + len(answer) + _BYTES_OF_A_TURN
             turn = turn.after[gist]
         turn.fingerprints, turn.reached, turn.classes = frozenset(run.fingerprints), frozenset(run.reached), classes
+
+
+def _leaves_nothing(run: CheckRun) -> bool:
+    """Drop a passed check's steps, and return whether its link can then be reset, as it is after a transcript."""
+    run.let_go()
+    run.calls.clear()
+    run._steps.clear()
+    run.unfinished = run.unequal = None
+    return run.program.link.reset()
 
 
 def _is_repeatable(exchange: Exchange) -> bool:

@@ -134,3 +134,26 @@ def test_what_a_check_leaves_behind_reaches_the_next_for_each_work(grade, first)
     checks = f"held = None\ndef test_first(student):\n    {first}\n"
     checks += "def test_second(student):\n    assert student.SHARED.coins == [1, 2] == list(held or [1, 2])\n"
     assert grade(checks, [REFERENCE] * 3)[0] == [["passed"] * 2] * 3
+
+
+def test_a_list_that_a_check_keeps_is_each_works_own_though_it_equals_the_last(grade):
+    checks = """
+        held = None
+
+        def test_first(student):
+            global held
+            held = student.SHARED.coins
+
+        def test_second(student):
+            student.SHARED.put(2)
+            assert held == [1, 2]
+            student.SHARED.take()
+    """
+    assert grade(checks, [REFERENCE] * 3)[0] == [["passed"] * 2] * 3
+
+
+@pytest.mark.parametrize("head, first", [("jar = Jar([1])", "assert jar.coins"), ("", "global jar; jar = Jar([1])")])
+def test_an_object_of_an_imported_class_lasts_from_one_check_to_the_next(grade, head, first):
+    checks = f"from w import Jar\n{head}\ndef test_first():\n    {first}\n"
+    checks += "def test_second():\n    assert Jar([5]).coins == [5] and jar.coins == [1]\n"
+    assert grade(checks, [REFERENCE] * 2)[0] == [["passed"] * 2] * 2
