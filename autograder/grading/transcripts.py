@@ -15,6 +15,7 @@ from typing import Any
 from autograder.grading.purity import state_of
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.check_run import CheckRun
+from autograder.kit.objects.handles import Running
 from autograder.kit.objects.link import Classes
 from autograder.kit.programs.connection import Connection
 from autograder.kit.programs.tape import Exchange, Strayed
@@ -109,7 +110,12 @@ class Transcripts:
 
     def _current_state(self) -> bytes | None:
         if self._is_stale:
-            self._state, self._is_stale = state_of(self._roots, self._folder), False
+            # While a check runs, a look at a value made from an imported name would ask the work for it.
+            run, Running.run = Running.run, None
+            try:
+                self._state, self._is_stale = state_of(self._roots, self._folder), False
+            finally:
+                Running.run = run
         return self._state
 
     def _add(self, key: Hashable, kept: list[Exchange], run: CheckRun, classes: Classes | None) -> None:

@@ -152,8 +152,17 @@ def test_a_list_that_a_check_keeps_is_each_works_own_though_it_equals_the_last(g
     assert grade(checks, [REFERENCE] * 3)[0] == [["passed"] * 2] * 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("head, first", [("jar = Jar([1])", "assert jar.coins"), ("", "global jar; jar = Jar([1])")])
 def test_an_object_of_an_imported_class_lasts_from_one_check_to_the_next(grade, head, first):
     checks = f"from w import Jar\n{head}\ndef test_first():\n    {first}\n"
     checks += "def test_second():\n    assert Jar([5]).coins == [5] and jar.coins == [1]\n"
     assert grade(checks, [REFERENCE] * 2)[0] == [["passed"] * 2] * 2
+
+
+@pytest.mark.slow
+def test_an_object_made_on_import_costs_only_the_checks_that_use_it(grade):
+    checks = "import w\nJAR = w.Jar([1, 2, 3])\ndef test_first():\n    assert w.NOTES\n"
+    checks += "def test_second():\n    assert JAR.take() == 3\n"
+    crashing = REFERENCE.replace("= list(coins)", "= list(coins) if len(coins) < 3 else __import__('os')._exit(1)")
+    assert grade(checks, [REFERENCE, crashing])[0] == [["passed", "passed"], ["passed", "crashed"]]
