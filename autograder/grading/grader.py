@@ -32,7 +32,8 @@ class Grader:
         # One for each language that the assignment takes.
         self.versions: list[Grader] = [self, *(Grader(suite, launcher, other) for other in self.solution.versions[1:])]
         if not solution and not self.solution.runtime.is_importable:
-            suite.import_reference = RunningReference(lambda: self.runner.program(self.solution.work)).module
+            suite.running_reference = RunningReference(lambda: self.runner.program(self.solution.work))
+            suite.import_reference = suite.running_reference.module
         # A host that is short of time or memory replaces this.
         self.budget_for: Callable[[Work], Budget] = lambda work: AMPLE
         # Worked out when first needed, then kept for the rest of the class.

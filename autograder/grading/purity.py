@@ -52,12 +52,21 @@ class _Impure(Exception):
 
 def state_of(roots: Any, folder: Path) -> bytes | None:
     """Return a hash of all the data that these can reach through the code in `folder`, or None if they are not pure."""
-    sink = _Sink()
+    sink = Hasher()
     try:
-        _Walker(sink, os.path.join(folder, "")).walk(roots)
+        _Walker(sink, folder).walk(roots)
     except Exception:  # Each kind of object refuses to be pickled in its own way.
         return None
     return sink.hash.digest()
+
+
+def is_in_folder(namespace: dict[str, Any], folder: Path) -> bool:
+    """Return whether the module with these globals is part of an assignment: its checks, helpers or reference."""
+    file, start = (
+        str(namespace.get("__file__") or next(iter(namespace.get("__path__") or [""]))),
+        os.path.join(folder, ""),
+    )
+    return file.startswith(start) and "-packages" not in file[len(start) :]
 
 
 def mentions(work: Work, pattern: str) -> bool:
@@ -65,7 +74,9 @@ def mentions(work: Work, pattern: str) -> bool:
     return any(re.search(pattern, content.decode(errors="replace")) for content in work.files.values())
 
 
-class _Sink:
+class Hasher:
+    """A file for pickle that keeps only a hash, and refuses more than a megabyte."""
+
     def __init__(self) -> None:
         self.hash, self._size = hashlib.sha256(), 0
 
@@ -79,7 +90,7 @@ class _Sink:
 class _Walker(pickle.Pickler):
     """Pickles the course's own code as the values that it names. Nobody loads the result."""
 
-    def __init__(self, sink: _Sink, folder: str) -> None:
+    def __init__(self, sink: Hasher, folder: Path) -> None:
         super().__init__(sink, protocol=5)
         self._folder = folder
         # The libraries and the names that the code mentions.
@@ -108,7 +119,7 @@ class _Walker(pickle.Pickler):
             _require(address.name)
             return str, (address.name,)
         if isinstance(value, ModuleType):
-            if self._is_own(vars(value)):
+            if is_in_folder(vars(value), self._folder):
                 return str, (value.__name__,), _members_of(value)
             if type(value) is not StudentModule:
                 _require(_is_pure(value.__name__))
@@ -123,7 +134,7 @@ class _Walker(pickle.Pickler):
             return str, (), (value.fget, value.fset, value.fdel) if isinstance(value, property) else value.__func__
         home = _home_of(value)
         if isinstance(value, type) and not _is_pure(home):
-            _require(self._is_own(vars(sys.modules[home])))
+            _require(is_in_folder(vars(sys.modules[home]), self._folder))
             return str, (value.__name__,), (type(value), value.__bases__, _members_of(value))
         # pickle writes a cache or a compiled function as its name alone.
         name = getattr(value, "__name__", "") if callable(value) else ""
@@ -136,13 +147,9 @@ class _Walker(pickle.Pickler):
         parts = [list(part) if isinstance(part, Iterator) and place > 2 else part for place, part in enumerate(reduced)]
         return str, (), (type(value), parts, attributes)
 
-    def _is_own(self, namespace: dict[str, Any]) -> bool:
-        file = str(namespace.get("__file__") or next(iter(namespace.get("__path__") or [""])))
-        return file.startswith(self._folder) and "-packages" not in file[len(self._folder) :]
-
     def _globals_of(self, function: FunctionType) -> dict[str, Any]:
         namespace = function.__globals__
-        if not self._is_own(namespace):
+        if not is_in_folder(namespace, self._folder):
             _require(_is_pure(namespace["__name__"]) and not _IMPURE_NAMES.fullmatch(function.__name__))
             return {}
         used = _names_used(function.__code__)

@@ -46,7 +46,8 @@ class Reference:
             path = str(self._folder / file)
             vars(module).update(__file__=path, __builtins__={**vars(builtins), "__import__": self._import})
             exec(compile(self._files[file], path, "exec", dont_inherit=True), vars(module))
-            self.loaded += [] if file == "mistakes.py" else [module]
+            if file != "mistakes.py" and sys.modules.get(module.__name__) is module:
+                self.loaded.append(module)
 
     def _import(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
         if level or (top := name.partition(".")[0]) not in self._tops:

@@ -22,6 +22,11 @@ class RunningReference:
         vars(module)["__getattr__"] = self._value
         return module
 
+    def close(self) -> None:
+        """End the process, with all that it remembers. The next question starts another."""
+        if self._program:
+            self._program.close()
+
     def _value(self, name: str) -> Any:
         program = self._start()
         if self._program and self._program.config == program.config:

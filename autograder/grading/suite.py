@@ -21,6 +21,7 @@ from _pytest.runner import runtestprotocol
 
 from autograder.grading.alarm import cpu_alarm
 from autograder.grading.interface import ReferenceScript, interface_of, reference_of
+from autograder.grading.leftovers import Leftovers
 from autograder.grading.purity import mentions
 from autograder.grading.reference import Reference
 from autograder.grading.solution import Solution
@@ -28,6 +29,7 @@ from autograder.grading.transcripts import Candidate, Transcripts
 from autograder.kit.checks.check import Check, describe
 from autograder.kit.checks.check_run import CheckRun, Withheld
 from autograder.kit.checks.fixtures import CheckPlugin
+from autograder.kit.checks.seeding import seed_globals
 from autograder.kit.checks.steps import Code, Step
 from autograder.kit.checks.verdict import blamed_call, conclude
 from autograder.kit.errors import UserError
@@ -108,6 +110,7 @@ class Suite(CheckPlugin):
         self.permits = Permits()
         self._reference = reference_of(solution)
         self.import_reference = self._reference.module
+        self.running_reference = None if isinstance(self._reference, Reference) else self._reference
         self._script = ReferenceScript(solution)
         self.run_reference = self._run_script
         self.checks: list[Check] = []
@@ -116,6 +119,8 @@ class Suite(CheckPlugin):
         self.configs: dict[str, RunConfig] = {}
         self.failure: BaseException | None = None
         self._error: BaseException | None = None
+        # Whether a check's code has run since its leftovers were undone. The first work starts as the rest do.
+        self._has_run = True
         # pytest sets this only around a test that it runs by itself.
         assertions._reprcompare = self._note_comparison
 
@@ -146,7 +151,10 @@ class Suite(CheckPlugin):
         try:
             for place, (check, item) in enumerate(zip(checks, items)):
                 with cpu_alarm(30 + 3 * max(program.config.limits.seconds, check.seconds or 0)):
+                    is_new_process = program.link is not self._renewed_for
                     self.begin_check(item, check, program, check.seed(seed), withheld, len(checks) - place - 1)
+                    if is_new_process and self._has_run:
+                        self._undo_leftovers()
                     self.check_run.last_key, self._error = last_key, None
                     if self.renews_checks:
                         self.transcripts.expect_change()
@@ -180,6 +188,7 @@ class Suite(CheckPlugin):
 
     def _call(self, item: Any, items: list[pytest.Item], place: int) -> bool:
         """Run one of the items, and return whether it passed."""
+        self._has_run = True
         if item in self._plain:
             given, names = _parameters_of(item), item._fixtureinfo.argnames
             try:
@@ -190,6 +199,13 @@ class Suite(CheckPlugin):
             following = next((other for other in items[place + 1 :] if other not in self._plain), None)
             runtestprotocol(item, log=False, nextitem=following)
         return self._error is None and self.check_run.fatal is None
+
+    def _undo_leftovers(self) -> None:
+        self._leftovers.undo(are_checks_renewed=self.renews_checks, are_names_imported=self.imports.are_used)
+        seed_globals(self.check_run.seed)
+        if self.running_reference and mentions(self.solution.work, self.solution.config.dialect.state):
+            self.running_reference.close()
+        self._has_run = False
 
     def _new_transcripts(self) -> Transcripts:
         candidates = []
@@ -228,6 +244,7 @@ class Suite(CheckPlugin):
             self.checks = sorted(self._items, key=lambda check: not check.public)
             try:
                 self._import_solution()
+                self._leftovers = Leftovers(self.solution.folder, map(_parameters_of, session.items))
                 self.transcripts = self._new_transcripts()
                 gc.freeze()
                 gc.enable()

@@ -6,6 +6,7 @@ value for each process that runs a student's work.
 
 from __future__ import annotations
 
+import abc
 import ast
 import contextlib
 import copy
@@ -196,7 +197,7 @@ class Imports:
     def renew(self) -> None:
         """Reset the checks' globals and class attributes, and fill in the student's values."""
         if self._originals is None:
-            self._originals = [(owner, _state_of(owner)) for owner in _namespaces()]
+            self._originals = [(owner, variables_of(owner)) for owner in _namespaces()]
         self._memo = {}
         for owner, state in self._originals:
             for name, value in state.items():
@@ -214,15 +215,21 @@ def _namespaces() -> Iterable[Any]:
     for name, module in list(sys.modules.items()):
         has_file = type(module) is types.ModuleType and vars(module).get("__file__")
         if has_file and not name.startswith("_course_") and is_own_module(name):
-            yield module
-            yield from (c for c in vars(module).values() if type(c) is type and c.__module__ == name)
+            yield from namespaces_of(module)
 
 
-def _state_of(owner: Any) -> dict[str, Any]:
+def namespaces_of(module: types.ModuleType) -> list[Any]:
+    """Return a module and its plain classes."""
+    kinds = (type, abc.ABCMeta)
+    return [module, *(c for c in vars(module).values() if type(c) in kinds and c.__module__ == module.__name__)]
+
+
+def variables_of(owner: Any) -> dict[str, Any]:
+    """Return the data that a module or class holds."""
     return {
         name: value
         for name, value in vars(owner).items()
-        if not name.startswith(("__", "@", "_class")) and name != "pytestmark"
+        if not name.startswith(("__", "@", "_class", "_abc_")) and name != "pytestmark"
         if not issubclass(type(value), _SHARED) and not address_of(value) and not hasattr(type(value), "__get__")
         if not type(value).__module__.startswith(("_pytest", "autograder.kit.checks"))
     }
