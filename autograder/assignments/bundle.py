@@ -19,7 +19,7 @@ from autograder.assignments.excerpt import excerpt, imported_packages
 from autograder.assignments.handout import TEMPLATES, render_handout
 from autograder.assignments.public_checks import functions_in, public_files
 from autograder.assignments.r.bundle import r_files
-from autograder.assignments.samples import samples_of
+from autograder.assignments.samples import Elsewhere, samples_of
 from autograder.assignments.student_notebook import student_notebook
 from autograder.course.model import Course
 from autograder.grading.grader import Grader
@@ -28,7 +28,6 @@ from autograder.grading.layout import STARTER
 from autograder.grading.solution import Solution
 from autograder.kit.errors import UserError
 from autograder.kit.files import read_tree, zip_bytes
-from autograder.kit.programs.launcher import Launcher, Process
 from autograder.kit.student.folder import CHECKER_FILE, GIVEN, SETTINGS_FILE
 
 _CHECKER_NEEDS = {"charset-normalizer": ">=3.3", "cloudpickle": ">=3", "numpy": ">=1.24", "pytest": ">=8.2"}
@@ -101,7 +100,7 @@ def _mistakes(grader: Grader) -> list[dict[str, Any]]:
     """Return what each mistake answers on the public checks: values only, where its code would be a near-solution."""
     public, mistakes = [check for check in grader.suite.checks if check.public], []
     hints, samples = grader.hints, samples_of(grader)
-    elsewhere = Hints(dataclasses.replace(grader.runner, launcher=_Elsewhere(grader.runner.launcher)))
+    elsewhere = Hints(dataclasses.replace(grader.runner, launcher=Elsewhere(grader.runner.launcher)))
     # Answers that vary match nobody's, and would make each release differ.
     for mistake, known, again in zip(hints.known, hints.run_mistakes([]), elsewhere.run_mistakes(public)):
         if _reads_clock(grader.solution, mistake.name):
@@ -116,19 +115,6 @@ def _mistakes(grader: Grader) -> list[dict[str, Any]]:
             second = {check.id: known.second(check) for check in alone if known.second(check) == again.second(check)}
             mistakes.append({"hint": known.hint, "target": known.target, "answers": answers, "second": second})
     return mistakes
-
-
-class _Elsewhere:
-    """Starts processes from another fork server, since all forks of one have their objects at the same addresses."""
-
-    def __init__(self, launcher: Launcher) -> None:
-        self._launcher, self.scratch_root = launcher, launcher.scratch_root
-
-    def launch(self, libraries: tuple[str, ...]) -> Process:
-        return self._launcher.launch((*libraries, "sys"))  # Each list of libraries has its own server.
-
-    def close(self) -> None:
-        """The other launcher owns the server."""
 
 
 def _reads_clock(solution: Solution, mistake: str) -> bool:

@@ -10,7 +10,7 @@ from autograder.grading.runner import Runner
 from autograder.grading.suite import Outcome, Suite
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.steps import shown_value
-from autograder.kit.programs.launcher import Launcher
+from autograder.kit.programs.launcher import Launcher, Process
 from autograder.kit.protocol.messages import Call, Get, Question, Raised, Reply, Returned
 from autograder.kit.work import Work
 
@@ -31,6 +31,19 @@ class Answer:
 Sample = dict[Check, tuple[Outcome, list[Answer]]]
 
 
+class Elsewhere:
+    """Starts processes from another fork server, since all forks of one have their objects at the same addresses."""
+
+    def __init__(self, launcher: Launcher) -> None:
+        self._launcher, self.scratch_root = launcher, launcher.scratch_root
+
+    def launch(self, libraries: tuple[str, ...]) -> Process:
+        return self._launcher.launch((*libraries, "sys"))  # Each list of libraries has its own server.
+
+    def close(self) -> None:
+        """The other launcher owns the server."""
+
+
 class Samples:
     def __init__(self, suite: Suite, launcher: Launcher) -> None:
         self._runner = Runner(suite, launcher, suite.solution)
@@ -40,10 +53,10 @@ class Samples:
     def take(self, work: Work, checks: list[Check], *, again: bool = False) -> Sample:
         """Return a run of these checks on the work. `again` gives a second run, which shows what is random."""
         if (key := (frozenset(work.files.items()), tuple(checks), again)) not in self._known:
-            self._known[key] = self._run(work, checks) if checks else {}
+            self._known[key] = self._run(work, checks, again) if checks else {}
         return self._known[key]
 
-    def _run(self, work: Work, checks: list[Check]) -> Sample:
+    def _run(self, work: Work, checks: list[Check], again: bool) -> Sample:
         found: Sample = {}
         answers: list[Answer] = []
 
@@ -57,7 +70,8 @@ class Samples:
             answers.clear()
             return False
 
-        replace(self._runner, observer=watch).run(work, checks, until=keep)
+        launcher = Elsewhere(self._runner.launcher) if again else self._runner.launcher
+        replace(self._runner, launcher=launcher, observer=watch).run(work, checks, until=keep)
         return found
 
 
