@@ -20,7 +20,7 @@ from typing import Any
 
 from autograder.grading.purity import Hasher, is_in_folder
 from autograder.kit.checks.seeding import seed_globals
-from autograder.kit.objects.handles import Running
+from autograder.kit.objects.handles import address_of
 from autograder.kit.objects.imports import Deferred, namespaces_of, variables_of
 from autograder.kit.objects.lending import is_own_module
 
@@ -76,7 +76,7 @@ class _Variable:
 
 class _DataPickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
-        if type(value) is Deferred:
+        if type(value) is Deferred or address_of(value):
             raise pickle.PicklingError
         is_code = issubclass(type(value), (FunctionType, ModuleType))
         return (int, (id(value),)) if is_code else NotImplemented
@@ -99,10 +99,6 @@ def _can_be_used_up(value: Any) -> bool:
 
 def _imported_again(module: ModuleType) -> ModuleType:
     spec: Any = module.__spec__
-    run, Running.run = Running.run, None
-    try:
-        seed_globals(0)
-        spec.loader.exec_module(fresh := importlib.util.module_from_spec(spec))
-    finally:
-        Running.run = run
+    seed_globals(0)
+    spec.loader.exec_module(fresh := importlib.util.module_from_spec(spec))
     return fresh

@@ -33,6 +33,7 @@ from autograder.kit.checks.seeding import seed_globals
 from autograder.kit.checks.steps import Code, Step
 from autograder.kit.checks.verdict import blamed_call, conclude
 from autograder.kit.errors import UserError
+from autograder.kit.objects.handles import Running
 from autograder.kit.objects.permits import Permits, Unlearnt
 from autograder.kit.programs.program import Program
 from autograder.kit.results import CheckResult
@@ -201,7 +202,8 @@ class Suite(CheckPlugin):
         return self._error is None and self.check_run.fatal is None
 
     def _undo_leftovers(self) -> None:
-        self._leftovers.undo(are_checks_renewed=self.renews_checks, are_names_imported=self.imports.are_used)
+        with Running.paused():
+            self._leftovers.undo(are_checks_renewed=self.renews_checks, are_names_imported=self.imports.are_used)
         seed_globals(self.check_run.seed)
         if self.running_reference and mentions(self.solution.work, self.solution.config.dialect.state):
             self.running_reference.close()

@@ -103,19 +103,17 @@ class Transcripts:
         has_objects = link.crossings != crossings or bool(link.shared)
         if not (has_passed and run.program.plain_connection() is connection):
             return
-        if has_objects and (link.lender.lent or run.permits.is_learning or not _leaves_nothing(run)):
-            return
+        if has_objects:
+            run.let_go()  # Its transcript will leave nothing behind, so neither may the check.
+            if link.lender.lent or run.permits.is_learning or not link.reset():
+                return
         if kept and self._size < _MOST_BYTES and self._current_state() == state:
             self._add(key, kept, run, link.classes() if has_objects else None)
 
     def _current_state(self) -> bytes | None:
         if self._is_stale:
-            # While a check runs, a look at a value made from an imported name would ask the work for it.
-            run, Running.run = Running.run, None
-            try:
+            with Running.paused():
                 self._state, self._is_stale = state_of(self._roots, self._folder), False
-            finally:
-                Running.run = run
         return self._state
 
     def _add(self, key: Hashable, kept: list[Exchange], run: CheckRun, classes: Classes | None) -> None:
@@ -132,15 +130,6 @@ class Transcripts:
                 self._size += sum(map(len, following)) + len(answer) + _BYTES_OF_A_TURN
             turn = turn.after[gist]
         turn.fingerprints, turn.reached, turn.classes = frozenset(run.fingerprints), frozenset(run.reached), classes
-
-
-def _leaves_nothing(run: CheckRun) -> bool:
-    """Drop a passed check's steps, and return whether its link can then be reset, as it is after a transcript."""
-    run.let_go()
-    run.calls.clear()
-    run._steps.clear()
-    run.unfinished = run.unequal = None
-    return run.program.link.reset()
 
 
 def _is_repeatable(exchange: Exchange) -> bool:

@@ -49,6 +49,12 @@ CHECKS = {
             SEEN.append(student.double(1))
             assert SEEN == [2]
     """,
+    "a list of the work's objects": """
+        TICKETS = []
+        def test_it(student):
+            TICKETS.append(student.Ticket())
+            assert student.double(len(TICKETS)) == 2 * TICKETS[0].number
+    """,
     "a variable that is set once": """
         answer = None
         def test_it(student):

@@ -183,10 +183,13 @@ class CheckRun:
         ]
 
     def let_go(self) -> None:
-        """Empty the frames in the tracebacks of its errors, which would hold its handles until the next collection."""
+        """Drop the steps, and the frames in their errors, which would hold handles until the next collection."""
         for step in (*self.calls, *self._steps):
             if step.error:
                 traceback.clear_frames(step.error.__traceback__)
+        self.calls.clear()
+        self._steps.clear()
+        self.unfinished = self.unequal = None
 
     def code_for(self, step: Step) -> Code:
         code = self.program.config.dialect.code_for(step, self._steps if step.has_objects else (), self._link)

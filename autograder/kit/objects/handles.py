@@ -42,6 +42,16 @@ class Running:
 
     run: ClassVar[Any] = None
 
+    @classmethod
+    @contextlib.contextmanager
+    def paused(cls) -> Iterator[None]:
+        """Keep our own look at the checks' values from asking the work anything."""
+        run, cls.run = cls.run, None
+        try:
+            yield
+        finally:
+            cls.run = run
+
 
 @dataclass(eq=False)
 class Address:
