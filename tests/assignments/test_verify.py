@@ -40,7 +40,7 @@ FAULTS = {
     "lucky_seed": (
         CHECKS,
         None,
-        f"DRAWN = set()\n{HIDDEN}def test_new(student, rng):\n    DRAWN.add(rng.random())\n    assert len(DRAWN) < 3",
+        f"{HIDDEN}def test_new(student, rng, drawn=set()):\n    drawn.add(rng.random())\n    assert len(drawn) < 3",
         "does not pass `test_new` on another seed",
     ),
     "reads_a_variable": (
@@ -85,7 +85,7 @@ FAULTS = {
     "drifting_inputs": (
         CHECKS,
         None,
-        f"N = iter(range(1, 99))\n{HIDDEN}def test_new(student): assert student.balance(next(N), 1, 1)",
+        f"{HIDDEN}def test_new(student, n=iter(range(1, 99))): assert student.balance(next(n), 1, 1)",
         "`test_new` gives other inputs each time",
     ),
     "region_in_data": ("data/lib.py", None, "### BEGIN SOLUTION\nx = 1\n### END SOLUTION", "data/lib.py, line 1"),
