@@ -1,6 +1,5 @@
 """Our notebooks in the real JupyterLab and the real nbgrader."""
 
-import contextlib
 import json
 import os
 import shutil
@@ -12,7 +11,6 @@ import time
 from pathlib import Path
 
 import nbformat
-import playwright.sync_api
 import pytest
 from nbclient import NotebookClient
 
@@ -31,7 +29,9 @@ def jupyterlab(tmp_path):
     options += ["--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     options += ["--LabApp.extension_manager=readonly"]
     environment = ENVIRONMENT | {"JUPYTER_CONFIG_DIR": str(tmp_path / ".config")}
-    with subprocess.Popen([BIN / "jupyter-lab", "--log-level=WARN", *options], cwd=tmp_path, env=environment) as lab:
+    with subprocess.Popen(
+        [BIN / "jupyter-lab", *options], cwd=tmp_path, env=environment, stderr=subprocess.DEVNULL
+    ) as lab:
         try:
             for _ in range(600):
                 with socket.socket() as client:
@@ -50,11 +50,8 @@ def test_a_notebook_alone_checks_work_in_jupyterlab(tmp_path, jupyterlab, browse
     )
     page = browser.new_page(viewport={"width": 1200, "height": 5200})
     page.set_default_timeout(60_000)
-    for _ in range(4):  # On a busy machine, a first visit may never show the kernel as idle.
-        page.goto(f"{jupyterlab}/lab/tree/attention.ipynb?token=test")
-        with contextlib.suppress(playwright.sync_api.TimeoutError):
-            page.get_by_text("Python 3 (ipykernel) | Idle").wait_for()
-            break
+    page.goto(f"{jupyterlab}/lab/tree/attention.ipynb?token=test")
+    page.get_by_text("Python 3 (ipykernel) | Idle").wait_for()
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.locator('.lm-Menu [data-command="runmenu:run-all"]').click()
     page.locator(".jp-OutputArea", has_text="The new vector").wait_for()
