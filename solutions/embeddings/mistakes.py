@@ -17,7 +17,8 @@ def one_based(table, token_ids):
 
 @mistake(
     "look_up",
-    hint="Check the ids yourself and raise ValueError. numpy reads a negative id as 'from the end'.",
+    hint="Ids outside the table raise no ValueError: your test of them is missing, or its condition lets them through. "
+    "numpy reads a negative id as 'from the end'.",
     only="python",
 )
 def ids_not_checked(table, token_ids):

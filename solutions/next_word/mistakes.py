@@ -50,7 +50,11 @@ def divided_by_length(counts, context):
     return {word: count / len(counts[context]) for word, count in counts.get(context, {}).items()}
 
 
-@mistake("predict", hint="`max` of a dict compares its keys, so you get the last word of the alphabet. Compare counts.")
+@mistake(
+    "predict",
+    hint="You get the word that sorts last, whatever its count. If you use `max`, it needs `key=` to compare counts. "
+    "If you use a loop, it must store the best count so far, with `=`.",
+)
 def largest_key(counts, context):
     return max(counts.get(context, {}), default=None)
 
