@@ -1,5 +1,6 @@
 """Which hint a slip gets, in grading and on a laptop. Each work is the reference with one line changed."""
 
+import itertools
 import subprocess
 import sys
 import textwrap
@@ -8,7 +9,10 @@ import pytest
 
 from autograder.gradebook.store import open_gradebook
 from autograder.kit.slips.certain import CERTAIN, LAST_RESORT
+from autograder.kit.slips.proposals import propose
+from autograder.kit.slips.slip import Symptom
 from autograder.kit.slips.tried import TRIED
+from autograder.kit.work import Work
 from autograder.marks.term import Term
 from autograder.workflows.courses import open_course
 
@@ -39,6 +43,40 @@ REFERENCE = textwrap.dedent("""
         rest = values.copy()
         rest -= values[len(values) // 2]
         return [rest[i] * values[i] for i in range(len(values))]
+        ### END SOLUTION
+
+    def spread(sizes, most):
+        ### BEGIN SOLUTION
+        if np.any(sizes > most):
+            return np.inf
+        low, high = sizes.min(), sizes.max()
+        if (low < 0) | (high < 1):
+            return 0
+        return sum([low, high, most]) / np.linalg.norm(sizes)
+        ### END SOLUTION
+
+    def podium(votes, banned, places):
+        ### BEGIN SOLUTION
+        names = []
+        for name in sorted(votes, key=votes.get)[::-1]:
+            if name in banned:
+                continue
+            names.append((name, votes[name]))
+        return names[:places], max(sorted(votes), key=votes.get)
+        ### END SOLUTION
+
+    def swap(left, right):
+        return right, left
+
+    def tilt(table, row, size1, size2):
+        ### BEGIN SOLUTION
+        out = table - table.max(axis=1, keepdims=True)
+        out[row] -= 1
+        size1, size2 = swap(size1, size2)
+        bonus = np.zeros((2, 3))
+        for k in range(2):
+            bonus[k] = size1 if k == 0 else 3 * size2
+        return np.concatenate([out, bonus])
         ### END SOLUTION
 
     class Till:
@@ -73,6 +111,20 @@ CHECKS = """
         values = rng.normal(size=n)
         assert_close(student.gaps(values), reference.gaps(values))
 
+    @pytest.mark.parametrize("sizes", [[2, 3], [1, 9], [-1, 4], [0, 0], [4, 1, 2]])
+    def test_spread(student, reference, sizes):
+        assert_close(student.spread(np.array(sizes), 5), reference.spread(np.array(sizes), 5))
+
+    @pytest.mark.parametrize("places", [2, 3])
+    def test_podium(student, reference, places):
+        votes = {"cy": 5, "al": 1, "bo": 5, "ed": 2, "di": 4, "fy": 3}
+        assert student.podium(votes, ["di"], places) == reference.podium(votes, ["di"], places)
+
+    @pytest.mark.parametrize("row", [0, 2])
+    def test_tilt(student, reference, rng, row):
+        table = rng.normal(size=(4, 3))
+        assert_close(student.tilt(table, row, 0.3, 0.7), reference.tilt(table, row, 0.3, 0.7))
+
     def test_till(student):
         till = student.Till()
         till.ring_up(3), till.ring_up(4)
@@ -95,20 +147,38 @@ SLIPS = {
     "return_in_loop": ("    return rates[", "        return rates[", "inside a loop"),
     "append": ("ends.append(", "ends = ends.append(", "work in place"),
     "star": (") @ weights", ") * weights", "The matrix product is"),
-    "keepdims": (", keepdims=True", "", "keepdims"),
-    "axis": ("axis=1", "axis=0", "works along the wrong axis"),
+    "keepdims": ("sum(axis=1, keepdims=True", "sum(axis=1", "keepdims"),
+    "axis": ("sum(axis=1", "sum(axis=0", "works along the wrong axis"),
     "float_index": ("// 2", "/ 2", "cannot be an index"),
     "from_one": ("range(len", "range(1, len", "counting starts at 1"),
     "no_copy": ("values.copy()", "values", "Make a copy"),
     "slice_end": ("values.copy()", "values[:-1].copy()", "leaves out the last item"),
     "arrow": ("scores = ", "scores <- ", "less than minus"),
-    "true": ("=True", "=TRUE", "with one capital"),
+    "true": ("sum(axis=1, keepdims=True", "sum(axis=1, keepdims=TRUE", "with one capital"),
     "null": ("ends = []", "ends = NULL", "word for nothing"),
     "no_return": ("return scores /", "scores /", "does not `return`"),
     "no_colon": ("in rates:", "in rates", "end with a colon"),
     "read_without_self": ("+ self.cents", "+ cents", "need `self.`"),
     "set_without_self": ("self.cents = price", "cents = price", "need `self.`"),
     "largest": ("argmin", "argmax", "The smallest is taken"),
+    "any_then_compare": ("any(sizes > most)", "any(sizes) > most", "outside `any` or `all`"),
+    "quoted_infinity": ("np.inf", "'Inf'", "A value in quotation marks"),
+    "bar_first": ("(low < 0) | (high < 1)", "low < 0 | high < 1", "before a comparison"),
+    "loose_items": ("sum([low, high, most])", "sum(low, high, most)", "as one list"),
+    "loose_arrays": ("([out, bonus])", "(out, bonus)", "as one list"),
+    "loose_shape": ("((2, 3))", "(2, 3)", "A shape is one argument"),
+    "loose_pair": ("((name, votes[name]))", "(name, votes[name])", "passed one by one"),
+    "len_for_norm": ("np.linalg.norm(sizes)", "len(sizes)", "length in geometry"),
+    "last_for_reversed": ("[::-1]", "[-1]", "To reverse the order"),
+    "next": ("continue", "next", "Python has `continue`"),
+    "item_for_slice": ("[:places]", "[places]", "need a slice"),
+    "largest_key": ("max(sorted(votes), key=votes.get)", "max(votes)", "compare a dict's keys"),
+    "plain_max": ("table.max(axis=1, keepdims=True)", "max(table)", "a list of rows"),
+    "whole_array": ("out[row] -= 1", "out = out - 1", "changes every item"),
+    "lost_pair": ("size1, size2 = swap", "swap", "is then lost"),
+    "first_round": ("k == 0", "k == 1", "counting starts at 1"),
+    "twin_name": ("3 * size2", "3 * size1", "the wrong variable"),
+    "no_star": ("3 * size2", "3size2", "right before a name"),
 }
 OTHERS = {
     "uphill": ("w - rate", "w + rate"),
@@ -160,6 +230,14 @@ def test_a_general_slip_is_named_with_its_line_and_still_costs_its_checks(lost, 
     old, _, words = SLIPS[name]
     line = REFERENCE[: REFERENCE.index(old)].count("\n") + 1
     assert {(check.hints, check.where.line, check.score) for check in lost[name]} == {((hint_with(words),), line, 0)}
+
+
+def test_a_variable_with_nearly_the_right_name_is_tried_early_in_a_long_function():
+    lines = [f"    {name} = size1 * size2 + start" for name in "abcdefghijklmnop"]
+    source = "\n".join(["def total(start, size1, size2):", *lines, "    return p / size1", ""])
+    symptom = Symptom(frozenset({"total"}), frozenset(), "wrong_values")
+    slips = itertools.islice(propose(Work.of("long", source), symptom), 250)
+    assert any("return p / (size2)" in slip.edit.new for slip in slips)
 
 
 def test_a_known_mistake_is_named_only_if_it_holds_on_a_second_input(lost):

@@ -69,6 +69,11 @@ CERTAIN = [
         r"^\s*(if|elif|else|for|while|def|try|with)\b[^:]*[^:,(\[\s]\s*$(?<![-+*/])",
     ),
     Certain(
+        "A number stands right before a name. A product needs its `*`, as in `2 * x`, and no name starts with a digit.",
+        "SyntaxError: .*invalid (decimal literal|syntax)",
+        r"(?<![\w.])(?!0[xob])\d+(\.\d+)?(?![eE][-+]?\d|[jJL]\b)[A-Za-z]",
+    ),
+    Certain(
         "A bracket or a quotation mark has no partner.",
         "SyntaxError: .*(never closed|unmatched|does not match|unterminated)",
     ),
@@ -112,7 +117,7 @@ LAST_RESORT = [
     ),
     Certain(
         "A call has too many or too few arguments, or one with an unknown name.",
-        r"TypeError: .*(required positional|positional arguments? but|unexpected keyword)",
+        r"TypeError: .*(required positional|positional arguments? but|unexpected keyword|takes (at most|exactly) )",
     ),
     Certain(
         "Something that is no function is called. A `*` may be missing, or a variable has taken a function's name.",

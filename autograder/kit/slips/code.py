@@ -40,6 +40,11 @@ def tokens(text: str) -> list[str]:
     return _TOKEN.findall(masked(text))
 
 
+def are_twins(one: str, other: str) -> bool:
+    """Return whether two names differ in one character, as `beta1` and `beta2` do, and so are easily mixed up."""
+    return len(one) == len(other) > 2 and sum(a != b for a, b in zip(one, other)) == 1
+
+
 class Code:
     def __init__(self, source: str, node: Any, signatures: dict[str, list[str]]) -> None:
         """`node` is a function or class of `source`. `signatures` has the parameters of the work's functions."""

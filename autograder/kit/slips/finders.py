@@ -9,13 +9,19 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.kit.slips.code import Change, Code, Splice, body_of
+from autograder.kit.slips.code import Change, Code, Splice, are_twins, body_of
 from autograder.kit.slips.rows import each_and_all
 
 _LOOPS = (ast.For, ast.While)
 _IN_PLACE = {"append", "extend", "sort", "reverse", "update", "add", "insert", "remove", "shuffle"}
 _REDUCTIONS = {"sum", "mean", "max", "min", "amax", "amin", "std", "var", "norm", "argmax", "argmin", "cumsum", "prod"}
 _WITH_AXIS = {*_REDUCTIONS, "concatenate", "stack", "cat", "split", "sort", "argsort", "any", "all", "reduce"}
+_WITH_SHAPE = {"zeros", "ones", "empty", "random", "standard_normal"}
+_WITH_LIST = {"sum", "prod", "mean", "median", "array", "concatenate", "stack", "hstack", "vstack", "column_stack"}
+_WITH_LIST |= {"cat", "list", "tuple", "set", "sorted", "any", "all"}
+_QUOTED = {"true": "True", "false": "False", "none": "None", "null": "None"}
+_QUOTED |= {text: f"float('{text}')" for text in ("inf", "-inf", "infinity", "-infinity", "nan")}
+_QUOTED |= {"na": "float('nan')"}
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Pow: "**"}
 _OPERATORS |= {ast.MatMult: "@", ast.Mod: "%"}
 
@@ -94,6 +100,24 @@ def sequences(code: Code) -> list[Any]:
     return [node.iter for node in code.all(ast.For, ast.comprehension)]
 
 
+def first_rounds(code: Code) -> list[Any]:
+    """Return each 1 that the counter of a loop is compared with."""
+    loops = [loop for loop in code.all(ast.For, ast.comprehension) if _counts_from_zero(loop.iter)]
+    counters = {code.of(getattr(loop.target, "elts", [loop.target])[0]) for loop in loops}
+    tests = [node for node in code.all(ast.Compare) if isinstance(node.ops[0], (ast.Eq, ast.NotEq))]
+    return [n.comparators[0] for n in tests if code.of(n.left) in counters and code.of(n.comparators[0]) == "1"]
+
+
+def _counts_from_zero(node: Any) -> bool:
+    return _called(node) in ("range", "enumerate") and len(node.args) + len(node.keywords) == 1
+
+
+def not_skipping(code: Code) -> Iterator[Change]:
+    lines = (line for loop in code.all(*_LOOPS) for line in ast.walk(loop) if isinstance(line, (ast.Expr, ast.Pass)))
+    idle = [line for line in dict.fromkeys(lines) if code.of(line) in ("next", "next()", "pass")]
+    return each_and_all([code.put(line, "continue") for line in idle])
+
+
 def return_in_loop(code: Code) -> Iterator[Change]:
     for loop in code.all(*_LOOPS):
         last = loop.body[-1]
@@ -167,7 +191,72 @@ def dropped_result(code: Code) -> Iterator[Change]:
     for line in code.all(ast.Expr):
         names = (node.id for node in ast.walk(line) if isinstance(node, ast.Name) and node.id in code.variables)
         if _called(line.value) != "print" and (_called(line.value) not in _IN_PLACE or code.of(line)[:3] == "np."):
-            yield from ([code.put(line, f"{name} = {code.of(line)}")] for name in dict.fromkeys(names))
+            targets = list(dict.fromkeys(names))
+            if _called(line.value) in code.signatures:  # It may return new versions of several of its arguments.
+                targets += [", ".join(targets[i : i + n]) for n in (2, 3) for i in range(len(targets) - n + 1)]
+            yield from ([code.put(line, f"{target} = {code.of(line)}")] for target in targets)
+
+
+def one_item(code: Code) -> Iterator[Change]:
+    """Give an index to a line that changes a whole array by a number, as `x = x - 1` and `x -= 1` do."""
+    names: list[Any]
+    for line in code.all(ast.Assign, ast.AugAssign):
+        if isinstance(line, ast.AugAssign):
+            names, amount = [line.target], line.value
+        elif isinstance(line.value, ast.BinOp) and code.of(line.targets[0]) == code.of(line.value.left):
+            names, amount = [line.targets[0], line.value.left], line.value.right
+        else:
+            continue
+        if isinstance(names[0], ast.Name) and isinstance(amount, ast.Constant):
+            for index in (name for name in code.known_at(line) if name != names[0].id):
+                yield [Splice(*code.span(name), f"{name.id}[{index}]") for name in names]
+
+
+def sliced(code: Code) -> Iterator[Change]:
+    """Take the first so many items in the place of one."""
+    for node in code.all(ast.Subscript):
+        if isinstance(node.ctx, ast.Load) and isinstance(node.slice, (ast.Name, ast.BinOp)):
+            yield [code.put(node, f"({code.of(node.value)})[:{code.of(node.slice)}]")]
+
+
+def listed_items(code: Code) -> Iterator[Change]:
+    return _as_one_argument(code, _WITH_LIST)
+
+
+def bracketed_shape(code: Code) -> Iterator[Change]:
+    return _as_one_argument(code, _WITH_SHAPE)
+
+
+def _as_one_argument(code: Code, names: set[str]) -> Iterator[Change]:
+    calls = [call for call in _calls(code, names) if len(call.args) > 1]
+    arguments = (["[{}]".format(", ".join(map(code.of, c.args))), *map(code.of, c.keywords)] for c in calls)
+    return each_and_all([code.put(c, f"{code.of(c.func)}({', '.join(own)})") for c, own in zip(calls, arguments)])
+
+
+def bracketed_comparisons(code: Code) -> Iterator[Change]:
+    """Python reads `a < 0 | b > 1` as `a < (0 | b) > 1`."""
+    splices = []
+    for node in code.all(ast.Compare):
+        joins = [n for n in node.comparators[:-1] if isinstance(getattr(n, "op", None), (ast.BitAnd, ast.BitOr))]
+        text, start = code.of(node), code.span(node)[0]
+        for join in joins[::-1]:
+            sign = re.compile(r"[&|]").search(code.masked, code.span(join.left)[1])
+            if sign:
+                text = f"{text[: sign.start() - start]}) {sign[0]} ({text[sign.end() - start :]}"
+        if joins:
+            splices.append(code.put(node, f"({text})"))
+    return each_and_all(splices)
+
+
+def comparison_inside(code: Code) -> Iterator[Change]:
+    for node in code.all(ast.Compare):
+        call: Any = node.left
+        if _called(call) in ("any", "all") and (
+            whole := call.args[0] if call.args else getattr(call.func, "value", None)
+        ):
+            rest = code.text[code.span(call)[1] : code.span(node)[1]]
+            array = f"__import__('numpy').asarray({code.of(whole)})"
+            yield [code.put(node, f"({array}{rest}).{_called(call)}()")]
 
 
 def kept_none(code: Code) -> Iterator[Change]:
@@ -263,6 +352,12 @@ def unquoted(code: Code) -> Iterator[Change]:
     texts = (node for node in code.all(ast.Constant) if type(node.value) is str and node.value.isidentifier())
     strings = [node for node in texts if node.value in code.variables or node.value.isupper()]
     return each_and_all([code.put(node, node.value) for node in strings])
+
+
+def quoted_value(code: Code) -> Iterator[Change]:
+    strings = [node for node in code.all(ast.Constant) if type(node.value) is str and node.value.lower() in _QUOTED]
+    converted = {argument for call in _calls(code, {"float"}) for argument in call.args}
+    return each_and_all([code.put(node, _QUOTED[node.value.lower()]) for node in strings if node not in converted])
 
 
 def bracketed_choice(code: Code) -> Iterator[Change]:
@@ -362,6 +457,12 @@ def other_text(code: Code) -> Iterator[Change]:
     for node in strings[:20]:
         others = [*difflib.get_close_matches(node.value, known, 4), *(other.value for other in strings[:6])]
         yield from ([code.put(node, repr(other))] for other in others if other != node.value)
+
+
+def twin_variable(code: Code) -> Iterator[Change]:
+    """Replace a variable by one with nearly its name. A long function has too many pairs of variables to try all."""
+    for node in variables(code):
+        yield from ([code.put(node, name)] for name in code.known_at(node) if are_twins(name, node.id))
 
 
 def other_function(code: Code) -> Iterator[Change]:

@@ -13,7 +13,7 @@ from autograder.kit.checks.call_graph import CallGraph, Part
 from autograder.kit.protocol import messages, wire
 from autograder.kit.results import Location
 from autograder.kit.slips.certain import CERTAIN, LAST_RESORT
-from autograder.kit.slips.code import Change, Code, body_of, masked, tokens
+from autograder.kit.slips.code import Change, Code, are_twins, body_of, masked, tokens
 from autograder.kit.slips.rows import GUESS, Certain, Tried
 from autograder.kit.slips.slip import Edit, Slip, Symptom
 from autograder.kit.slips.tried import TRIED
@@ -100,6 +100,9 @@ class _Ranking:
         added, removed = new.keys() - old.keys() | (new - old).keys(), (old - new).keys()
         rank -= 1.5 * bool(added & code.unused)
         rank += 1.0 * any(name in code.variables and code.read_counts[name] == 1 for name in removed)
+        rank -= 1.5 * any(
+            are_twins(a, b) for a in added & code.variables.keys() for b in removed & code.variables.keys()
+        )
         rank -= 0.6 * bool(added & self._lacking.keys()) + 0.3 * bool(removed & self._surplus.keys())
         return rank
 

@@ -41,6 +41,29 @@ TRIED = [
         "A negative index counts from the end. It does not leave an item out, as it does in R.",
         shape("A[-1]", "A[1:]", "A[:-1]"),
     ),
+    Tried(
+        "`next` and `pass` do nothing here. To skip to a loop's next round, Python has `continue`.",
+        f.not_skipping,
+        rank=LIKELY - 1,
+    ),
+    Tried(
+        "`&` and `|` are worked out before a comparison, unlike in R. Put each comparison in brackets of its own.",
+        f.bracketed_comparisons,
+        rank=LIKELY - 2,
+    ),
+    Tried(
+        "Python's own `max`, `min` and `sum` take a matrix as a list of rows. Use numpy's, with an `axis` if need be.",
+        *(
+            shape(f"{name}(A)", *(f"np.{name}(A{axis})" for axis in ("", ", -1, keepdims=True", ", -1")))
+            for name in ("max", "min", "sum")
+        ),
+        cues=_AXES + " array_for_number",
+    ),
+    Tried(
+        "This function takes its items as one list, so they need square brackets around them, as in `sum([a, b, c])`.",
+        f.listed_items,
+        rank=LIKELY,
+    ),
     # The order of the lines, and their blocks.
     Tried(
         "A `return` is inside a loop, so the function ends in the loop's first round.",
@@ -163,9 +186,16 @@ TRIED = [
     ),
     Tried(
         "A shape is one argument, so it needs brackets of its own, as in `np.zeros((2, 3))`.",
-        shape("F(A, B)", "F((A, B))"),
+        f.bracketed_shape,
         only="TypeError",
     ),
+    Tried(
+        "Several values are passed one by one, where the function takes them together, as one tuple or list.",
+        shape("F(A, B)", "F((A, B))"),
+        rank=GUESS,
+        only="TypeError",
+    ),
+    Tried("A line changes every item of an array, where it should change only some. It needs an index.", f.one_item),
     Tried(
         "`max` and `min` give one value for a whole array. `np.maximum` and `np.minimum` compare item by item.",
         words("max maximum", "min minimum"),
@@ -192,6 +222,7 @@ TRIED = [
         shape("enumerate(A, 1)", "enumerate(A)"),
         text(r"(?<=start=)1\b", "0"),
         text(r"(?<!shape\[)(?<=\[)1(?=[\]:,])", "0"),
+        at(f.first_rounds, "0"),
         rank=LIKELY,
         cues=_COUNTS,
     ),
@@ -225,6 +256,16 @@ TRIED = [
         shape("A[-B:]", "A[:B]"),
         shape("A[-B]", "A[-B:]", "A[0]"),
         shape("A[0]", "A[-1]"),
+    ),
+    Tried(
+        "An index takes one item. Several items need a slice, with a colon: `x[:n]` is the first n.",
+        f.sliced,
+        cues="IndexError TypeError wrong_kind too_few_axes number_for_array",
+    ),
+    Tried(
+        "`x[-1]` is the last item, and `x[:-1]` is all but the last. To reverse the order, write `x[::-1]`.",
+        shape("A[-1]", "A[::-1]"),
+        shape("A[:-1]", "A[::-1]"),
     ),
     Tried(
         "`/` always gives a float, which cannot be an index or a size. `//` gives a whole number.",
@@ -283,6 +324,11 @@ TRIED = [
         shape("A or B", "A | B"),
         shape("not A", "~A"),
         cues="ValueError",
+    ),
+    Tried(
+        "A comparison is outside `any` or `all`, so it sees only True or False. It belongs inside the brackets.",
+        f.comparison_inside,
+        rank=LIKELY - 1,
     ),
     Tried(
         "`is` asks whether two things are the same object. Compare values with `==`.",
@@ -357,6 +403,12 @@ TRIED = [
             "dot outer",
         ),
         f.other_function,
+    ),
+    Tried(
+        "`len` and `size` count a vector's items. Its length in geometry is the square root of its sum of squares.",
+        shape("len(A)", "np.linalg.norm(A)"),
+        shape("A.size", "np.linalg.norm(A)"),
+        only=_SCALE + " wrong_values",
     ),
     Tried("The variance divides by n - 1 for a sample, and by n otherwise. Look at `ddof`.", f.other_ddof, rank=LIKELY),
     Tried("Drawing with and without replacement are mixed up.", text(r",\s*replace=\w+", ""), f.without_replacement),
@@ -508,8 +560,8 @@ TRIED = [
     ),
     Tried(
         "`max`, `min` and `sorted` compare a dict's keys, unless `key=` says what to compare.",
-        shape("max(A)", "max(A, key=A.get)", "max(A, key=N.get)"),
-        shape("min(A)", "min(A, key=A.get)"),
+        shape("max(A)", "max(A, key=A.get)", "max(sorted(A), key=A.get)", "max(A, key=N.get)"),
+        shape("min(A)", "min(A, key=A.get)", "min(sorted(A), key=A.get)"),
         shape("sorted(A)", "sorted(A, key=A.get)"),
     ),
     Tried(
@@ -574,6 +626,11 @@ TRIED = [
     Tried("Two arguments or items are in the wrong order.", f.swapped_items, cues=_SHAPES),
     Tried("A name in quotation marks is just text. Without them it is the variable.", f.unquoted),
     Tried(
+        "A value in quotation marks is just text. Write `True`, `False`, `None`, `np.inf` and `np.nan` without them.",
+        f.quoted_value,
+        rank=LIKELY - 1,
+    ),
+    Tried(
         "Inside a method, the object's own attributes and methods need `self.` in front.",
         f.without_self,
         rank=LIKELY,
@@ -582,7 +639,7 @@ TRIED = [
     Tried("A count takes in items that it should leave out.", shape("A / len(B)", "A / (len(B) - N)"), rank=GUESS),
     Tried("A step of a chain of matrix products is missing.", at(f.operands, "A @ N"), rank=GUESS + 1),
     Tried("A line takes the length of the wrong thing.", shape("len(A)", "len(N)"), only=_SCALE + " " + _COUNTS),
-    Tried("A line uses the wrong variable.", at(f.variables, "N"), rank=GUESS),
+    Tried("A line uses the wrong variable.", f.twin_variable, at(f.variables, "N"), rank=GUESS),
     Tried(
         "A loop uses the same old value in each round, where it should use the latest.",
         at(f.stale, "N[-1]"),
