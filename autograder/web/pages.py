@@ -20,6 +20,7 @@ from autograder.marks.records import Mark
 from autograder.marks.term import Term
 from autograder.reports.pages import environment
 from autograder.reports.wording import check_change_words, hold_words, mark_words, step_words
+from autograder.workflows.appeals import later_work
 from autograder.workflows.exports import LMS_FORMATS
 
 PAGE_ROWS = 200
@@ -50,7 +51,7 @@ def _environment() -> jinja2.Environment:
         loader=jinja2.ChoiceLoader([jinja2.FileSystemLoader(Path(__file__).parent / "templates"), shared.loader])
     )
     pages.globals = {**pages.globals, "link": link, "state_words": STATE_WORDS, "shown_state": shown_state}
-    pages.globals["formats"] = FORMATS
+    pages.globals |= {"formats": FORMATS, "later_work": later_work}
     pages.filters = {
         **pages.filters,
         "one_level_down": _one_level_down,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from autograder.course.model import Assignment
+from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.decisions import APPEAL, REPLY, REPLY_SEEN
 from autograder.kit.errors import UserError
 from autograder.marks.term import Term
@@ -69,6 +70,16 @@ def threads(term: Term, assignment: Assignment, student: str | None = None) -> l
         elif alike := [message for message in thread.messages if message.is_reply == is_reply]:
             thread.messages.remove(alike[-1])
     return [thread for thread in found.values() if thread.messages]
+
+
+def later_work(term: Term, thread: Thread) -> Attempt | None:
+    """Return the attempt that counts, if its work came only after the student's last message."""
+    assignment = term.course.assignment(thread.assignment)
+    asked = max((message.moment for message in thread.messages if not message.is_reply), default=None)
+    if not (asked and (counted := term.mark(assignment, thread.student).attempt)):
+        return None
+    same = (attempt for attempt in term.book(assignment).attempts[thread.student] if attempt.is_same_work(counted))
+    return counted if all(attempt.stored_at > asked for attempt in (counted, *same)) else None
 
 
 def appeal(term: Term, assignment: Assignment, student: str, check_id: str, text: str) -> None:

@@ -1,6 +1,7 @@
 """The inbox, a student's page and the record, used through their own forms. All people are simulated."""
 
 import re
+import time
 from html.parser import HTMLParser
 from typing import get_args
 
@@ -217,3 +218,20 @@ def test_the_inbox_puts_a_member_in_their_group_whose_answer_is_marked_once(new_
     for address in ("/staff/log", "/staff/student?id=s2", "/staff/assignments/interest/report", f"{PAGE}group:Red"):
         browser.open(address)
     assert waiting(term) == []
+
+
+@pytest.mark.parametrize(("later", "score"), [(RIGHT, 10), (HALF, 5.5)])
+def test_a_reply_gives_no_points_to_other_work_that_came_after_the_appeal(new_term, later, score):
+    term = new_term("show_results: at_once\n")
+    term.grade({"s1": HALF}, EARLY)
+    ask(term, "s1", CHECK)
+    time.sleep(1.1)  # The gradebook keeps whole seconds.
+    term.grade({"s1": {"again/interest.py": later.encode()}}, ON_TIME)
+    browser, is_new = Browser(term), later == RIGHT
+    assert ("Attempt 2 came after this appeal" in (page := browser.open(INBOX)).text) == is_new
+    assert ('name="points"' in page.text) != is_new
+    sent = browser.send(page, {"action": "reply"}, reason="Partly.", points="0.5")
+    assert (sent.status_code, term.scores()) == (400 if is_new else 200, {"s1": score})
+    if is_new:
+        browser.settle("reply", "s1", reason="Your new upload has the points.")
+    assert not waiting(term)

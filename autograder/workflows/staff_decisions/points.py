@@ -17,7 +17,7 @@ from autograder.kit.errors import UserError, did_you_mean
 from autograder.kit.results import CheckResult, Marking, format_points, total
 from autograder.marks.records import Mark
 from autograder.people.groups import group_name
-from autograder.workflows.appeals import threads
+from autograder.workflows.appeals import later_work, threads
 from autograder.workflows.staff_decisions.staff import Staff, Unchanged, attempt_of
 
 
@@ -77,11 +77,16 @@ class PointDecisions(Staff):
         points: float | None,
         extra_credit: bool = False,
     ) -> None:
-        """Answer an appeal. New points for the check belong to the work that counts now, and to no later work."""
+        """Answer an appeal. New points for the check belong to the work that it was about, and to no later work."""
         if not text:
             raise UserError("Write a reply. The student will see it.")
-        if all(thread.check != check for thread in threads(self.term, assignment, student)):
+        if not (thread := next((t for t in threads(self.term, assignment, student) if t.check == check), None)):
             raise UserError(f"{student} has not appealed about that check.")
+        if points is not None and (later := later_work(self.term, thread)):
+            raise UserError(
+                f"Attempt {later.number} came after this appeal and counts now, so the appeal is about other work. "
+                "Reply without points. To change that attempt's points, give an override or a mark."
+            )
         with self.gradebook.transaction():
             if points is not None:
                 self._give_in_reply(assignment, self.term.mark(assignment, student), check, points, extra_credit, text)
