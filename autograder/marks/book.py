@@ -25,6 +25,7 @@ from autograder.marks.questions import Maxima, unread_hash, with_questions
 from autograder.marks.rubric import Rubric
 from autograder.marks.stored import Stored
 from autograder.marks.timeline import NEVER, Timeline
+from autograder.people.groups import is_group
 from autograder.people.owners import Owner
 
 # An assignment that became practice in mid-term may have these on record.
@@ -94,6 +95,19 @@ class Book(Parties):
         if student in self.choices or not any(self.timeline.is_late(student, attempt) for attempt in attempts):
             return ()
         return [member for member in members if member not in self.excusals] or members
+
+    def member_for_group(self, student: str, item: str = WHOLE) -> str:
+        """Return the member on whom a decision for the whole group tells most, preferring the one that is named.
+
+        A member's own excusal or override hides such a decision from their mark, but not from the others'.
+        """
+
+        def hidden(member: str) -> tuple[bool, ...]:
+            overrides = self.overrides.get(member, {})
+            is_own = item in overrides and not is_group(overrides[item].filed_under)
+            return member in self.excusals, WHOLE in overrides, is_own
+
+        return min((student, *self.groups.mates(student)), key=hidden)
 
     def suspended_by(self, student: str, attempt: Attempt) -> list[Decision[kinds.Override]]:
         """Return the student's overrides that were given for other work than this attempt's, or for none."""

@@ -70,6 +70,12 @@ def mark_of(book: Book, student: str, slip_days_left: int = 0, instead: Attempt 
     return mark(state, score=score if state == "graded" else None, steps=tuple(steps))
 
 
+def as_the_groups(book: Book, mark: Mark, item: str = WHOLE) -> Mark:
+    """Return the mark by which to judge a decision for this student's whole group. It has the same attempt."""
+    member = book.member_for_group(mark.student, item)
+    return mark if member == mark.student else mark_of(book, member, instead=mark.attempt)
+
+
 def _opening_steps(book: Book, student: str, attempt: Attempt | None, deadline: Deadline) -> list[Step]:
     steps, attempts = [], book.attempts.get(student, [])
     if attempt and book.checks_have_changed:

@@ -12,7 +12,9 @@ from autograder.course.numbers import points_from
 from autograder.gradebook.decisions import HAND_MARK, HandMark, exact_moment
 from autograder.kit.errors import UserError, count
 from autograder.kit.results import LineComment, format_points, total
+from autograder.marks.records import Mark
 from autograder.marks.rubric import Rubric
+from autograder.marks.scoring import as_the_groups
 from autograder.marks.term import Term
 from autograder.reports.feedback import write_feedback
 from autograder.reports.wording import hold_words
@@ -64,7 +66,7 @@ def give_marks(
     with staff.gradebook.transaction():
         whole = Term(staff.folder, staff.gradebook) if len(students) > MOST_READ_ALONE else None
         terms = {student: whole or Term(staff.folder, staff.gradebook, student) for student in students}
-        current = {s: own_answers(term, assignment, term.mark(assignment, s)) for s, term in terms.items()}
+        current = {s: own_answers(term, assignment, _to_mark(term, assignment, s)) for s, term in terms.items()}
         for entry in entries:
             try:
                 own = current[entry.student]
@@ -96,6 +98,12 @@ def give_marks(
     for student in {mate for answer in changed for mate in staff.term.groups(assignment).mates(answer.student)}:
         write_feedback(whole or Term(staff.folder, staff.gradebook, student), assignment, [student])
     return Stored(len(changed), sorted({answer.student for answer in changed if answer.is_overridden}))
+
+
+def _to_mark(term: Term, assignment: Assignment, student: str) -> Mark:
+    """An excused member's work is still marked for the rest of the group."""
+    mark = term.mark(assignment, student)
+    return as_the_groups(term.book(assignment), mark) if mark.state == "excused" else mark
 
 
 def line_numbers(text: str) -> tuple[int, ...]:

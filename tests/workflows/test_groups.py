@@ -1,5 +1,6 @@
 """Work in groups, from the list to the exports. All people are simulated."""
 
+import contextlib
 import csv
 import io
 import zipfile
@@ -21,6 +22,7 @@ from autograder.workflows.grading import grade_uploads
 from autograder.workflows.handing_in import TooOften, accept
 from autograder.workflows.marking import GivenMark, give_marks
 from autograder.workflows.marking_sheet import marking_sheet
+from autograder.workflows.staff_decisions import Unchanged
 from autograder.workflows.undo import record, undo
 
 from ..simulated_term import EARLY, HALF, LATE, ON_TIME, PDF, PENALTY, RIGHT
@@ -398,3 +400,43 @@ def test_the_real_group_files_of_moodle(term, worksheet_first):
     assert graded == {"zoe", "slee", "slee2", "lars", "tom", "xin"}
     names = zipfile.ZipFile(io.BytesIO(exported(term, "feedback"))).namelist()
     assert len(names) == 8 and "Team A_1_assignsubmission_file/feedback.html" in names
+
+
+OWN_DECISIONS = {
+    "excused": (lambda staff, a: staff.excuse(a, "s1", True, "ill"), None),
+    "whole score": (lambda staff, a: staff.override(a, "s1", 1, "did little"), 1),
+}
+
+
+@pytest.mark.parametrize("own", OWN_DECISIONS)
+def test_a_members_own_decision_blocks_none_for_the_group_that_names_them(new_teams, own):
+    teams, (decision, kept), check = new_teams(style=True), OWN_DECISIONS[own], "test_random_doubling"
+    teams.grade({"s1": HALF}, EARLY)
+    teams.grade({"s1": HALF + "x = 1\n"}, ON_TIME)
+    teams.do(lambda staff, a: staff.publish(a, True))
+    teams.do(decision)
+    teams.do(lambda staff, a: appeal(staff.term, a, "s1", check, "Please look."))
+    for step, score in (
+        (lambda staff, a: staff.choose_attempt(a, "s1", 1, ""), None),
+        (lambda staff, a: give_marks(staff, a, [GivenMark("s1", "style", 2, "")]), 7),
+        (lambda staff, a: staff.reply(a, "s1", check, "Partly.", 1), 8),
+        (lambda staff, a: staff.override(a, "s1", 3, "unclear", check, whole_group=True), 10),
+        (lambda staff, a: staff.confirm_override(a, "s1", check), 10),
+        (lambda staff, a: staff.set_time(a, "s1", "2020-03-03 10:00"), 8.8),
+    ):
+        with teams.staff() as (staff, a), contextlib.suppress(Unchanged):
+            staff.term = Term(staff.folder, staff.gradebook, "s1")  # As on the site.
+            step(staff, a)
+        assert teams.scores()["s2"] == score
+        assert teams.marks()["s1"].earned == kept
+    with pytest.raises(UserError, match="would change nothing"):
+        teams.do(lambda staff, a: staff.override(a, "s1", 2, "for this member", check))
+
+
+def test_a_reply_may_give_the_group_the_points_that_one_member_has_already(teams):
+    teams.grade({"s1": HALF}, ON_TIME)
+    check = "test_random_doubling"
+    teams.do(lambda staff, a: (staff.publish(a, True), staff.override(a, "s1", 2, "explained it", check)))
+    teams.do(lambda staff, a: appeal(staff.term, a, "s1", check, "So did Bo."))
+    teams.do(lambda staff, a: staff.reply(a, "s1", check, "Agreed.", 2))
+    assert teams.scores() == {"s1": 7, "s2": 7}

@@ -16,6 +16,7 @@ from autograder.gradebook.decisions import (
 from autograder.kit.errors import UserError, did_you_mean
 from autograder.kit.results import CheckResult, Marking, format_points, total
 from autograder.marks.records import Mark
+from autograder.marks.scoring import as_the_groups
 from autograder.people.groups import group_name
 from autograder.workflows.appeals import later_work, threads
 from autograder.workflows.staff_decisions.staff import Staff, Unchanged, attempt_of
@@ -53,7 +54,9 @@ class PointDecisions(Staff):
             return self._decide(given.kind, None, assignment, student, reason, given.item, given.filed_under)
         if not reason.strip():
             raise UserError("An override needs a reason. The student will see it.")
-        value = self._points(assignment, mark, check, points, extra_credit)
+        value = self._points(
+            assignment, as_the_groups(book, mark, check) if group else mark, check, points, extra_credit
+        )
         if given and (given.kind, given.value, given.reason) == (kinds.OVERRIDE, value, reason):
             raise Unchanged(f"{student} has that override already.")
         is_own = mark.attempt and book.owner_of(mark.attempt.filed_under).id == student
@@ -89,7 +92,8 @@ class PointDecisions(Staff):
             )
         with self.gradebook.transaction():
             if points is not None:
-                self._give_in_reply(assignment, self.term.mark(assignment, student), check, points, extra_credit, text)
+                mark = as_the_groups(self.term.book(assignment), self.term.mark(assignment, student), check)
+                self._give_in_reply(assignment, mark, check, points, extra_credit, text)
             group = self.term.groups(assignment).group_of.get(student, "")
             self._decide(kinds.REPLY, True, assignment, student, text, check, group)
 

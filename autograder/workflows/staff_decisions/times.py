@@ -76,7 +76,7 @@ class TimeDecisions(Staff):
             )
         if moment == book.timeline.time_of(attempt):
             raise Unchanged(f"{show(moment)} is its time already.")
-        self._require_effect(assignment, student)
+        self._require_effect(assignment, book.member_for_group(student))
         return self._decide(kinds.TIME, moment, assignment, student, "", str(attempt.id), attempt.filed_under)
 
     def time_of_handing_in(self, assignment: Assignment, text: str) -> datetime:
@@ -98,7 +98,7 @@ class TimeDecisions(Staff):
         if (chosen := attempts[number] if number else None) == (choice and choice.value):
             raise Unchanged(f"Attempt {number} is chosen already." if number else "No attempt has been chosen.")
         if chosen:
-            self._require_effect(assignment, student)
+            self._require_effect(assignment, book.member_for_group(student))
         return self._decide(
             kinds.CHOICE, chosen, assignment, student, reason, WHOLE, book.groups.group_of.get(student, "")
         )
