@@ -120,6 +120,8 @@ def _earned(
             steps.append(Step("overridden", {"points": given.points, "reason": override.reason}))
         if given.submission not in same_work and not (WHOLE in overrides and book.leaves_override(student, attempt)):
             return result.score, "undecided", Hold("override_lapsed")
+        if item != WHOLE and WHOLE in overrides:  # Its points count for nothing, whatever the maximum is now.
+            continue
         if given.points > limits[item] and not given.extra_credit:
             return result.score, "undecided", Hold("override_too_high")
         if given.out_of and given.out_of <= given.points < limits[item]:

@@ -440,3 +440,14 @@ def test_a_reply_may_give_the_group_the_points_that_one_member_has_already(teams
     teams.do(lambda staff, a: appeal(staff.term, a, "s1", check, "So did Bo."))
     teams.do(lambda staff, a: staff.reply(a, "s1", check, "Agreed.", 2))
     assert teams.scores() == {"s1": 7, "s2": 7}
+
+
+@pytest.mark.parametrize(("points", "hold"), [(5, "override_was_full"), (1, "override_too_high")])
+def test_a_doubt_about_a_checks_override_leaves_a_member_whose_whole_score_is_set(teams, points, hold):
+    teams.grade({"s1": HALF}, ON_TIME)
+    teams.do(lambda staff, a: staff.override(a, "s2", 3, "unclear", "test_random_doubling", whole_group=True))
+    teams.do(lambda staff, a: staff.override(a, "s1", 4, "joined halfway"))
+    teams.edit("test_", "points(3)", f"points({points}.0)")
+    teams.regrade()
+    assert (teams.holds(), teams.scores()["s1"]) == ({"s2": hold}, 4)
+    assert teams.do(lambda staff, _: [task.students for task in inbox.tasks(staff.term)]) == [("s2",)]
