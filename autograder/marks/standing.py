@@ -72,6 +72,8 @@ class Standing:
     # The group that it is for, and the name of the other member who sent the attempt that it replaces.
     group: str = ""
     other_from: str = ""
+    # Whether it counts for the others alone, as this member is excused.
+    is_for_others: bool = False
 
 
 class _FullMarks(Book):
@@ -150,11 +152,12 @@ class Standings:
         standing = Standing(
             attempt.number,
             "counts",
-            cost,
+            Cost(cost.is_late, is_unknown=cost.is_unknown) if self._is_for_others else cost,
             same_as=None if first.id == attempt.id else first.number,
             needs_choice=supposed.hold is not None and supposed.hold.code == "unknown_last",
             slip_days_left=self._left,
             group=group_name(self._book.group(student)),
+            is_for_others=self._is_for_others,
         )
         is_by_score = book.rule == "best" and not published and student not in book.choices
         if mark.state == "practice" or mark.state == "excused":
@@ -162,7 +165,7 @@ class Standings:
         # An upload without work spends slip days too, if it is all there is.
         is_aside = attempt.is_blank and student in self._book.overrides
         may_count = standing.needs_choice or (counted and counted.id == attempt.id)
-        if may_count and not is_aside and cost.slip_days and self._later:
+        if may_count and not is_aside and cost.slip_days and self._later and not self._is_for_others:
             losses = self._losses_elsewhere(earlier(), self._with(attempts[: place + 1]))
             standing = replace(standing, losses_elsewhere=losses)
         if attempt.is_blank or not counted or counted.id != attempt.id:

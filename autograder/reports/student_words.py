@@ -48,8 +48,10 @@ _NO_MARK = {
 
 def standing_words(standing: Standing, course: Course, assignment: Assignment, subject: str = "") -> list[str]:
     """Word an attempt's standing or, with a subject such as "An upload now", what it would be."""
-    takes = "It would take" if subject else "It takes"
-    return _own_standing(standing, course, assignment, subject) + [
+    takes, lines = "It would take" if subject else "It takes", _own_standing(standing, course, assignment, subject)
+    if standing.is_for_others:
+        lines.append("You are excused from this assignment, so it is no part of your own grade.")
+    return lines + [
         f"{takes} slip days from your late work on {course.assignment(name).title}, "
         f"which then loses up to {format_points(points)} point{'s' * (points != 1)}."
         for name, points in standing.losses_elsewhere
@@ -57,16 +59,16 @@ def standing_words(standing: Standing, course: Course, assignment: Assignment, s
 
 
 def _own_standing(standing: Standing, course: Course, assignment: Assignment, subject: str) -> list[str]:
-    it, cost, other = subject or "This attempt", standing.cost, standing.other
+    it, other = subject or "This attempt", standing.other
     does, counts, comes = ("would", "would count", "comes") if subject else ("does", "counts", "came")
     if standing.needs_choice and standing.outcome in ("counts", "passed_over"):
         choice = f"Staff must say whether {it.lower()} counts, as you handed in both here and elsewhere."
-        return [choice, _lateness(cost, standing.slip_days_left)]
+        return [choice, _lateness(standing)]
     if standing.outcome in _REASONS:
         rule = assignment.attempts or course.attempts
         words = _REASONS[standing.outcome].format(It=it, it=it.lower(), does=does, comes=comes, rule=rule)
         return [words + (f" Attempt {other} counts." if other else "")]
-    counts += f" for all of {standing.group}" * bool(standing.group)
+    counts += f" for {'the rest' if standing.is_for_others else 'all'} of {standing.group}" * bool(standing.group)
     if standing.outcome == "if_best":
         lines = [f"{it} {counts} if it is your best attempt, after any late penalty."]
     else:
@@ -74,7 +76,7 @@ def _own_standing(standing: Standing, course: Course, assignment: Assignment, su
         lines = [f"{it} {counts}{replaced * bool(other)}."]
     if standing.same_as:
         lines.append(f"It is the same work as attempt {standing.same_as}, so it keeps that attempt's time.")
-    lines.append(_lateness(cost, standing.slip_days_left))
+    lines.append(_lateness(standing))
     if standing.ends_override:
         lines.append("Staff have set points by hand. Once new work counts, you have no mark until they look again.")
     if standing.leaves_reply_points:
@@ -131,9 +133,12 @@ def no_mark_words(mark: Mark) -> str:
     return f"There is no mark yet, which is not a zero. {why}"
 
 
-def _lateness(cost: Cost, slip_days_left: int) -> str:
+def _lateness(standing: Standing) -> str:
+    cost, slip_days_left = standing.cost, standing.slip_days_left
     if cost.is_unknown:
         return "Staff work out what its lateness costs."
+    if cost.is_late and standing.is_for_others:
+        return "It is late, which can cost them points or slip days."
     costs = []
     if cost.slip_days:
         costs.append(f"uses {count(cost.slip_days, 'slip day')} (leaving {slip_days_left - cost.slip_days})")

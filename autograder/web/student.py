@@ -122,7 +122,8 @@ def why_turned_back(visit: Visit, assignment: Assignment, upload: TurnedBack) ->
     if upload.missing:
         return [missing_words(upload.missing), *outcome]
     if not upload.problem:
-        return ["It is late, so it could lower a mark of yours.", *outcome]
+        whose = "your group's" if standing.is_for_others else "yours"
+        return [f"It is late, so it could lower a mark of {whose}.", *outcome]
     if standing.outcome == "counts":
         outcome.append("You would have no mark until staff have looked at it.")
     elif upload.problem.code == "no_work" and any(question.prompt for question in assignment.questions):

@@ -14,6 +14,7 @@ from autograder.kit.files import write_tree
 from autograder.marks.standing import Standings
 from autograder.marks.term import Term
 from autograder.reports.feedback import feedback_path, group_page
+from autograder.reports.student_words import cost_words, standing_words
 from autograder.workflows import groups, inbox, ownership
 from autograder.workflows.appeals import appeal, note_seen, threads
 from autograder.workflows.courses import open_course
@@ -451,3 +452,19 @@ def test_a_doubt_about_a_checks_override_leaves_a_member_whose_whole_score_is_se
     teams.regrade()
     assert (teams.holds(), teams.scores()["s1"]) == ({"s2": hold}, 4)
     assert teams.do(lambda staff, _: [task.students for task in inbox.tasks(staff.term)]) == [("s2",)]
+
+
+def test_an_excused_member_is_told_so_and_of_no_cost_of_their_own(new_teams):
+    teams = new_teams(f"{PENALTY}slip_days: 1\n")
+    teams.grade({"s1": RIGHT}, LATE)
+    teams.do(lambda staff, a: staff.excuse(a, "s1", True, "ill"))
+    with teams.staff() as (staff, a):
+        ada, bo = (Standings(staff.term, a, s).of(staff.term.mark(a, s).attempt) for s in ("s1", "s2"))
+        assert standing_words(ada, staff.course, a) == [
+            "This attempt counts for the rest of Red.",
+            "It is late, which can cost them points or slip days.",
+            "You are excused from this assignment, so it is no part of your own grade.",
+        ]
+        assert "excused" not in " ".join(standing_words(bo, staff.course, a))
+        assert [cost_words(ada.cost), cost_words(bo.cost)] == ["late", "late, 1 slip day, 10% off"]
+        assert Standings(staff.term, a, "s1").of_upload(LATE + timedelta(days=1)).lowers
