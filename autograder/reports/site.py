@@ -22,6 +22,7 @@ def build_site(course: Course) -> dict[str, bytes]:
             course=course.title,
             assignment=assignment,
             due=dues.get(name),
+            has_notebook=f"{assignment.stem}.ipynb" in bundle,
             handout=handout_html(bundle["README.md"].decode()),
             before=before,
             after=after,

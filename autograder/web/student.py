@@ -98,6 +98,7 @@ def assignment_page(visit: StudentVisit, name: str, everything: bool = False) ->
         sender_words=sender_words,
         result_words=result_words,
         ways=[way for file, way in _WAYS_TO_HAND_IN.items() if (folder / file).is_file()],
+        has_notebook=(folder / f"{assignment.stem}.ipynb").is_file(),
         notebooks=sorted(path.name for path in folder.glob("*.ipynb")),
         handout=handout_html(readme["README.md"].decode(errors="replace")) if readme else "",
     )

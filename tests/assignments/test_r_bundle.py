@@ -81,6 +81,11 @@ def test_the_bundle_has_no_python_and_no_secret(course):
     assert "`test_kind`" in course.released.stdout + course.released.stderr
 
 
+def test_the_static_site_offers_no_notebook(course):
+    page = course.read("site/growth/index.html")
+    assert "growth.zip" in page and "ipynb" not in page
+
+
 def test_right_work_passes_and_leaves_the_session_as_it_was(laptop):
     top = "setwd('C:/me')\noptions(digits = 3)\nleak <<- 1\nwriteLines('x', 'litter.txt')\nquit()\n"
     top += "source('my helper.R')\n"

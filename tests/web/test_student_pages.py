@@ -103,3 +103,14 @@ def test_an_upload_is_seen_to_lack_a_notebook(course):
         (),
         ("one.ipynb",),
     ]
+
+
+def test_a_notebook_is_offered_only_if_the_bundle_has_one(term):
+    ada, folder = student(term), term.path / "assignments/interest"
+    write_tree(folder, {"handin.py": b""})
+    assert "notebook" in Forms(ada.open("/assignments/interest/")).links
+    for name in ("interest.py", "interest.ipynb", "handin.py"):
+        (folder / name).unlink()
+    write_tree(folder, dict.fromkeys(("interest.R", "checker.rds", "handin.R"), b""))
+    page = ada.open("/assignments/interest/")
+    assert "bundle" in Forms(page).links and "notebook" not in page.text
