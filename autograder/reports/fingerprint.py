@@ -23,6 +23,8 @@ class Fingerprint:
     hashes: Hashes
     starts: NDArray[np.intp]
     token_lines: NDArray[np.intp]
+    # The functions that are too short to hold a passage, which the hashes say nothing of.
+    short_bodies: frozenset[Shape]
 
     def lines_of(self, hashes: Hashes) -> frozenset[int]:
         starts = self.starts[np.isin(self.hashes, hashes)]
@@ -37,10 +39,13 @@ def fingerprint(bodies: Bodies, given: frozenset[Shape]) -> Fingerprint:
     """Statements of a `given` shape are left out. No passage spans two functions, so their order is of no account."""
     tokens: list[Word] = []
     firsts: list[int] = []
+    short: set[Shape] = set()
     for body in bodies:
         begin = len(tokens)
         tokens += [token for statement in body if _shape(statement) not in given for token in statement]
         firsts += range(begin, len(tokens) - PASSAGE + 1)
+        if 0 < len(tokens) - begin < PASSAGE:
+            short.add(_shape(tokens[begin:]))
     starts = np.array(firsts, np.intp)
     shape = _shape(tokens)
     words = np.array([zlib.crc32(s.encode(errors="replace")) if isinstance(s, str) else 0 for s in shape], np.uint64)
@@ -50,7 +55,7 @@ def fingerprint(bodies: Bodies, given: frozenset[Shape]) -> Fingerprint:
         back = distances[starts + offset]
         # A variable last used before the passage began counts as a new one.
         hashes = hashes * np.uint64(0x9E3779B97F4A7C15) + words[starts + offset] + back * (back <= offset)
-    return Fingerprint(hashes, starts, np.array([token.line for token in tokens], np.intp))
+    return Fingerprint(hashes, starts, np.array([token.line for token in tokens], np.intp), frozenset(short))
 
 
 def _shape(tokens: list[Word]) -> Shape:

@@ -91,7 +91,11 @@ def compare(sources: Mapping[str, str], starter: str, runtime: Runtime, limit: i
         shared = index.shared(version, partner)
         matches.append(Match(left, right, score, prints[left].lines_of(shared), prints[right].lines_of(shared), others))
     unlisted = sum(len(group) for group, waits in zip(authors, waiting) if waits)
-    identical = sorted((group for group in authors if len(group) > 1), key=len, reverse=True)
+    same: dict[object, list[str]] = {}
+    for version, group in enumerate(authors):
+        for student in group:
+            same.setdefault((version, prints[student].short_bodies), []).append(student)
+    identical = sorted((group for group in same.values() if len(group) > 1), key=len, reverse=True)
     return Comparison(matches, unlisted, identical, too_short)
 
 

@@ -60,6 +60,14 @@ def test_which_variable_goes_where_still_counts():
     assert compare(sources, "").identical == []
 
 
+def test_uploads_that_differ_in_a_short_function_are_not_the_same_code():
+    short = {"a": "d * (1 + r) ** n", "b": "x * (1 + y) ** z", "c": "d * (1 + r * n)"}
+    sources = {name: f"{function(1)}def balance(d, r, n):\n    return {text}\n" for name, text in short.items()}
+    comparison = compare(sources, "")
+    assert comparison.identical == [["a", "b"]]
+    assert [set(match.students) for match in comparison.matches] == [{"a", "b", "c"}]
+
+
 def test_the_starter_code_is_no_match_even_in_a_class_of_two():
     comparison = compare({"a": STARTER, "b": STARTER.replace("rows", "table")}, STARTER)
     assert (comparison.matches, comparison.identical, comparison.too_short) == ([], [], ["a", "b"])
