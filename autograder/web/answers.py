@@ -14,7 +14,7 @@ from autograder.web.marking import readable
 from autograder.web.pages import go_to
 from autograder.web.refusals import refused_on
 from autograder.web.visit import Posted, StaffVisit, Visit
-from autograder.workflows.answers import Answer, answers, has_words
+from autograder.workflows.answers import Answer, answers, has_words, once_each
 from autograder.workflows.marking import signed_points
 from autograder.workflows.rubrics import RubricEditor
 from autograder.workflows.versions import Conflict
@@ -51,7 +51,7 @@ def answers_page(
         return not find or has_words("\n".join([answer.check.answer or "", *answer.comments, *names]), find)
 
     # The latest mark comes first, to go back to.
-    found = sorted(filter(fits, every), key=lambda a: (-(a.given.id if a.given else 0), a.check.answer_hash))
+    found = sorted(once_each(filter(fits, every)), key=lambda a: (-(a.given.id if a.given else 0), a.check.answer_hash))
     excerpts = [
         (answer, readable(term, [answer], blind, (answer.check.answer or "")[: 4 * _SHOWN_CHARACTERS]))
         for answer in found[start : start + _ROWS]
@@ -64,7 +64,7 @@ def answers_page(
         rows=excerpts,
         longest=_SHOWN_CHARACTERS,
         markers=sorted({answer.marker for answer in every} - {""}),
-        states=Counter(answer.state for answer in every),
+        states=Counter(answer.state for answer in once_each(every)),
         query={"find": find, "line": line, "marker": marker, "state": state, "blind": blind},
         start=start,
         step=_ROWS,
@@ -82,7 +82,7 @@ def rubric_page(visit: StaffVisit, name: str, question: str, saved: bool = False
         check=every[0].check,
         rubric=every[0].rubric,
         shifts=RubricEditor(visit.staff, assignment, question).shifts(),
-        used=Counter(key for answer in every for key in answer.earned),
+        used=Counter(key for answer in once_each(every) for key in answer.earned),
         is_handout_behind=any(
             has_other_rubric(bundle, asked) for asked in assignment.questions if asked.id == question
         ),

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from autograder.gradebook.decisions import Decision
+from autograder.gradebook.decisions import APPEAL, Decision
 from autograder.kit.errors import UserError
 from autograder.marks.term import Term
 from autograder.reports.decision_wording import decision_summary
@@ -49,7 +49,8 @@ def entries(term: Term, decisions: list[Decision[Any]]) -> list[Entry]:
 
 def _student(term: Term, decision: Decision[Any]) -> str:
     name = subject_of(decision)
-    return name and term.owners(decision.assignment, name)[0]
+    owners = term.owners(decision.assignment, name) if name else ("",)
+    return decision.who if decision.kind is APPEAL and decision.who in owners else owners[0]
 
 
 @router.get("/log")

@@ -148,6 +148,16 @@ def answers(term: Term, assignment: Assignment, question: str | None = None) -> 
             yield own[question]
 
 
+def once_each(every: Iterable[Answer]) -> list[Answer]:
+    """Return a group's answer once, as that of a member for whom its mark counts, if there is one."""
+    found: dict[tuple[int, str], Answer] = {}
+    for answer in every:
+        first = found.setdefault(place := (answer.attempt.id, answer.check.id), answer)
+        if first.is_overridden and not answer.is_overridden:
+            found[place] = answer
+    return list(found.values())
+
+
 def groups_of(term: Term, assignment: Assignment, question: str) -> list[list[Answer]]:
     """Return the identical answers together, in an order that says nothing of whose they are. Blank ones come last."""
     groups: dict[object, list[Answer]] = {}

@@ -76,6 +76,11 @@ class Task:
         """Whether it is settled once for all whom it holds up."""
         return self.remedies[0] in ("rename", "regrade", "marking", "rubric", "gradebook", "sending")
 
+    def uploads(self, term: Term) -> int:
+        """Return how many pieces of work it is about. A group's is one."""
+        assert self.assignment
+        return len({attempt.id for s in self.students if (attempt := term.mark(self.assignment, s).attempt)})
+
     def title(self, term: Term) -> str:
         """Return the title of the question that it is about."""
         assert self.assignment

@@ -19,6 +19,7 @@ from autograder.workflows import inbox, links
 from autograder.workflows.marking import GivenMark, give_marks
 
 from .. import lms_samples as samples
+from ..conftest import Folder
 from ..integrations import test_nbgrader_course as nbgrader
 from ..simulated_term import EARLY, HALF, LATE, ON_TIME, RIGHT
 from ..workflows.conftest import new_term, term, workers  # noqa: F401
@@ -235,3 +236,22 @@ def test_a_reply_gives_no_points_to_other_work_that_came_after_the_appeal(new_te
     if is_new:
         browser.settle("reply", "s1", reason="Your new upload has the points.")
     assert not waiting(term)
+
+
+def test_a_groups_answer_is_counted_and_listed_once_and_its_appeal_names_the_sender(new_term):
+    term, base = new_term(style=True), "/staff/assignments/interest"
+    term.teams = {"ada": "Red", "bo": "Red"}
+    term.write_settings()
+    term.grade({"s1": HALF, "s3": RIGHT}, ON_TIME)
+    browser = Browser(term)
+    assert "2 answers to “Style” wait" in browser.open(INBOX).text
+    listed = browser.open(f"{base}/answers/style").text
+    assert "2 answers, " in listed and "to mark (2)" in listed and "Ada Quill, Bo Reed" in listed
+    assert "1 answer, " in browser.open(f"{base}/answers/style?find=reed").text
+    assert "Reed" not in browser.open(f"{base}/answers/style?blind=true").text
+    assert "Still to mark: 1." in Folder(term.path).run("mark", "interest", "s3", "style", "--lines", "none").stdout
+    Folder(term.path).run("mark", "interest", "s2", "style", "--lines", "1")
+    assert "In 1 mark<" in browser.open(f"{base}/rubric/style").text
+    term.do(lambda staff, a: staff.publish(a, True))
+    ask(term, "s2", CHECK)
+    assert "Bo Reed" in browser.open("/staff/log").text.partition("Appeal for Red")[2].partition("</li>")[0]
