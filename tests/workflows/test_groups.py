@@ -26,6 +26,7 @@ from autograder.workflows.marking_sheet import marking_sheet
 from autograder.workflows.staff_decisions import Unchanged
 from autograder.workflows.undo import record, undo
 
+from ..conftest import Folder
 from ..simulated_term import EARLY, HALF, LATE, ON_TIME, PDF, PENALTY, RIGHT
 
 MOODLE = Path(__file__).parents[1] / "integrations" / "moodle_4_5"
@@ -468,3 +469,11 @@ def test_an_excused_member_is_told_so_and_of_no_cost_of_their_own(new_teams):
         assert "excused" not in " ".join(standing_words(bo, staff.course, a))
         assert [cost_words(ada.cost), cost_words(bo.cost)] == ["late", "late, 1 slip day, 10% off"]
         assert Standings(staff.term, a, "s1").of_upload(LATE + timedelta(days=1)).lowers
+
+
+def test_undo_lists_the_marks_of_the_others_that_it_changes(teams):
+    teams.grade({"s1": RIGHT, "s3": RIGHT}, EARLY)
+    teams.grade({"s5": HALF}, ON_TIME)
+    move(teams, "s5", "Red")
+    lines = Folder(teams.path).run("undo", teams.do(lambda staff, _: record(staff.term)[-1].id)).stdout.splitlines()
+    assert lines[1:] == ["s5, interest: 5 of 10.", *(f"{s}, interest: 5 of 10 -> 10 of 10" for s in ("s1", "s2"))]
