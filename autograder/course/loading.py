@@ -26,6 +26,7 @@ _SYNTAX_FIXES = (
     (r"'\\t'", "Indent with spaces, not tabs."),
     ("escape", "Use single quotes around text that holds a backslash."),
     ("quoted", "Close the quotation mark."),
+    (r"flow.*got '\?'", "Between brackets, put text that holds a question mark in quotes."),
     ("flow", "Close the bracket, and put commas between its items."),
     ("simple key", "Write each line as `key: value`, with a space after the colon."),
     ("mapping values", "Put text that holds a colon in quotes, and check the colons and indentation above."),

@@ -29,6 +29,7 @@ assignments:
         ("2.5", "ten", 8, "should be a valid number, not `ten`"),
         ("2.5", "0", 8, "greater than 0"),
         ("2.5}", "2.5", 8, "Close the bracket"),
+        ("2.5}", "Why not?}", 8, "put text that holds a question mark in quotes"),
         ("{seconds: 2.5}", "5", 8, "seconds, memory_mb"),
         ("Europe/Amsterdam", "amsterdam", 2, "Did you mean `Europe/Amsterdam`?"),
         ("Europe/Amsterdam", "US/New York", 2, "Did you mean `America/New_York`?"),
