@@ -52,13 +52,14 @@ def answers_page(
 
     # The latest mark comes first, to go back to.
     found = sorted(once_each(filter(fits, every)), key=lambda a: (-(a.given.id if a.given else 0), a.check.answer_hash))
+    assignment = visit.assignment(name)
     excerpts = [
-        (answer, readable(term, [answer], blind, (answer.check.answer or "")[: 4 * _SHOWN_CHARACTERS]))
+        (answer, readable(term, assignment, [answer], blind, (answer.check.answer or "")[: 4 * _SHOWN_CHARACTERS]))
         for answer in found[start : start + _ROWS]
     ]
     return visit.page(
         "answers.html",
-        assignment=visit.assignment(name),
+        assignment=assignment,
         check=every[0].check,
         rubric=every[0].rubric,
         rows=excerpts,

@@ -89,9 +89,10 @@ def save(visit: StaffVisit, name: str, question: str, place: Wanted, fields: Pos
     return go_to(here, after=versions[0].attempt, blind=place.blind, saved=saved)
 
 
-def readable(term: Term, group: list[Answer], blind: bool, text: str) -> str:
+def readable(term: Term, assignment: Assignment, group: list[Answer], blind: bool, text: str) -> str:
     """Return some of these students' work as a page may show it."""
-    students = (term.roster.get(answer.student) or Student(answer.student) for answer in group)
+    mates = term.groups(assignment).mates
+    students = (term.roster.get(mate) or Student(mate) for answer in group for mate in mates(answer.student))
     return without_names(text, students) if blind else text
 
 
@@ -165,20 +166,23 @@ def _choose(
     """Return the place of the group to show, who of it is marked now, and which other marker has it open."""
     attempt = place.attempt or place.after
     student = place.student or (_owner(visit.term, assignment, attempt) if attempt else "")
-    at = next((n for n, group in enumerate(groups) for answer in group if answer.student == student), -1)
+    mates = visit.term.groups(assignment).mates
+    theirs = mates(student)
+    at = next((n for n, group in enumerate(groups) for answer in group if answer.student in theirs), -1)
     if place.student or place.attempt:
         if at < 0:
             raise HTTPException(404, "This student has no answer to mark now. Their page says why.")
         wanted = [at]
     else:
         onward = [*range(at + 1, len(groups)), *range(at + 1)]
-        onward = [n for n in onward if not visit.section or any(visit.in_section(a.student) for a in groups[n])]
+        if visit.section:
+            onward = [n for n in onward if any(visit.in_section(s) for a in groups[n] for s in mates(a.student))]
         wanted = [n for n in onward if groups[n][0].is_to_do] or [max(at, 0)]
     turns = _turns(visit.course.root, assignment.id, groups[0][0].check.id)
     taken, other = turns.take(visit.person.id, [groups[n][0].content for n in wanted])
     group = groups[wanted[taken]]
     is_alone = place.student or (place.alone and place.attempt)
-    return wanted[taken], [answer for answer in group if answer.student == student or not is_alone], other
+    return wanted[taken], [answer for answer in group if answer.student in theirs or not is_alone], other
 
 
 def _show(
@@ -202,6 +206,7 @@ def _show(
         status,
         assignment=assignment,
         group=group,
+        book=term.book(assignment),
         alone=bool(place.student or place.alone),
         twins=len(groups[position]) - len(group),
         alike=alike,
@@ -217,7 +222,9 @@ def _show(
         error=error,
         typed=typed,
         saved=saved,
-        **_work(visit, assignment, answer, functools.partial(readable, term, group[:50], place.blind), typed),
+        **_work(
+            visit, assignment, answer, functools.partial(readable, term, assignment, group[:50], place.blind), typed
+        ),
     )
 
 

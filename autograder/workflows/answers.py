@@ -161,7 +161,7 @@ def once_each(every: Iterable[Answer]) -> list[Answer]:
 def groups_of(term: Term, assignment: Assignment, question: str) -> list[list[Answer]]:
     """Return the identical answers together, in an order that says nothing of whose they are. Blank ones come last."""
     groups: dict[object, list[Answer]] = {}
-    for answer in answers(term, assignment, question):
+    for answer in once_each(answers(term, assignment, question)):
         groups.setdefault(answer.likeness, []).append(answer)
     return sorted(groups.values(), key=lambda group: (not group[0].check.answer, group[0].check.answer_hash))
 

@@ -255,3 +255,22 @@ def test_a_groups_answer_is_counted_and_listed_once_and_its_appeal_names_the_sen
     term.do(lambda staff, a: staff.publish(a, True))
     ask(term, "s2", CHECK)
     assert "Bo Reed" in browser.open("/staff/log").text.partition("Appeal for Red")[2].partition("</li>")[0]
+
+
+def test_the_marking_view_takes_a_group_as_one_and_hides_the_name_of_every_member(new_term):
+    term, view = new_term(style=True), "/staff/assignments/interest/mark/style"
+    term.teams = {"ada": "Red", "bo": "Red"}
+    term.write_settings()
+    term.grade({"s1": f"{HALF}by = 'Ada Quill and Bo Reed'\n"}, ON_TIME)
+    browser = Browser(term)
+    for query in ("", "?student=s1", "?student=s2", "?attempt=1&alone=true"):
+        page = browser.open(view + query).text
+        assert ">Ada Quill, Bo Reed</a></h2>" in page and "them alone" not in page and "Only this" not in page
+        blind = browser.open(f"{view}{query or '?'}&blind=true").text
+        assert "One group's answer" in blind and "Quill" not in blind and "Reed" not in blind
+    term.do(lambda staff, a: staff.override(a, "s1", 1, "did little"))
+    page = browser.open(f"{view}?student=s1")
+    assert "Answer 1 of 1 · 0 marked" in page.text and "changes no score" not in page.text
+    address, fields = next(form for form in Forms(page).forms if "version" in form[1])
+    browser.client.post(address, data=fields | {"points": "2"})
+    assert term.scores() == {"s1": 1, "s2": 7}
