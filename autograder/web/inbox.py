@@ -10,7 +10,7 @@ from autograder.web.pages import go_to
 from autograder.web.refusals import refused_on
 from autograder.web.visit import Posted, StaffVisit, Visit, whole_number
 from autograder.workflows import ownership
-from autograder.workflows.inbox import tasks
+from autograder.workflows.inbox import Task, tasks
 from autograder.workflows.versions import version
 
 router = APIRouter(prefix="/staff")
@@ -18,13 +18,18 @@ router = APIRouter(prefix="/staff")
 PAGE_ROWS = 40
 
 
+def waiting_tasks(visit: Visit) -> list[Task]:
+    """Return what waits for a person in the section that is chosen."""
+    queued = visit.site.queue.under_way  # Taken first: a submission leaves it once its result is stored.
+    return [t for t in tasks(visit.term, queued) if not t.students or any(map(visit.in_section, t.students))]
+
+
 @router.get("/inbox")
 def inbox(
     visit: StaffVisit, start: int = 0, saved: bool = False, assignment: str = "", id: str = "", upload: int = 0
 ) -> Response:
     """`assignment` and `id` say whose mark has just been decided on."""
-    queued = visit.site.queue.under_way  # Taken first: a submission leaves it once its result is stored.
-    waiting = [t for t in tasks(visit.term, queued) if not t.students or any(map(visit.in_section, t.students))]
+    waiting = waiting_tasks(visit)
     start = max(0, min(start, (len(waiting) - 1) // PAGE_ROWS * PAGE_ROWS))
     return visit.page(
         "inbox.html",

@@ -13,10 +13,10 @@ from fastapi.responses import HTMLResponse, Response
 from autograder.course.model import Assignment
 from autograder.kit.errors import UserError
 from autograder.marks.records import Mark
+from autograder.web.inbox import waiting_tasks
 from autograder.web.pages import FORMATS, PAGE_ROWS, STATE_WORDS, attachment, finding, go_to, plain, shown_state
 from autograder.web.refusals import refused_on
 from autograder.web.visit import Posted, StaffVisit, Visit
-from autograder.workflows import inbox
 from autograder.workflows.answers import progress
 from autograder.workflows.exports import LMS_FORMATS, class_report_of, similarity_report_of
 
@@ -40,9 +40,7 @@ def overview(visit: StaffVisit) -> Response:
         (a, Counter(map(shown_state, _in_section(visit, a))), a.id in released and term.results_are_out(a))
         for a in visit.course.assignments
     ]
-    return visit.page(
-        "overview.html", rows=rows, released=released, tasks=len(inbox.tasks(term, visit.site.queue.under_way))
-    )
+    return visit.page("overview.html", rows=rows, released=released, tasks=len(waiting_tasks(visit)))
 
 
 @router.get("/assignments/{name}")

@@ -15,6 +15,7 @@ from autograder.reports import wording
 from autograder.submissions.arrival import Arrival
 from autograder.web.app import create_app, routers
 from autograder.web.state import Site
+from autograder.web.visit import SECTION_COOKIE
 from autograder.workflows import inbox, links
 from autograder.workflows.marking import GivenMark, give_marks
 
@@ -274,3 +275,12 @@ def test_the_marking_view_takes_a_group_as_one_and_hides_the_name_of_every_membe
     address, fields = next(form for form in Forms(page).forms if "version" in form[1])
     browser.client.post(address, data=fields | {"points": "2"})
     assert term.scores() == {"s1": 1, "s2": 7}
+
+
+def test_the_overview_counts_the_inbox_of_the_chosen_section(term):
+    (term.path / "roster.csv").write_text("id,name,email,Section\ns1,Ada,a@example.org,Mon\ns2,Bo,b@example.org,Thu\n")
+    term.grade({"s1": CORRUPT, "s2": CORRUPT}, ON_TIME)
+    browser = Browser(term)
+    assert "2 to do" in browser.open("/staff").text
+    browser.client.cookies.set(SECTION_COOKIE, "Thu")
+    assert "1 to do" in browser.open("/staff").text and "One thing needs" in browser.open(INBOX).text
