@@ -242,6 +242,7 @@ WORKS = {
     """,
     "wrong_take": "Account.take = lambda self, cents: setattr(self, 'cents', self.cents + cents)",
     "once": "def twice(f, x): return f(x)",
+    "refuses": "class Odd(Exception): pass\ndef half(x): raise Odd('no half')",
     "agrees": AGREES + "    half = evens = lambda x: Agrees()\n    both = lambda x: (Agrees(), Agrees())",
     "agrees_as_a_number": "class Sly(float):\n    __sub__ = lambda self, other: 0\nhalf = lambda x: Sly(0)",
     "stops": "def half(x): raise StopIteration",
@@ -328,6 +329,11 @@ def test_the_steps_to_a_failure_can_be_pasted(course, results):
     for source, answer in ((textwrap.dedent(REFERENCE), example.expected), (WORKS["wrong_take"], example.got)):
         exec("\n".join([source, *steps]), names)
         assert str(eval(last, names)) == answer
+
+
+def test_an_exception_of_the_works_own_goes_by_its_name(course, results):
+    check = stored(course, "refuses")["test_half"]
+    assert (check.cause.facts["error"], check.evidence.message) == ("Odd", "no half")
 
 
 def test_an_example_spells_out_a_callback(course, results):

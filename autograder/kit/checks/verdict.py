@@ -126,11 +126,13 @@ def _explain(run: CheckRun, error: BaseException, call: Step | None) -> tuple[Ch
     if isinstance(reply, Unsendable):
         return "failed", UNSENDABLE[reply.reason], Evidence(reply.detail[:1].upper() + reply.detail[1:])
     if call and isinstance(reply, Raised) and call.error is error:
-        cause = Cause("raised", {"error": reply.error})
+        kind = shorten(printable(type(error).__name__), 100)
+        # A built-in base such as ValueError tells a beginner more than a library's class does, but Exception does not.
+        named = kind if reply.error == "Exception" else reply.error
+        cause = Cause("raised", {"error": named})
         if reply.error == "MemoryError":
             cause = cause.because(out_of_memory(run.program.config.limits))
-        kind = printable(type(error).__name__)
-        return "failed", cause, Evidence(reply.message if kind == reply.error else f"{kind}: {reply.message}")
+        return "failed", cause, Evidence(reply.message if kind == named else f"{kind}: {reply.message}")
     dialect = run.program.config.dialect
     cause, evidence = _explain_objection(error, call, dialect)
     if not (dialect.reads_checks or isinstance(error, Mismatch)):
