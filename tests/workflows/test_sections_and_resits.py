@@ -195,3 +195,13 @@ def test_what_happens_to_one_member_leaves_the_others_as_they_were(course):
     with open_staff(root=course.path) as staff:
         upload = Standings(staff.term, staff.course.assignments[0], "bo").of_upload(datetime(2026, 5, 14, tzinfo=UTC))
     assert (upload.outcome, upload.other) == ("counts", 1)
+
+
+@pytest.mark.parametrize(("resitting", "columns"), [(["ada"], ["I"]), (["ada", "bo"], ["I", "Resit"])])
+def test_a_resit_costs_an_export_for_the_lms_no_row(course, resitting, columns):
+    set_up(course, WITH_RESIT)
+    hand_in(course, "interest", "2026-05-10 12:00", ["bo"], ["ada"])
+    hand_in(course, "again", "2026-06-10 12:00", resitting)
+    rows = table(course, "export", "--format", "moodle")
+    assert {student: list(row)[1:] for student, row in rows.items()} == {"ada": columns, "bo": columns}
+    assert list(table(course, "export", "again", "--format", "moodle")) == resitting

@@ -73,6 +73,10 @@ def export_grades(
         remarks += _scaling(name, [graded[name][student] for student in cells[name]], column, sheet)
         remarks += _listed(f"{name}: left out, as it is not known which row is theirs", given.keys() - rows.keys())
         remarks += _listed(f"{name}: left out, as the grade is locked", (given.keys() & rows) - cells[name].keys())
+    for name in _resits_with_blanks(course, cells):
+        del columns[name]
+        how = _how_to_send(name, lms, template[0] if template else "")
+        remarks.append(f"{name}: left out with its {count(len(cells.pop(name)), 'grade')}, as not all sat it. {how}")
     written = [student for student in rows if all(student in own for own in cells.values())]
     if left_out := _left_out_for_blanks(lms, written, cells, template[0] if template else ""):
         if not written:
@@ -125,6 +129,18 @@ def _cell(mark: Mark, column: Column, sheet: GradeTable) -> str:
     return f"{rounded.normalize():f}".replace(".", sheet.decimal_mark)
 
 
+def _resits_with_blanks(course: Course, cells: Mapping[str, Mapping[str, str]]) -> list[str]:
+    """Return the resits whose columns would cost the file the rows of students who did not sit them."""
+    resits = [name for name in cells if course.assignment(name).resit_of]
+    others = [set(own) for name, own in cells.items() if name not in resits]
+    return [name for name in resits if others and set.intersection(*others) - cells[name].keys()]
+
+
+def _how_to_send(name: str, lms: str, template: str) -> str:
+    options = f"--format {lms}" + (f" --template {shlex.quote(template)}" if template else "")
+    return f"To send them, export it on its own: autograder export {name} {options} --output {name}.csv"
+
+
 def _left_out_for_blanks(
     lms: str, written: list[str], cells: Mapping[str, Mapping[str, str]], template: str
 ) -> list[str]:
@@ -132,14 +148,12 @@ def _left_out_for_blanks(
     unsent = {name: students for name, own in cells.items() if (students := own.keys() - set(written))}
     if not unsent:
         return []
-    options = f"--format {lms}" + (f" --template {shlex.quote(template)}" if template else "")
     students = set().union(*unsent.values())
     why = f"Left out, as a blank for one assignment could erase what {lms.title()} holds ({len(students)})"
     return [
         *_listed(why, students),
         *(
-            f"{name}: that leaves out {count(len(own), 'grade')}. To send them, export it on its own: "
-            f"autograder export {name} {options} --output {name}.csv"
+            f"{name}: that leaves out {count(len(own), 'grade')}. {_how_to_send(name, lms, template)}"
             for name, own in unsent.items()
         ),
     ]
