@@ -34,6 +34,8 @@ class Part(NamedTuple):
     resits: tuple[Part, ...] = ()
     # The resit whose mark counts, if one does.
     counts: str = ""
+    # The resits that the student's group has handed in, which leave an excused student excused.
+    resits_of_others: tuple[str, ...] = ()
 
 
 @dataclass
@@ -126,6 +128,7 @@ class Finals:
             if not own.mark or own.mark.state == "excused" or (own.mark.state == "missing" and not own.mark.hold):
                 continue
             if own.mark.group and part.mark and part.mark.state == "excused":  # The others may have sat it alone.
+                part = part._replace(resits_of_others=(*part.resits_of_others, resit.id))
                 continue
             part = part._replace(resits=(*part.resits, own))
             if part.hold or (part.share is not None and part.share >= cap):

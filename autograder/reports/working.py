@@ -23,6 +23,8 @@ def working(finals: Finals, final: FinalGrade) -> Iterator[str]:
             for resit in part.resits:
                 yield f"    resit {resit.name}: {_outcome(resit, 0)}"
                 yield from (f"      {step_words(step, course)}" for step in (resit.mark.steps if resit.mark else ()))
+            for other in part.resits_of_others:
+                yield f"    resit {other}: does not count, as a group's resit leaves an excused student excused."
             if part.resits and not part.hold:
                 yield f"    {resit_words(part, course)}"
         if name in final.shares and not category.file:

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from autograder.course.model import Assignment
 from autograder.gradebook.attempts import Attempt
-from autograder.gradebook.decisions import APPEAL, REPLY, REPLY_SEEN
+from autograder.gradebook.decisions import APPEAL, GROUP, REPLY, REPLY_SEEN
 from autograder.kit.errors import UserError
 from autograder.marks.term import Term
 
@@ -73,13 +73,21 @@ def threads(term: Term, assignment: Assignment, student: str | None = None) -> l
 
 
 def later_work(term: Term, thread: Thread) -> Attempt | None:
-    """Return the attempt that counts, if its work came only after the student's last message."""
+    """Return the attempt that counts, if its work was stored or joined the group after the student's last message."""
     assignment = term.course.assignment(thread.assignment)
-    asked = max((message.moment for message in thread.messages if not message.is_reply), default=None)
+    asked = next((message for message in reversed(thread.messages) if not message.is_reply), None)
     if not (asked and (counted := term.mark(assignment, thread.student).attempt)):
         return None
-    same = (attempt for attempt in term.book(assignment).attempts[thread.student] if attempt.is_same_work(counted))
-    return counted if all(attempt.stored_at > asked for attempt in (counted, *same)) else None
+    book = term.book(assignment)
+    moves = [d for d in book.stored.decisions if d.kind is GROUP and d.id > asked.id and d.value]
+    moves = [move for move in moves if move.value.group and book.owner_of(move.filed_under).id != asked.who]
+
+    def is_later(attempt: Attempt) -> bool:
+        has_joined = any(attempt.id in move.value.uploads or attempt.filed_under == move.filed_under for move in moves)
+        return has_joined or attempt.stored_at > asked.moment
+
+    same = (attempt for attempt in book.attempts[thread.student] if attempt.is_same_work(counted))
+    return counted if all(map(is_later, (counted, *same))) else None
 
 
 def appeal(term: Term, assignment: Assignment, student: str, check_id: str, text: str) -> None:

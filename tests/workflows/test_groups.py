@@ -11,10 +11,12 @@ import pytest
 
 from autograder.kit.errors import UserError
 from autograder.kit.files import write_tree
+from autograder.marks.final import Finals
 from autograder.marks.standing import Standings
 from autograder.marks.term import Term
 from autograder.reports.feedback import feedback_path, group_page
 from autograder.reports.student_words import cost_words, standing_words
+from autograder.reports.working import working
 from autograder.workflows import groups, inbox, ownership
 from autograder.workflows.appeals import appeal, note_seen, threads
 from autograder.workflows.courses import open_course
@@ -298,6 +300,25 @@ def test_a_groups_page_for_a_resit_shows_the_score_after_the_cap(new_teams, styl
         mark, page = group_page(summary.term, again, summary.marks[0])
     assert (mark.earned, mark.score) == (10, score) and mark.so_far == pytest.approx(0.6 * mark.max_score)
     assert b"counts up to 60%" in page
+    teams.do(lambda staff, a: staff.excuse(a, "s2", True, "ill"))
+    with teams.staff() as (staff, _):
+        finals = Finals(staff.term)
+        assert "resit again: does not count" in " ".join(working(finals, finals.of("s2")))
+
+
+@pytest.mark.parametrize("newcomer", ["s3", "s5"])
+def test_a_reply_gives_no_points_to_work_that_a_new_member_brought_along(teams, newcomer):
+    teams.grade({"s1": HALF}, EARLY)
+    teams.grade({newcomer: RIGHT}, ON_TIME)
+    with teams.staff() as (staff, a):
+        staff.publish(a, True)
+        check = next(c for c in staff.term.result(staff.term.mark(a, "s1")).checks if not c.score)
+        appeal(staff.term, a, "s1", check.id, "Please look.")
+    move(teams, newcomer, "Red", with_uploads=True)
+    assert teams.scores()["s1"] == 10
+    with teams.staff() as (staff, a), pytest.raises(UserError, match="after this appeal"):
+        staff.reply(a, "s1", check.id, "Partly.", 0.5)
+    assert teams.scores()["s1"] == 10
 
 
 def test_marks_and_appeals_are_the_groups(new_teams):
