@@ -51,8 +51,10 @@ def undivided_gradient(context, target, w_in, w_out):
 @mistake(
     "cbow_gradients",
     hint={
-        "python": "Indexing with an array and += changes a repeated row only once. It should add up.",
-        "r": "Assigning to A[context, ] changes a repeated row only once. It should add up.",
+        "python": "A word that is in the context twice gets its share only once. The shares should add up. "
+        "In a loop, `=` replaces the earlier share. With an array of ids, even `+=` counts a repeated id once.",
+        "r": "A word that is in the context twice gets its share only once. The shares should add up. "
+        "Assigning to A[context, ] counts a repeated id once.",
     },
 )
 def repeated_rows_count_once(context, target, w_in, w_out):

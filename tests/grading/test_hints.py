@@ -79,6 +79,14 @@ REFERENCE = textwrap.dedent("""
         return np.concatenate([out, bonus])
         ### END SOLUTION
 
+    def steps_up(levels):
+        ### BEGIN SOLUTION
+        climb = 0
+        for place in range(len(levels)):
+            climb += levels[place] * (place // 3 + place)
+        return climb
+        ### END SOLUTION
+
     class Till:
         def __init__(self):
             self.cents = 0
@@ -125,6 +133,11 @@ CHECKS = """
         table = rng.normal(size=(4, 3))
         assert_close(student.tilt(table, row, 0.3, 0.7), reference.tilt(table, row, 0.3, 0.7))
 
+    @pytest.mark.parametrize("n", [5, 8])
+    def test_steps_up(student, reference, rng, n):
+        levels = rng.normal(size=n)
+        assert_close(student.steps_up(levels), reference.steps_up(levels))
+
     def test_till(student):
         till = student.Till()
         till.ring_up(3), till.ring_up(4)
@@ -150,7 +163,7 @@ SLIPS = {
     "keepdims": ("sum(axis=1, keepdims=True", "sum(axis=1", "keepdims"),
     "axis": ("sum(axis=1", "sum(axis=0", "works along the wrong axis"),
     "float_index": ("// 2", "/ 2", "cannot be an index"),
-    "from_one": ("range(len", "range(1, len", "counting starts at 1"),
+    "from_one": ("range(len(values", "range(1, len(values", "counting starts at 1"),
     "no_copy": ("values.copy()", "values", "Make a copy"),
     "slice_end": ("values.copy()", "values[:-1].copy()", "leaves out the last item"),
     "arrow": ("scores = ", "scores <- ", "less than minus"),
@@ -178,6 +191,8 @@ SLIPS = {
     "lost_pair": ("size1, size2 = swap", "swap", "is then lost"),
     "first_round": ("k == 0", "k == 1", "counting starts at 1"),
     "twin_name": ("3 * size2", "3 * size1", "the wrong variable"),
+    "short_range": ("range(len(levels))", "range(len(levels) - 1)", "A range is off by one"),
+    "not_rounded_down": ("place // 3", "place / 3", "should round down"),
     "no_star": ("3 * size2", "3size2", "right before a name"),
 }
 OTHERS = {

@@ -227,16 +227,17 @@ TRIED = [
         cues=_COUNTS,
     ),
     Tried(
+        "A range is off by one. `range(a, b)` starts at a and stops before b.",
+        at(f.range_ends, "A + 1", "A - 1"),
+        cues=_COUNTS,
+    ),
+    # After the row above, since moving both ends of a range also mends a loop whose first round does nothing.
+    Tried(
         "The counting starts at 0, where it should start at 1.",
         shape("range(A)", "range(1, A + 1)", "range(1, A)"),
         shape("np.arange(A)", "np.arange(1, A + 1)"),
         shape("enumerate(A)", "enumerate(A, 1)"),
         cues=_COUNTS + " nan ZeroDivisionError",
-    ),
-    Tried(
-        "A range is off by one. `range(a, b)` starts at a and stops before b.",
-        at(f.range_ends, "A + 1", "A - 1"),
-        cues=_COUNTS,
     ),
     Tried(
         "A slice is off by one. `x[a:b]` starts at a and stops before b, and Python counts from 0.",
@@ -270,8 +271,9 @@ TRIED = [
     Tried(
         "`/` always gives a float, which cannot be an index or a size. `//` gives a whole number.",
         text(r"(?<!/)/(?!/)", "//"),
-        cues="TypeError IndexError",
+        only="TypeError IndexError",
     ),
+    Tried("`/` keeps the decimals. Here a division should round down, which is `//`.", text(r"(?<!/)/(?!/)", "//")),
     Tried("`//` rounds down to a whole number. Ordinary division is `/`.", text("//", "/"), rank=LIKELY),
     Tried(
         "An array of whole numbers cuts the decimals off whatever is put into it. Make it an array of floats.",
