@@ -255,6 +255,25 @@ def test_a_variable_with_nearly_the_right_name_is_tried_early_in_a_long_function
     assert any("return p / (size2)" in slip.edit.new for slip in slips)
 
 
+def first_edits(lines):
+    source = "\n    ".join(["def total(prices, start, count):", *lines]) + "\n"
+    symptom = Symptom(frozenset({"total"}), frozenset(), "wrong_values")
+    return [slip.edit.new for slip in itertools.islice(propose(Work.of("long", source), symptom), 250)]
+
+
+def test_the_last_line_of_a_long_function_gets_its_share_of_the_trials():
+    names = ["start", *"abcdefghijkl"]
+    lines = [f"{new} = max({old}, count, prices[0])" for old, new in itertools.pairwise(names)]
+    edits = first_edits([*lines, "print(l)", "return k + 1"])
+    assert any("return (l) + 1" in edit for edit in edits) and any("return k + (0)" in edit for edit in edits)
+
+
+def test_no_trial_is_spent_on_a_variable_that_cannot_stand_in_a_place():
+    edits = first_edits(["head = prices[start:count]", "return head"])
+    assert any("prices[(count):count]" in edit for edit in edits)
+    assert not any(text in edit for edit in edits for text in ("(count)[start", "[(prices):", "= (head)["))
+
+
 def test_a_known_mistake_is_named_only_if_it_holds_on_a_second_input(lost):
     assert hints(lost["uphill"]) == {"UPHILL"}
     assert lost["uphill_by_chance"] and "UPHILL" not in hints(lost["uphill_by_chance"])

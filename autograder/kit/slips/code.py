@@ -130,6 +130,12 @@ class Code:
         return text
 
 
+def called(node: Any) -> str:
+    """Return the name of the function or method that a node calls, or ""."""
+    function = getattr(node, "func", None)
+    return str(getattr(function, "attr", None) or getattr(function, "id", ""))
+
+
 def body_of(node: Any) -> list[Any]:
     """Return a node's statements, without a docstring."""
     return [s for s in node.body if not (isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant))]

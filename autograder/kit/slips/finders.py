@@ -9,7 +9,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.kit.slips.code import Change, Code, Splice, are_twins, body_of
+from autograder.kit.slips.code import Change, Code, Splice, are_twins, body_of, called
+from autograder.kit.slips.roles import NUMBER, roles_in
 from autograder.kit.slips.rows import each_and_all
 
 _LOOPS = (ast.For, ast.While)
@@ -39,6 +40,13 @@ def values(code: Code) -> list[Any]:
 
 def variables(code: Code) -> list[Any]:
     return [name for name in code.reads if name.id in code.variables]
+
+
+def texts(code: Code) -> list[Any]:
+    """Return the variables that could hold a text."""
+    formulas = [node for node in code.all(ast.BinOp) if not isinstance(node.op, (ast.Add, ast.Mod))]
+    numeric = {getattr(side, "id", "") for node in formulas for side in (node.left, node.right)}
+    return [node for node in variables(code) if node.id not in numeric and roles_in(code).of(node.id) != NUMBER]
 
 
 def operands(code: Code) -> list[Any]:
@@ -109,7 +117,7 @@ def first_rounds(code: Code) -> list[Any]:
 
 
 def _counts_from_zero(node: Any) -> bool:
-    return _called(node) in ("range", "enumerate") and len(node.args) + len(node.keywords) == 1
+    return called(node) in ("range", "enumerate") and len(node.args) + len(node.keywords) == 1
 
 
 def not_skipping(code: Code) -> Iterator[Change]:
@@ -179,7 +187,7 @@ def needless_line(code: Code) -> Iterator[Change]:
 
 def missing_return(code: Code) -> Iterator[Change]:
     for line in code.all(ast.Expr):
-        is_print = _called(line.value) == "print" and line.value.args
+        is_print = called(line.value) == "print" and line.value.args
         yield [code.put(line, f"return {code.of(line.value.args[-1] if is_print else line.value)}")]
     for last in (body[-1] for function in code.functions if (body := body_of(function))):
         end = code.span(last)[1]
@@ -190,9 +198,9 @@ def missing_return(code: Code) -> Iterator[Change]:
 def dropped_result(code: Code) -> Iterator[Change]:
     for line in code.all(ast.Expr):
         names = (node.id for node in ast.walk(line) if isinstance(node, ast.Name) and node.id in code.variables)
-        if _called(line.value) != "print" and (_called(line.value) not in _IN_PLACE or code.of(line)[:3] == "np."):
+        if called(line.value) != "print" and (called(line.value) not in _IN_PLACE or code.of(line)[:3] == "np."):
             targets = list(dict.fromkeys(names))
-            if _called(line.value) in code.signatures:  # It may return new versions of several of its arguments.
+            if called(line.value) in code.signatures:  # It may return new versions of several of its arguments.
                 targets += [", ".join(targets[i : i + n]) for n in (2, 3) for i in range(len(targets) - n + 1)]
             yield from ([code.put(line, f"{target} = {code.of(line)}")] for target in targets)
 
@@ -251,18 +259,18 @@ def bracketed_comparisons(code: Code) -> Iterator[Change]:
 def comparison_inside(code: Code) -> Iterator[Change]:
     for node in code.all(ast.Compare):
         call: Any = node.left
-        if _called(call) in ("any", "all") and (
+        if called(call) in ("any", "all") and (
             whole := call.args[0] if call.args else getattr(call.func, "value", None)
         ):
             rest = code.text[code.span(call)[1] : code.span(node)[1]]
             array = f"__import__('numpy').asarray({code.of(whole)})"
-            yield [code.put(node, f"({array}{rest}).{_called(call)}()")]
+            yield [code.put(node, f"({array}{rest}).{called(call)}()")]
 
 
 def kept_none(code: Code) -> Iterator[Change]:
     for line in code.all(ast.Assign, ast.Return):
-        if _called(call := line.value) in _IN_PLACE and isinstance(call.func, ast.Attribute):
-            changed = call.args[0] if _called(call) == "shuffle" and call.args else call.func.value
+        if called(call := line.value) in _IN_PLACE and isinstance(call.func, ast.Attribute):
+            changed = call.args[0] if called(call) == "shuffle" and call.args else call.func.value
             yield [code.put(call, f"(lambda _: (_.{call.func.attr}{_brackets(code, call)}, _)[1])({code.of(changed)})")]
             yield [code.put(call, f"({code.of(call)}, {code.of(changed)})[1]")]
 
@@ -303,7 +311,7 @@ def missing_axis(code: Code) -> Iterator[Change]:
 
 def unpassed_argument(code: Code) -> Iterator[Change]:
     for call in _calls(code, set(code.signatures)):
-        for name in code.signatures[_called(call)][len(call.args) :]:
+        for name in code.signatures[called(call)][len(call.args) :]:
             if name not in (keyword.arg for keyword in call.keywords):
                 mine = [name] if name in code.variables else sorted(code.unused)
                 yield from ([_with_argument(code, call, f"{name}={value}")] for value in mine or ["True"])
@@ -367,14 +375,16 @@ def bracketed_choice(code: Code) -> Iterator[Change]:
             yield [Splice(start, start, "("), Splice(end, end, ")")]
 
 
-def stale(code: Code) -> list[Any]:
-    """Return the variables that a loop reads, and never sets."""
-    found = []
-    for loop in code.all(ast.For, ast.While):
-        names = [node for statement in loop.body for node in ast.walk(statement) if isinstance(node, ast.Name)]
+def stale(code: Code) -> Iterator[Change]:
+    """Replace a variable that a loop reads, and never sets, by the last item of a list that the loop adds to."""
+    for loop in code.all(*_LOOPS):
+        nodes = [node for statement in loop.body for node in ast.walk(statement)]
+        names = [node for node in nodes if isinstance(node, ast.Name) and node.id in code.variables]
         changed = {node.id for node in names if isinstance(node.ctx, ast.Store)}
-        found += [node for node in names if node.id in code.variables and node.id not in changed]
-    return found
+        grown = {code.of(n.value) for n in nodes if isinstance(n, ast.Attribute) and n.attr in ("append", "extend")}
+        grown |= {name for name in changed if code.variables[name] < loop.lineno}
+        for node in (node for node in names if node.id not in changed):
+            yield from ([code.put(node, f"{name}[-1]")] for name in sorted(grown))
 
 
 def uncalled(code: Code) -> Iterator[Change]:
@@ -470,13 +480,8 @@ def other_function(code: Code) -> Iterator[Change]:
         yield from ([code.put(call.func, name)] for name in code.signatures if name != code.node.name)
 
 
-def _called(node: Any) -> str:
-    function = getattr(node, "func", None)
-    return str(getattr(function, "attr", None) or getattr(function, "id", ""))
-
-
 def _calls(code: Code, names: set[str]) -> list[Any]:
-    return [call for call in code.all(ast.Call) if _called(call) in names]
+    return [call for call in code.all(ast.Call) if called(call) in names]
 
 
 def _brackets(code: Code, call: Any) -> str:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import ast
 import functools
 import itertools
+import operator
 import pickle
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from autograder.kit.checks.call_graph import CallGraph, Part
 from autograder.kit.protocol import messages, wire
@@ -23,6 +24,7 @@ from autograder.kit.work import Work, module_name
 # Work past these sizes gets only the hints that need no trial.
 _MOST_DEFINITIONS, _MOST_NODES, _MOST_CHARACTERS = 6, 600, 10_000
 _MOST_OF_A_FINDER = 200
+_rank = operator.itemgetter(0)
 
 
 def propose(work: Work, symptom: Symptom, reference: Work | None = None) -> Iterator[Slip]:
@@ -36,14 +38,23 @@ def propose(work: Work, symptom: Symptom, reference: Work | None = None) -> Iter
             if not row.only or symptom.code in row.only:
                 changes = (c for find in row.finders for c in itertools.islice(find(code), _MOST_OF_A_FINDER))
                 changes = (change for change in changes if not idle or code.line_at(change[0].start) not in idle)
-                ranked += [(ranking.of(row, change), row, part, code, change) for change in changes]
+                own = sorted(((ranking.of(row, change), change) for change in _in_turns(changes)), key=_rank)
+                ranked += [(rank + row.step * n, row, part, code, change) for n, (rank, change) in enumerate(own)]
     seen = set()
-    for _, row, part, code, change in sorted(ranked, key=lambda item: item[0]):
+    for _, row, part, code, change in sorted(ranked, key=_rank):
         if (source := code.changed(change)) != code.text and source not in seen:
             seen.add(source)
             where = Location(part.file, code.line_at(change[0].start))
             yield Slip(row.hint, where, _edit(work, part, code, source, is_guess=row.rank >= GUESS))
     yield from _certain(LAST_RESORT, work, symptom)
+
+
+def _in_turns(changes: Iterable[Change]) -> Iterator[Change]:
+    """Yield the first change at each place, then the second at each, and so on."""
+    places: dict[int, list[Change]] = {}
+    for change in changes:
+        places.setdefault(change[0].start, []).append(change)
+    return (change for turn in itertools.zip_longest(*places.values()) for change in turn if change)
 
 
 def _certain(rows: list[Certain], work: Work, symptom: Symptom) -> Iterator[Slip]:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import ast
 import functools
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any, Callable, Generic, TypeVar
 
 from autograder.kit.slips.code import Change, Code, Splice, body_of
+from autograder.kit.slips.roles import COLLECTION, roles_in
 
 Finder = Callable[[Code], Iterable[Change]]
 # A definition, as one language's finders read it.
@@ -17,23 +19,26 @@ _Code = TypeVar("_Code")
 LIKELY, USUAL, GUESS = 0, 1, 2
 _VAGUE = {"wrong_values"}
 _PLACEHOLDER = re.compile(r"\b(?<!\.)[A-Z]\b")
+_AS_COLLECTION = re.compile(r"\bN[.[]|len\(N\)|@ N")
 
 
 class Tried(Generic[_Code]):
     """A slip that is named only if one of its edits makes the checks pass.
 
     `cues` are the errors and codes of causes that make it likelier. With `only`, it is tried for no others.
+    Each of its edits ranks `step` later than the one before, so that a row with many does not use up the trials.
     """
 
     def __init__(
         self,
         hint: str,
         *finders: Callable[[_Code], Iterable[Change]],
-        rank: int = USUAL,
+        rank: float = USUAL,
         cues: str = "",
         only: str = "",
+        step: float = 0.02,
     ) -> None:
-        self.hint, self.finders, self.rank = hint, finders, rank
+        self.hint, self.finders, self.rank, self.step = hint, finders, rank, step
         self.cues, self.only = {*cues.split(), *only.split()} - _VAGUE, set(only.split())
 
 
@@ -96,10 +101,18 @@ def _filled(
 
     for new in map(_qualified, replacements if places else ()):
         if "N" in _PLACEHOLDER.findall(new):
-            yield from ([splice(*place, new, name)] for place in places for name in code.known_at(place[0]))
+            # Each place gets its likeliest variable before any gets its second, so a limit spares the late lines.
+            for names in itertools.zip_longest(*(_variables_for(code, node, new) for node, _ in places)):
+                yield from ([splice(*place, new, name)] for place, name in zip(places, names) if name)
         else:
             splices = [splice(*place, new) for place in places]
             yield from each_and_all(splices) if together else ([one] for one in splices)
+
+
+def _variables_for(code: Code, node: Any, new: str) -> list[str]:
+    if new == "N":
+        return roles_in(code).instead_of(node)
+    return roles_in(code).beside(node, COLLECTION if _AS_COLLECTION.search(new) else "")
 
 
 def each_and_all(splices: list[Splice]) -> Iterator[Change]:

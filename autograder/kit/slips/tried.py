@@ -592,7 +592,7 @@ TRIED = [
     ),
     Tried(
         "Capital and small letters are told apart where they should count as the same.",
-        at(f.variables, "A.lower()"),
+        at(f.texts, "A.lower()"),
         rank=GUESS,
         only="wrong_text lacks_members extra_members too_many_items too_few_items wrong_values wrong_answer",
     ),
@@ -641,10 +641,10 @@ TRIED = [
     Tried("A count takes in items that it should leave out.", shape("A / len(B)", "A / (len(B) - N)"), rank=GUESS),
     Tried("A step of a chain of matrix products is missing.", at(f.operands, "A @ N"), rank=GUESS + 1),
     Tried("A line takes the length of the wrong thing.", shape("len(A)", "len(N)"), only=_SCALE + " " + _COUNTS),
-    Tried("A line uses the wrong variable.", f.twin_variable, at(f.variables, "N"), rank=GUESS),
+    Tried("A line uses the wrong variable.", f.twin_variable, at(f.variables, "N"), rank=GUESS, step=0.002),
     Tried(
         "A loop uses the same old value in each round, where it should use the latest.",
-        at(f.stale, "N[-1]"),
+        f.stale,
         rank=GUESS,
     ),
     Tried(
@@ -658,7 +658,6 @@ TRIED = [
         at(f.values, "N[A]"),
         rank=GUESS + 1,
     ),
-    Tried("A fixed value stands where a variable should be used.", at(f.constants, "N"), rank=GUESS + 1),
     Tried(
         "A key or a text is not the one that is needed. Check its spelling.",
         f.other_text,
@@ -676,6 +675,7 @@ TRIED = [
     Tried(
         "A number is wrong, such as a starting value, a default or a constant in a formula.", f.other_number, rank=GUESS
     ),
+    Tried("A fixed value stands where a variable should be used.", at(f.constants, "N"), rank=GUESS + 0.25),
     Tried("Two lines are in the wrong order.", f.swapped_lines, rank=GUESS),
     Tried(
         "A division is missing: a total must be divided by a count, or by the sum of its parts.",
