@@ -87,6 +87,17 @@ REFERENCE = textwrap.dedent("""
         return climb
         ### END SOLUTION
 
+    def bill(prices, amounts, fees):
+        '''`fees` holds "vat", "tip" and "post".'''
+        ### BEGIN SOLUTION
+        net = prices - prices.min()
+        sold = amounts > 0
+        costs = net[sold] * amounts[sold]
+        total = costs.sum() * fees["vat"] / fees["tip"] + fees["post"]
+        note = " ".join(["half", "sold"]) if sold.mean() > 0.45 else "few"
+        return total, note, float(steps_up(prices))
+        ### END SOLUTION
+
     class Till:
         def __init__(self):
             self.cents = 0
@@ -137,6 +148,13 @@ CHECKS = """
     def test_steps_up(student, reference, rng, n):
         levels = rng.normal(size=n)
         assert_close(student.steps_up(levels), reference.steps_up(levels))
+
+    @pytest.mark.parametrize("amounts", [[2, 0, 3, 1], [0, 5, 0, 4], [0, 0, 0, 4]])
+    def test_bill(student, reference, rng, amounts):
+        given = rng.uniform(1, 9, 4), np.array(amounts), {"vat": 1.2, "tip": 0.9, "post": 3.5}
+        (total, note, climb), expected = student.bill(*given), reference.bill(*given)
+        assert_close([total, climb], expected[::2])
+        assert note == expected[1]
 
     def test_till(student):
         till = student.Till()
@@ -193,6 +211,13 @@ SLIPS = {
     "twin_name": ("3 * size2", "3 * size1", "the wrong variable"),
     "short_range": ("range(len(levels))", "range(len(levels) - 1)", "A range is off by one"),
     "not_rounded_down": ("place // 3", "place / 3", "should round down"),
+    "original": ("net[sold]", "prices[sold]", "an original value"),
+    "no_mask": ("amounts[sold]", "amounts", "pick from it with an index"),
+    "wrong_key": ('fees["tip"]', 'fees["vat"]', "wrong entry of a dict"),
+    "unread_key": (' + fees["post"]', "", "leaves out an entry"),
+    "separator": ('" ".join', '"".join', "wrong separator"),
+    "percentage": ("0.45", "45", "a percentage"),
+    "uncalled": ("steps_up(prices)", "steps_up", "One of your own functions"),
     "no_star": ("3 * size2", "3size2", "right before a name"),
 }
 OTHERS = {
@@ -265,7 +290,7 @@ def test_the_last_line_of_a_long_function_gets_its_share_of_the_trials():
     names = ["start", *"abcdefghijkl"]
     lines = [f"{new} = max({old}, count, prices[0])" for old, new in itertools.pairwise(names)]
     edits = first_edits([*lines, "print(l)", "return k + 1"])
-    assert any("return (l) + 1" in edit for edit in edits) and any("return k + (0)" in edit for edit in edits)
+    assert any("return (l) + 1" in edit for edit in edits)
 
 
 def test_no_trial_is_spent_on_a_variable_that_cannot_stand_in_a_place():

@@ -48,7 +48,7 @@ def are_twins(one: str, other: str) -> bool:
 class Code:
     def __init__(self, source: str, node: Any, signatures: dict[str, list[str]]) -> None:
         """`node` is a function or class of `source`. `signatures` has the parameters of the work's functions."""
-        self.node, self.signatures = node, signatures
+        self.source, self.node, self.signatures = source, node, signatures
         self.first_line: int = min(part.lineno for part in [node, *node.decorator_list])
         self._lines: list[str] = source.split("\n")[self.first_line - 1 : node.end_lineno]
         self._starts = [0, *itertools.accumulate(len(line) + 1 for line in self._lines)]

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.kit.slips.code import Change, Code, Splice, are_twins, body_of, called
+from autograder.kit.slips.code import Change, Code, Splice, body_of, called
 from autograder.kit.slips.roles import NUMBER, roles_in
 from autograder.kit.slips.rows import each_and_all
 
@@ -392,6 +392,12 @@ def uncalled(code: Code) -> Iterator[Change]:
     return ([code.put(node, f"{code.of(node)}()")] for node in code.all(ast.Attribute) if node not in called)
 
 
+def _thresholds(code: Code) -> list[Any]:
+    sides = [side for node in code.all(ast.Compare) for side in (node.left, *node.comparators)]
+    formulas = [node for side in sides for node in ast.walk(side)]
+    return [node for node in constants(code) if node in formulas]
+
+
 def other_number(code: Code) -> Iterator[Change]:
     for node in constants(code):
         value = node.value
@@ -401,6 +407,20 @@ def other_number(code: Code) -> Iterator[Change]:
     for line in code.all(ast.Assign):
         if isinstance(getattr(line.value, "operand", line.value), ast.Constant):
             yield from ([code.put(line.value, f"float('{end}')")] for end in ("inf", "-inf"))
+
+
+def percentage(code: Code) -> Iterator[Change]:
+    for node in _thresholds(code):
+        if 1 < node.value <= 100:
+            yield [code.put(node, f"{node.value} / 100")]
+        elif 0 < node.value < 1:
+            yield [code.put(node, f"{node.value * 100:g}")]
+
+
+def other_separator(code: Code) -> Iterator[Change]:
+    glues = [getattr(call.func, "value", None) for call in _calls(code, {"join"})]
+    for new in (" ", "", "\n", ", ", ","):
+        yield from each_and_all([code.put(glue, repr(new)) for glue in glues if isinstance(glue, ast.Constant)])
 
 
 def swapped_items(code: Code) -> Iterator[Change]:
@@ -467,12 +487,6 @@ def other_text(code: Code) -> Iterator[Change]:
     for node in strings[:20]:
         others = [*difflib.get_close_matches(node.value, known, 4), *(other.value for other in strings[:6])]
         yield from ([code.put(node, repr(other))] for other in others if other != node.value)
-
-
-def twin_variable(code: Code) -> Iterator[Change]:
-    """Replace a variable by one with nearly its name. A long function has too many pairs of variables to try all."""
-    for node in variables(code):
-        yield from ([code.put(node, name)] for name in code.known_at(node) if are_twins(name, node.id))
 
 
 def other_function(code: Code) -> Iterator[Change]:

@@ -51,9 +51,9 @@ def propose(work: Work, symptom: Symptom, reference: Work | None = None) -> Iter
 
 def _in_turns(changes: Iterable[Change]) -> Iterator[Change]:
     """Yield the first change at each place, then the second at each, and so on."""
-    places: dict[int, list[Change]] = {}
+    places: dict[tuple[int, int], list[Change]] = {}
     for change in changes:
-        places.setdefault(change[0].start, []).append(change)
+        places.setdefault(change[0][:2], []).append(change)
     return (change for turn in itertools.zip_longest(*places.values()) for change in turn if change)
 
 

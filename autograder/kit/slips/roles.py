@@ -36,9 +36,10 @@ class Roles:
         return roles[0] if len(roles) == 1 else ""
 
     def beside(self, node: Any, role: str = "") -> list[str]:
-        """Return the variables that have a value at a node and could have a role, the latest first."""
+        """Return the variables that have a value at a node and could have a role: the unused, and then the latest."""
         names = (name for name in self._code.known_at(node) if name != self._unset.get(node))
-        return [name for name in names if not role or self.of(name) in (role, "")]
+        fitting = (name for name in names if not role or self.of(name) in (role, ""))
+        return sorted(fitting, key=lambda name: name not in self._code.unused)
 
     def instead_of(self, node: Any) -> list[str]:
         """Return the variables that could take a node's place, those of its own role first."""

@@ -26,7 +26,7 @@ class Tried(Generic[_Code]):
     """A slip that is named only if one of its edits makes the checks pass.
 
     `cues` are the errors and codes of causes that make it likelier. With `only`, it is tried for no others.
-    Each of its edits ranks `step` later than the one before, so that a row with many does not use up the trials.
+    Each edit of a guess ranks `step` later than the one before, so that a row with many does not use up the trials.
     """
 
     def __init__(
@@ -38,7 +38,7 @@ class Tried(Generic[_Code]):
         only: str = "",
         step: float = 0.02,
     ) -> None:
-        self.hint, self.finders, self.rank, self.step = hint, finders, rank, step
+        self.hint, self.finders, self.rank, self.step = hint, finders, rank, step if rank >= GUESS else 0
         self.cues, self.only = {*cues.split(), *only.split()} - _VAGUE, set(only.split())
 
 

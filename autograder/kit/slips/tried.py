@@ -6,7 +6,8 @@ A hint must be true whenever its row fits, and names the kind of slip, never the
 from __future__ import annotations
 
 from autograder.kit.slips import finders as f
-from autograder.kit.slips.rows import GUESS, LIKELY, Tried, at, shape, text, words
+from autograder.kit.slips import mixups
+from autograder.kit.slips.rows import GUESS, LIKELY, USUAL, Tried, at, shape, text, words
 
 _AXES = "ValueError RuntimeError IndexError other_axis wrong_shape too_few_axes too_many_axes number_for_array"
 _SHAPES = "ValueError RuntimeError transposed axes_swapped wrong_shape"
@@ -460,6 +461,7 @@ TRIED = [
         rank=GUESS,
         cues=_AXES,
     ),
+    Tried("A share and a percentage are mixed up in a comparison. As a share, 50% is 0.5.", f.percentage),
     Tried("A tiny constant is added that the task does not ask for.", text(r" *\+ *\d+e-\d+", ""), rank=LIKELY - 2),
     Tried("The draw gives every choice the same chance. Pass it the probabilities.", f.with_weights),
     Tried("A position is given where the item at that position is needed.", at(f.positions, "N[A]")),
@@ -590,6 +592,7 @@ TRIED = [
         shape("A.split(' ')", "A.split()"),
         rank=LIKELY,
     ),
+    Tried("`join` has the wrong separator. The text before `.join` is what goes between the items.", f.other_separator),
     Tried(
         "Capital and small letters are told apart where they should count as the same.",
         at(f.texts, "A.lower()"),
@@ -638,10 +641,32 @@ TRIED = [
         rank=LIKELY,
         cues="NameError UnboundLocalError AttributeError",
     ),
+    Tried(
+        "One of your own functions is named but not called. A call needs round brackets, with the arguments in them.",
+        mixups.uncalled_function,
+        rank=LIKELY - 1,
+    ),
+    Tried("A line reads the wrong entry of a dict. Check its key.", mixups.other_key),
+    Tried(
+        "A formula leaves out an entry of a dict. Look for a key that the function never uses.",
+        mixups.forgotten_key,
+        rank=GUESS,
+    ),
+    Tried(
+        "A line uses an original value, where it should use the new version that an earlier line made of it.",
+        mixups.later_version,
+        rank=USUAL + 0.5,
+    ),
+    Tried(
+        "A line uses a whole list or array, where it should pick from it with an index.",
+        mixups.missing_index,
+        rank=GUESS,
+        cues=_AXES + " TypeError array_for_number",
+    ),
     Tried("A count takes in items that it should leave out.", shape("A / len(B)", "A / (len(B) - N)"), rank=GUESS),
     Tried("A step of a chain of matrix products is missing.", at(f.operands, "A @ N"), rank=GUESS + 1),
     Tried("A line takes the length of the wrong thing.", shape("len(A)", "len(N)"), only=_SCALE + " " + _COUNTS),
-    Tried("A line uses the wrong variable.", f.twin_variable, at(f.variables, "N"), rank=GUESS, step=0.002),
+    Tried("A line uses the wrong variable.", mixups.twin_variable, at(f.variables, "N"), rank=GUESS, step=0.002),
     Tried(
         "A loop uses the same old value in each round, where it should use the latest.",
         f.stale,
