@@ -364,7 +364,7 @@ TRIED = [
         shape("np.exp(A)", "2 ** A"),
     ),
     Tried(
-        "`exp` overflows on large numbers. Subtract the largest value first, which changes no ratio.",
+        "`exp` overflows on large numbers. First subtract from each row its own largest value, which changes no ratio.",
         shape("np.exp(A)", "np.exp(A - np.max(A, axis=-1, keepdims=True))"),
         only="nan infinity",
     ),
