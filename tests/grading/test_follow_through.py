@@ -272,3 +272,49 @@ def test_a_broken_rule_and_a_script_follow_through(new_course):
     slips = {"loops": "sum([x for x in xs])", "wrong": "0"}
     course.write({f"in/{name}/stats.py": source.replace("sum(xs)", slip) for name, slip in slips.items()})
     assert [_lost(result) for result in course.grade("stats", "in").values()] == [{"total"}] * 2
+
+
+@pytest.mark.slow
+def test_gradients_pass_through_a_replaced_function(new_course):
+    course = new_course()
+    source = """
+        import torch
+
+        def layer(x, weights, *, scale):
+            return x.detach(), (x @ weights["w"]).tanh() * scale, torch.arange(2)
+
+        def model(x, weights):
+            kept, x, _ = layer(x, weights, scale=2)
+            kept.numpy()
+            x = x + layer(x, weights, scale=weights["s"])[1]
+            return x.sum()
+    """
+    checks = """
+        import torch
+        from autograder import assert_close
+
+        X, WEIGHTS = torch.tensor([[0.5, -1.0]]), {"w": torch.tensor([[0.1, 0.2], [0.3, -0.4]]), "s": torch.tensor(3.0)}
+
+        def test_layer(student, reference):
+            assert_close(student.layer(X, WEIGHTS, scale=1), reference.layer(X, WEIGHTS, scale=1))
+
+        def slopes(module, x, weights):
+            weights = {name: value.clone().requires_grad_() for name, value in weights.items()}
+            module.model(x, weights).backward()
+            return [value.grad for value in weights.values()]
+
+        def test_model(probe):
+            w, s = (value.clone().requires_grad_() for value in WEIGHTS.values())
+            x = (X @ w).tanh() * 2
+            (x + (x @ w).tanh() * s).sum().backward()
+            assert_close(probe(slopes, X, WEIGHTS), [w.grad, s.grad])
+    """
+    course.write({"course.yml": "title: Test\nassignments: [{id: net, title: Net}]"})
+    course.write({"solutions/net/net.py": source, "solutions/net/test_net.py": checks})
+    slip = source.replace("tanh", "relu")
+    works = {"slip": slip, "crash": source.replace("tanh", "tahn"), "in_place": slip.replace("x = x + ", "x += ")}
+    works["detached"] = slip.replace("x = x + ", "x = x.detach() + ")
+    course.write({f"in/{name}/net.py": work for name, work in works.items()})
+    lost = {name: _lost(result) for name, result in course.grade("net", "in").items()}
+    both = {"layer", "model"}
+    assert lost == {"slip": {"layer"}, "crash": {"layer"}, "in_place": both, "detached": both}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import inspect
 from collections.abc import Iterable, Iterator
 from types import ModuleType
@@ -11,6 +12,7 @@ from typing import Any, Callable
 import numpy as np
 
 from autograder.kit.protocol import in_place, wire
+from autograder.kit.untrusted import gradients
 from autograder.kit.work import module_name
 
 
@@ -34,6 +36,9 @@ class Replacements:
                 vars(module)[name] = function
 
     def _asking(self, path: str, ask: Callable[[str, Any], Any]) -> Callable[..., Any]:
+        def retrace(args: Any, kwargs: dict[str, Any], slopes: list[Any]) -> Any:
+            return ask(path, (args, {**kwargs, gradients.RETRACE: slopes}))[0]
+
         def function(*given: Any, **named: Any) -> Any:
             for args, kwargs in _spellings(self._own.get(path), given, named):
                 try:
@@ -43,6 +48,7 @@ class Replacements:
                     continue
                 for place, new in changed.items():
                     _copy_back(args[place] if type(place) is int else kwargs[place], new)
+                gradients.attach(value, (args, kwargs), functools.partial(retrace, args, kwargs))
                 return value
             raise error
 
@@ -92,6 +98,8 @@ def with_changes(function: Callable[..., Any], objects: Any) -> Callable[..., An
     """Return a function that gives the answer, and the arguments that the call changed, by place or name."""
 
     def call(*args: Any, **kwargs: Any) -> tuple[Any, dict[Any, Any]]:
+        if (slopes := kwargs.pop(gradients.RETRACE, None)) is not None:
+            return gradients.retrace(function, args, kwargs, slopes), {}
         arguments: dict[Any, Any] = {**dict(enumerate(args)), **kwargs}
         before = {place: wire.encode(value, objects=objects) for place, value in arguments.items()}
         answer = function(*args, **kwargs)
