@@ -130,7 +130,10 @@ def together(problems: list[UserError], is_sheet: bool) -> UserError:
         lines[_MOST_PROBLEMS:] = [f"... and {len(lines) - _MOST_PROBLEMS} more."]
     has_conflict = any(isinstance(problem, Conflict) for problem in problems)
     if has_conflict and is_sheet:
-        lines.append("To keep what is stored, remove the row. To replace it, clear the row's `version`.")
+        lines.append(
+            "To keep what is stored, remove the row. To replace it, clear the row's `version`, "
+            "and its `points` too if they are to follow its `lines`."
+        )
     return (Conflict if has_conflict else UserError)(("\n" if is_sheet else " ").join([*lines, "Nothing was stored."]))
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.course.model import Assignment
 from autograder.course.numbers import parse_points
@@ -18,9 +19,41 @@ from autograder.reports.tables import Cell
 from autograder.workflows.answers import Answer, Version, answers, brief_of
 from autograder.workflows.marking import GivenMark, line_numbers, numbers_of, together
 from autograder.workflows.staff_decisions import StaffDecisions
+from autograder.workflows.versions import token
 
 _HEADER = ("student", "question", "answer", "rubric", "max", "points", "comment", "version", "lines")
 _LONGEST_CELL = 30_000
+
+
+class _Shown(NamedTuple):
+    """What a row held when the sheet was made. It ends the row's `version`, since the rubric can change meanwhile."""
+
+    points: float | None
+    lines: tuple[int, ...] | None
+    # A hash of it.
+    comment: str
+
+    @classmethod
+    def of(cls, points: float | None, lines: tuple[int, ...] | None, comment: str) -> _Shown:
+        return cls(points, lines, token(comment.strip().splitlines())[:8])
+
+    @classmethod
+    def parse(cls, text: str) -> _Shown:
+        if not (found := re.fullmatch(r"(\d+(?:\.\d+)?)?:(none|[\d+]+)?:(\w+)", text.lower(), re.ASCII)):
+            raise ValueError("its `version` was changed. Put it back, or clear it.")
+        return cls(float(found[1]) if found[1] else None, line_numbers(found[2]) if found[2] else None, found[3])
+
+    def __str__(self) -> str:
+        points = "" if self.points is None else f"{self.points:.9f}".rstrip("0").rstrip(".")
+        lines = "" if self.lines is None else "+".join(map(str, self.lines)) or "none"
+        return f"{points}:{lines}:{self.comment}"
+
+    def has_points(self, points: float | None) -> bool:
+        return points is not None and self.points is not None and abs(points - self.points) < 1e-6
+
+    def is_left_in(self, entry: GivenMark) -> bool:
+        is_comment_left = entry.comment is None or self.of(None, None, entry.comment).comment == self.comment
+        return self.has_points(entry.points) and entry.lines in (None, self.lines) and is_comment_left
 
 
 def marking_sheet(staff: StaffDecisions, assignment: Assignment) -> list[list[Cell]]:
@@ -36,11 +69,13 @@ def marking_sheet(staff: StaffDecisions, assignment: Assignment) -> list[list[Ce
             text = f"(This work has pictures, which a sheet cannot show.)\n\n{text}"
         scheme = [briefs[check.id].mark_scheme] if check.id in briefs else []
         scheme += [f"[{n}] {line.text} ({format_points(line.points)})" for n, line in enumerate(answer.rubric.lines, 1)]
-        lines = " ".join(map(str, numbers_of(answer.earned, answer.rubric))) or "none"
+        earned = numbers_of(answer.earned, answer.rubric)
+        shown = _Shown.of(check.score, earned if answer.has_lines else None, check.comment)
+        lines = " ".join(map(str, earned)) or "none"
         rows.append(
             [
                 *(answer.student, check.id, text, "; ".join(filter(None, scheme)), check.max_score),
-                *(check.score, check.comment, str(answer.version), lines if answer.has_lines else ""),
+                *(check.score, check.comment, f"{answer.version}:{shown}", lines if answer.has_lines else ""),
             ]
         )
     if len(rows) == 1:
@@ -60,10 +95,11 @@ def read_marking_sheet(staff: StaffDecisions, assignment: Assignment, path: Path
     comments = table.column("comment", "comments")
     if comments is None and (unknown := [title for title in table.header if key_of(title) not in ("", *_HEADER)]):
         raise UserError(f"{table.name} has no column `comment`, so `{unknown[0]}` would be lost. Rename or remove it.")
-    # A spreadsheet drops leading zeros from an id, but leaves the version alone.
-    owners = {a.id: s for s, own in sorted(staff.term.book(assignment).attempts.items(), reverse=True) for a in own}
+    book = staff.term.book(assignment)
+    owners = {a.id: s for s, own in sorted(book.attempts.items(), reverse=True) for a in own}
     current = {(answer.student, answer.check.id.casefold()): answer for answer in answers(staff.term, assignment)}
     entries: dict[tuple[str, str], GivenMark] = {}
+    were: dict[tuple[str, str], _Shown | None] = {}
     problems = []
     for number, row in table.rows.items():
         student, question, points, lines, version = ("" if c is None else _as_typed(row[c]) for c in columns)
@@ -79,28 +115,36 @@ def read_marking_sheet(staff: StaffDecisions, assignment: Assignment, path: Path
                 raise ValueError(
                     f"a spreadsheet has made {comment} of the comment. Type it again, after an apostrophe."
                 )
-            seen = Version.parse(version) if version else None
-            owner = owners.get(seen.attempt, "") if seen else ""
-            student = owner if owner and owner.lstrip("0") == student.lstrip("0") else staff.student(student)
+            version, _, rest = version.partition(":")
+            seen, shown = Version.parse(version) if version else None, _Shown.parse(rest) if rest else None
             given = parse_points(points) if points else None
             entry = GivenMark(student, question, given, comment, seen, place, line_numbers(lines) if lines else None)
-            if entries.setdefault((student, question.casefold()), entry) != entry:
-                raise ValueError(f"{student} has two different marks for {question}.")
+            if shown and shown.is_left_in(entry):
+                continue
+            # A spreadsheet drops leading zeros from an id, and a label may have been matched since.
+            owner = owners.get(seen.attempt, "") if seen else ""
+            is_owner = owner and (owner.lstrip("0") == student.lstrip("0") or owner == book.owner_of(student).id)
+            entry = replace(entry, student=owner if is_owner else staff.student(student))
+            if entries.setdefault(key := (entry.student, question.casefold()), entry) != entry:
+                raise ValueError(f"{entry.student} has two different marks for {question}.")
+            were[key] = shown
         except (ValueError, UserError) as error:
             problems.append(UserError(f"{place}: {error}"))
     if problems:
         raise together(problems, is_sheet=True)
-    edited = (_edited(staff, assignment, entry, current.get(key)) for key, entry in entries.items())
+    edited = (_edited(staff, assignment, entry, current.get(key), were[key]) for key, entry in entries.items())
     return [entry for entry in edited if entry]
 
 
-def _edited(staff: StaffDecisions, assignment: Assignment, entry: GivenMark, answer: Answer | None) -> GivenMark | None:
+def _edited(
+    staff: StaffDecisions, assignment: Assignment, entry: GivenMark, answer: Answer | None, shown: _Shown | None
+) -> GivenMark | None:
     """Return what the marker means by a row, or None if it is as the sheet was made."""
     if not (answer and entry.version):
         return entry
-    if answer.is_overridden:  # A sheet may show the override in the mark's place.
-        shown = staff.check_of(staff.term.mark(assignment, entry.student), answer.check.id)
-        if (entry.points, entry.comment, entry.lines) == (shown.score, shown.comment, None):
+    if answer.is_overridden and not shown:  # A sheet may show the override in the mark's place.
+        check = staff.check_of(staff.term.mark(assignment, entry.student), answer.check.id)
+        if (entry.points, entry.comment, entry.lines) == (check.score, check.comment, None):
             return None
     seen = staff.gradebook.decisions.by_id(entry.version.decision)
     if not (seen and seen.kind is HAND_MARK and seen.value):
@@ -108,11 +152,14 @@ def _edited(staff: StaffDecisions, assignment: Assignment, entry: GivenMark, ans
         is_left = entry.lines is not None and not answer.given and entry.points == answer.check.score
         return replace(entry, points=None) if is_left else entry
     points, marking = answer.rubric.applied_to(seen.value)
-    lines = numbers_of([line.key for line in marking.lines if line.is_earned], answer.rubric)
-    if entry.points not in (points, seen.value.points):
+    if not shown:  # The sheet does not say, so it may have shown the mark as it was given or as it is now.
+        lines = numbers_of([line.key for line in marking.lines if line.is_earned], answer.rubric)
+        points = seen.value.points if entry.points == seen.value.points else points
+        shown = _Shown.of(points, lines if seen.value.lines else None, seen.value.comment)
+    if not shown.has_points(entry.points):
         return entry
-    if entry.lines is None or (entry.lines == lines and seen.value.lines):
-        return None if entry.comment in (None, seen.value.comment) else entry
+    if entry.lines in (None, shown.lines):
+        return None if shown.is_left_in(entry) else replace(entry, lines=shown.lines)
     # The lines were changed and the points left standing, so the points follow the lines.
     return replace(entry, points=None, adjustment=marking.adjustment)
 

@@ -11,6 +11,7 @@ from autograder.gradebook.decisions import HAND_MARK, HandMark
 from autograder.kit.errors import UserError
 from autograder.kit.results import LineComment
 from autograder.reports.feedback import feedback_path
+from autograder.workflows import ownership
 from autograder.workflows.answers import answers, comment_bank, earlier_mark, groups_of, progress
 from autograder.workflows.marking import GivenMark, give_marks, line_numbers
 from autograder.workflows.marking_sheet import marking_sheet, read_marking_sheet
@@ -282,6 +283,65 @@ def test_a_sheet_carries_lines(marked):
     change(marked, "Cause: 2, Example: 1", "Example: 1, Cause: 2")
     with pytest.raises(Conflict):
         store()
+
+
+def sheet_of(term):
+    header, *rows = term.do(marking_sheet)
+    return {row[0]: dict(zip(header, row)) for row in rows}
+
+
+def store_sheet(term, rows, without=""):
+    with open(path := term.path / "sheet.csv", "w", newline="") as file:
+        header = [name for name in next(iter(rows.values())) if name != without]
+        csv.writer(file).writerows([header, *([row[name] for name in header] for row in rows.values())])
+    return term.do(lambda staff, a: give_marks(staff, a, read_marking_sheet(staff, a, path))).changed
+
+
+@pytest.mark.parametrize("typed", [{"points": 3}, {"points": 3, "lines": "1"}])
+def test_points_typed_in_a_sheet_count_though_the_mark_had_them_under_an_earlier_rubric(marked, typed):
+    change(marked, "Cause: 2", "Cause: 4")
+    rows = sheet_of(marked)
+    assert rows["s1"]["points"] == 5
+    rows["s1"] |= typed
+    assert store_sheet(marked, rows) == 1
+    assert marked.scores() == {"s1": 13, "s2": 13.5, "s3": 10}
+
+
+@pytest.mark.parametrize("rubric", ["Cause: 5, Example: 1", "Example: 1, Cause: 5"])
+def test_rows_that_were_left_alone_are_no_edits_whatever_became_of_the_rubric(marked, rubric):
+    change(marked, "Cause: 2", "Cause: 4")
+    rows = sheet_of(marked)
+    change(marked, "Cause: 4, Example: 1", rubric)
+    rows["s3"] |= {"points": 2, "lines": ""}
+    assert store_sheet(marked, rows) == 1
+    assert marked.scores() == {"s1": 16, "s2": 14.5, "s3": 12}
+
+
+def test_a_new_comment_in_a_sheet_does_not_bring_back_the_points_of_an_earlier_rubric(marked):
+    rows = sheet_of(marked)
+    change(marked, "Cause: 2", "Cause: 4")
+    rows["s1"]["comment"] = "Good."
+    with pytest.raises(Conflict, match="the rubric has changed"):
+        store_sheet(marked, rows, without="lines")
+    assert marked.scores()["s1"] == 15
+
+
+def test_a_sheet_outlasts_a_match_and_a_dismissal(term):
+    term.grade({"homework": work("Interest on interest."), "visitor": work("Luck.")}, ON_TIME)
+    give(term, "visitor", 1)
+    rows = sheet_of(term)
+    term.do(lambda staff, a: ownership.match(staff, "homework", "s3"))
+    term.do(lambda staff, a: ownership.dismiss(staff, a.id, "visitor", ""))
+    rows["homework"]["lines"], rows["s1"]["lines"] = "1 2", "2"
+    assert store_sheet(term, rows) == 2
+    assert term.scores() == {"s1": 11, "s2": None, "s3": 13}
+
+
+def test_a_sheet_whose_versions_do_not_say_what_it_showed_is_still_read(marked):
+    rows = {s: row | {"version": row["version"].partition(":")[0]} for s, row in sheet_of(marked).items()}
+    rows["s2"]["lines"] = "1 2"
+    assert store_sheet(marked, rows) == 1
+    assert marked.scores() == {"s1": 13, "s2": 12.5, "s3": 10}
 
 
 @pytest.mark.parametrize("text", ["1.2", "a", "-1", "", "1 0"])
