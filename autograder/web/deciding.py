@@ -15,7 +15,7 @@ from autograder.reports.wording import mark_words
 from autograder.submissions.entries import MAX_UPLOAD_MB
 from autograder.web.visit import Fields, Visit, too_large
 from autograder.workflows import groups, intake, ownership
-from autograder.workflows.versions import Conflict, require_unchanged, version
+from autograder.workflows.versions import Conflict, require_unchanged, token, version
 
 
 class Decided(NamedTuple):
@@ -89,9 +89,10 @@ def candidates(term: Term, assignment: Assignment, label: str) -> Candidates:
     return found
 
 
-def confirmation(term: Term, assignment: Assignment, student: str) -> str:
+def confirmation(term: Term, student: str) -> str:
     """Return what a form sends to say that this student's own work, as it is now, has been taken into account."""
-    return f"{student} {version(term, assignment, student)}"
+    handed_in = [a for a in term.course.assignments if term.mark(a, student).attempt]
+    return f"{student} {token([version(term, a, student) for a in handed_in])}" if handed_in else ""
 
 
 def _match(visit: Visit, assignment: Assignment, label: str, fields: Fields) -> str:
@@ -99,15 +100,23 @@ def _match(visit: Visit, assignment: Assignment, label: str, fields: Fields) -> 
         raise UserError("Choose the student whose work it is.")
     staff = visit.about(label)
     student = staff.student(fields["owner"])
-    before, after = ownership.if_matched(staff, label, student, assignment)
-    if before.attempt and fields["confirmed"] != confirmation(visit.about(student).term, assignment, student):
-        counts = "their own work would still count" if after.attempt == before.attempt else "this would count instead"
-        raise UserError(
-            f"{staff.term.name_of(student) or student} has handed in already ({mark_words(before)}). With this match, "
-            f"{counts} ({mark_words(after)}), and they could read this upload. If it is theirs, say so below."
-        )
+    clashes = [pair for pair in ownership.if_matched(staff, label, student, assignment) if pair[0].attempt]
+    if clashes and fields["confirmed"] != confirmation(visit.about(student).term, student):
+        said = " ".join(_clash_words(staff.term, assignment, *clash) for clash in clashes)
+        raise UserError(f"{said} If it is theirs, say so below.")
     ownership.match(staff, label, student, assignment)
     return student
+
+
+def _clash_words(term: Term, assignment: Assignment, before: Mark, after: Mark) -> str:
+    name, title = term.name_of(before.student) or before.student, term.course.assignment(before.assignment).title
+    if before.assignment == assignment.id:
+        start, upload = f"{name} has handed in already", "this upload"
+    else:
+        start, upload = f"The match holds for {title} too. {name} has handed in {title} already", "the matched upload"
+    counts = "their own work would still count" if after.attempt == before.attempt else f"{upload} would count instead"
+    outcome = f"{counts} ({mark_words(after)}), and they could read {upload}"
+    return f"{start} ({mark_words(before)}). With this match, {outcome}."
 
 
 def _files(fields: Fields) -> list[tuple[str, bytes]]:

@@ -21,6 +21,15 @@ def match(
 
     A label that names a person is remembered for every assignment. Any other holds for one.
     """
+    remember, keys = _scopes(staff, label, student, within, remember)
+    _rematch(staff, label, keys, student)
+    return remember
+
+
+def _scopes(
+    staff: StaffDecisions, label: str, student: str, within: Assignment | None, remember: bool
+) -> tuple[bool, dict[str, str | None]]:
+    """Return whether a match is remembered, and the keys that `_rematch` stores for it."""
     term = staff.term
     if label != student and term.people.identities.enrolled(label) == student:
         raise Unchanged(f"`{label}` is an id that {student} had before, so its work is theirs already.")
@@ -39,19 +48,26 @@ def match(
     is_so = term.people.matches("" if remember else filed[0].id).get(label) == student
     if is_so and not once:
         raise Unchanged(f"`{label}` is matched to {student} already.")
-    _rematch(staff, label, dict.fromkeys(once) | {"" if remember else filed[0].id: term.key_of(student)}, student)
-    return remember
+    return remember, dict.fromkeys(once) | {"" if remember else filed[0].id: term.key_of(student)}
 
 
-def if_matched(staff: StaffDecisions, label: str, student: str, assignment: Assignment) -> tuple[Mark, Mark]:
-    """Return a student's mark as it is, and as it would be with the uploads under a label. Nothing is stored."""
-    gradebook = staff.gradebook
+def if_matched(staff: StaffDecisions, label: str, student: str, within: Assignment) -> list[tuple[Mark, Mark]]:
+    """Return a student's marks as they are and as they would be, wherever a match brings work. Nothing is stored."""
+    gradebook, (_, keys) = staff.gradebook, _scopes(staff, label, student, within, False)
+    others = [assignment for assignment in with_label(staff, label) if assignment.id != within.id]
     with gradebook.transaction():
-        before = Term(staff.folder, gradebook, student).mark(assignment, student)
+        term = Term(staff.folder, gradebook, student)
+        before = [(a, term.mark(a, student), term.book(a).by_number(student)) for a in (within, *others)]
         gradebook.db.execute("SAVEPOINT trial")
         try:
-            gradebook.decisions.add(kinds.MATCH, staff.term.key_of(student), "", assignment=assignment.id, item=label)
-            return before, Term(staff.folder, gradebook, student).mark(assignment, student)
+            for scope, key in keys.items():
+                gradebook.decisions.add(kinds.MATCH, key, "", assignment=scope, item=label)
+            term = Term(staff.folder, gradebook, student)
+            return [
+                (mark, term.mark(a, student))
+                for a, mark, own in before
+                if a is within or len(own) != len(term.book(a).by_number(student))
+            ]
         finally:
             gradebook.db.execute("ROLLBACK TO trial")
 

@@ -1,6 +1,7 @@
 """The inbox, a student's page and the record, used through their own forms. All people are simulated."""
 
 import re
+import shutil
 import time
 from html.parser import HTMLParser
 from typing import get_args
@@ -16,7 +17,7 @@ from autograder.submissions.arrival import Arrival
 from autograder.web.app import create_app, routers
 from autograder.web.state import Site
 from autograder.web.visit import SECTION_COOKIE
-from autograder.workflows import inbox, links
+from autograder.workflows import grading, inbox, links
 from autograder.workflows.marking import GivenMark, give_marks
 
 from .. import lms_samples as samples
@@ -177,6 +178,31 @@ def test_a_match_that_would_replace_work_asks_first_and_can_be_undone(term):
     gone = browser.send(browser.open(PAGE + "homework"), {"action": "dismiss"})
     assert (gone.status_code, term.scores()) == (200, {"s1": 10})
     assert browser.client.get(PAGE + "nobody").status_code == 404
+
+
+@pytest.mark.parametrize(("label", "is_remembered"), [("adaq", True), ("homework", False)])
+def test_a_match_asks_first_about_each_assignment_that_it_reaches(term, label, is_remembered):
+    term.grade({label: RIGHT}, EARLY)
+    folder = shutil.copytree(term.path / "solutions" / "interest", term.path / "solutions" / "week2")
+    for prefix in ("", "test_"):
+        (folder / f"{prefix}interest.py").rename(folder / f"{prefix}week2.py")
+    settings = term.path / "course.yml"
+    settings.write_text(settings.read_text().replace("}]", "}, {id: week2, title: Week two}]"))
+    for name, work, at in (("s1", RIGHT, EARLY), (label, HALF, ON_TIME)):
+        with term.staff() as (staff, _):
+            given = (staff.course.assignment("week2"), term.batch({name: {"week2.py": work.encode()}}), term.options)
+            grading.grade_uploads(staff.folder, staff.gradebook, *given, "a TA", submitted_at=at)
+
+    def scores():
+        return term.do(lambda staff, _: [staff.term.mark(a, "s1").score for a in staff.course.assignments])
+
+    browser, form = Browser(term), {"action": "match", "assignment": "interest"}
+    asked = browser.send(browser.open(INBOX), form, owner="s1")
+    if is_remembered:
+        assert (asked.status_code, scores()) == (400, [None, 10])
+        assert re.search("in Week two already .10 of 10.*5 of 10", asked.text)
+        browser.send(asked, form, owner="s1", confirmed=re.search(r'name="confirmed" value="([^"]+)', asked.text)[1])
+    assert scores() == [10, 5 if is_remembered else 10]
 
 
 @pytest.mark.parametrize("typed", [{"action": "nothing"}, {"undo": "x"}, {"action": "choose", "attempt": "9"}])
