@@ -17,10 +17,12 @@ router = APIRouter(prefix="/staff/assignments/{name}/regrade")
 def regrade_page(visit: StaffVisit, name: str, start: int = 0) -> Response:
     assignment, job = visit.assignment(name), visit.site.jobs.regrades.get(name)
     changes = (job.preview.changes if job.preview else job.changes or []) if job else []
+    book = visit.term.book(assignment)
     return visit.page(
         "regrade.html",
         assignment=assignment,
-        book=visit.term.book(assignment),
+        book=book,
+        is_unfinished=any(map(book.is_outdated, book.uploads)),
         job=job,
         changes=changes,
         score_words=score_words,

@@ -18,7 +18,7 @@ from autograder.grading.answer_key import AnswerKey
 from autograder.grading.batch import Batch, Graded
 from autograder.grading.pool import Worker, core_count, local_workers
 from autograder.grading.secrets import require_confinement
-from autograder.kit.errors import UserError
+from autograder.kit.errors import UserError, count
 from autograder.kit.results import CheckResult
 from autograder.marks.records import Mark
 from autograder.marks.scoring import mark_of
@@ -158,9 +158,16 @@ def store_regrade(
     who: str,
 ) -> list[Change]:
     """Store the very results that a preview showed."""
-    if _prepare(folder, gradebook, assignment, options).digest != preview.digest:
+    if (batch := _prepare(folder, gradebook, assignment, options)).digest != preview.digest:
         raise UserError("The checks have changed since that preview, so nothing was stored. Preview again.")
     with gradebook.transaction():
+        previewed, uploads = (
+            {graded.submission for graded in preview.results},
+            Term(folder, gradebook).book(assignment).uploads,
+        )
+        if left := [a for a in uploads if a.max_score and a.checks_hash != batch.checks_hash and a.id not in previewed]:
+            what = f"That preview leaves out {count(len(left), 'upload')} that the earlier checks graded"
+            raise UserError(f"{what}, so nothing was stored. Preview again.")
         changes = _store(folder, gradebook, assignment, preview.results, who)
     update_feedback(Term(folder, gradebook), assignment)
     return changes

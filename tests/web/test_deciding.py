@@ -11,13 +11,14 @@ from fastapi.testclient import TestClient
 
 from autograder.cli.common import open_staff
 from autograder.gradebook.attempts import Submission
+from autograder.kit.errors import UserError
 from autograder.languages.unusable import UNUSABLE_WORDS
 from autograder.reports import wording
 from autograder.submissions.arrival import Arrival
 from autograder.web.app import create_app, routers
 from autograder.web.state import Site
 from autograder.web.visit import SECTION_COOKIE
-from autograder.workflows import grading, inbox, links
+from autograder.workflows import grading, inbox, links, ownership
 from autograder.workflows.marking import GivenMark, give_marks
 
 from .. import lms_samples as samples
@@ -203,6 +204,29 @@ def test_a_match_asks_first_about_each_assignment_that_it_reaches(term, label, i
         assert re.search("in Week two already .10 of 10.*5 of 10", asked.text)
         browser.send(asked, form, owner="s1", confirmed=re.search(r'name="confirmed" value="([^"]+)', asked.text)[1])
     assert scores() == [10, 5 if is_remembered else 10]
+
+
+def test_a_preview_is_not_stored_once_work_that_it_left_out_has_come_back(term):
+    term.grade({"s1": RIGHT, "visitor": HALF}, EARLY)
+    term.do(lambda staff, a: ownership.dismiss(staff, a.id, "visitor", ""))
+    term.edit("test_", "points(1)", "points(11)")
+    preview = term.do(lambda staff, a: grading.preview_regrade(staff.folder, staff.gradebook, a, term.options))
+    term.do(lambda staff, a: ownership.dismiss(staff, a.id, "visitor", "", remove=True))
+    with pytest.raises(UserError, match="leaves out 1 upload"):
+        term.do(lambda staff, a: grading.store_regrade(staff.folder, staff.gradebook, a, preview, term.options, "Tess"))
+    assert term.scores() == {"s1": 10, "visitor": 5}
+
+
+def test_the_regrade_page_does_not_call_marks_current_while_some_wait_for_the_new_checks(term):
+    term.grade({"s1": RIGHT, "visitor": HALF}, EARLY)
+    term.do(lambda staff, a: ownership.dismiss(staff, a.id, "visitor", ""))
+    term.edit("test_", "points(1)", "points(11)")
+    term.regrade()
+    browser, address = Browser(term), "/staff/assignments/interest/regrade"
+    assert "as they are now" in browser.open(address).text
+    term.do(lambda staff, a: ownership.dismiss(staff, a.id, "visitor", "", remove=True))
+    page = browser.open(address).text
+    assert "Some work has yet to be graded by the new checks." in page and "as they are now" not in page
 
 
 @pytest.mark.parametrize("typed", [{"action": "nothing"}, {"undo": "x"}, {"action": "choose", "attempt": "9"}])
