@@ -229,6 +229,16 @@ def test_the_regrade_page_does_not_call_marks_current_while_some_wait_for_the_ne
     assert "Some work has yet to be graded by the new checks." in page and "as they are now" not in page
 
 
+def test_the_marking_view_says_that_a_save_drops_the_points_of_a_line_that_is_gone(new_term):
+    term = new_term(style=True)
+    term.grade({"s1": RIGHT}, EARLY)
+    term.do(lambda staff, a: give_marks(staff, a, [GivenMark("s1", "style", None, "", lines=(1,))]))
+    settings = term.path / "course.yml"
+    settings.write_text(settings.read_text().replace("Clear", "Readable"))
+    page = Browser(term).open("/staff/assignments/interest/mark/style").text
+    assert "Saving here takes its points out" in page and "Save to confirm" not in page
+
+
 @pytest.mark.parametrize("typed", [{"action": "nothing"}, {"undo": "x"}, {"action": "choose", "attempt": "9"}])
 def test_a_form_that_makes_no_sense_is_refused(term, typed):
     browser = Browser(term)
