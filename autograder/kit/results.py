@@ -156,4 +156,7 @@ def total(points: Iterable[float | None]) -> float:
 
 
 def format_points(points: float | None, digits: int = 2) -> str:
-    return "" if points is None else f"{points + 0.0:.{digits}f}".rstrip("0").rstrip(".")
+    """Return the points as text, with halves rounded up, also one such as 1.005 that binary cannot hold."""
+    if points is None:
+        return ""
+    return f"{points + math.copysign(5e-10, points + 0.0):.{digits}f}".rstrip("0").rstrip(".")

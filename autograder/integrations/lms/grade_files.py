@@ -9,7 +9,6 @@ import shlex
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from decimal import ROUND_HALF_UP, Decimal
 
 from autograder.course.model import Course
 from autograder.course.tables import Table, parse_table
@@ -17,6 +16,7 @@ from autograder.integrations.lms import blackboard, brightspace, canvas, moodle
 from autograder.integrations.lms.grade_table import Column, GradeTable, Row
 from autograder.integrations.lms.users import identify
 from autograder.kit.errors import UserError, count, did_you_mean, listed
+from autograder.kit.results import format_points
 from autograder.marks.records import Mark
 from autograder.people.roster import IDS_WANTED, Student, lists_students, lms_of, roster_table
 
@@ -124,9 +124,7 @@ def _cell(mark: Mark, column: Column, sheet: GradeTable) -> str:
     score = mark.score * column.maximum / mark.max_score if column.maximum and mark.max_score else mark.score
     if column.maximum and sheet.refuses_extra_credit:
         score = min(score, column.maximum)
-    # Nine decimals first, so that a half which binary cannot hold still rounds up.
-    rounded = Decimal(f"{score:.9f}").quantize(Decimal("0.01"), ROUND_HALF_UP)
-    return f"{rounded.normalize():f}".replace(".", sheet.decimal_mark)
+    return format_points(score).replace(".", sheet.decimal_mark)
 
 
 def _resits_with_blanks(course: Course, cells: Mapping[str, Mapping[str, str]]) -> list[str]:
