@@ -1,5 +1,6 @@
 """A suite that was written for plain pytest gives the verdicts that plain pytest gives."""
 
+import html
 import os
 import subprocess
 import sys
@@ -246,3 +247,28 @@ def test_files_that_come_back_stay_in_the_temporary_folder(tmp_path, entry):
     with pytest.raises(ValueError):
         temp_files.write([str(root)], {}, entry)
     assert not (tmp_path / "x").exists()
+
+
+def test_a_long_wrong_answer_fails_like_any_other(new_course):
+    course, source = new_course(), "def pairs(n):\n    return [('item', i) for i in range(n)]\n"
+    checks = """
+        import difflib, pytest, unittest
+        from lists import pairs
+
+        @pytest.mark.public
+        class PairsTest(unittest.TestCase):
+            def test_many(self):
+                self.assertEqual(pairs(3000), [("item", i) for i in range(3000)])
+
+        def test_text(tmp_path):
+            assert "\\n".join(map(str, pairs(3000))) == "\\n".join(f"('item', {i})" for i in range(3000))
+
+        def test_own_diff():
+            assert len(list(difflib.ndiff("a" * 50, "a" * 50))) == len(pairs(50))
+    """
+    course.write({"course.yml": "title: T\nassignments: [{id: lists, title: Lists}]\n"})
+    course.write({"solutions/lists/lists.py": source, "solutions/lists/test_lists.py": checks})
+    course.write({"in/ada/lists.py": source.replace("'item'", "'items'")})
+    assert [check["status"] for check in course.grade("lists", "in")["ada"]["checks"]] == ["failed", "failed", "passed"]
+    page = html.unescape(course.read("grades/feedback/lists/ada.html"))
+    assert "- [('items', 0)," in page and "+ [('item', 0)," in page

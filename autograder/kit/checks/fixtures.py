@@ -17,6 +17,7 @@ import pytest
 
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.check_run import CheckRun
+from autograder.kit.checks.diffs import shorten_diffs
 from autograder.kit.checks.script import Script
 from autograder.kit.checks.seeding import seed_globals
 from autograder.kit.objects.handles import Running
@@ -52,6 +53,7 @@ class CheckPlugin:
         Lender.folder, Lender.given = os.path.join(folder, ""), frozenset(interface["given"])
         Running.run = None
         self.imports.install()
+        shorten_diffs()
 
     @property
     def renews_checks(self) -> bool:
