@@ -21,8 +21,7 @@ from typing import Any
 from autograder.grading.purity import Hasher, is_in_folder
 from autograder.kit.checks.seeding import seed_globals
 from autograder.kit.objects.handles import address_of
-from autograder.kit.objects.imports import Deferred, namespaces_of, variables_of
-from autograder.kit.objects.lending import is_own_module
+from autograder.kit.objects.imports import Deferred, is_module_of_checks, namespaces_of, variables_of
 
 
 class Leftovers:
@@ -35,7 +34,7 @@ class Leftovers:
         self._caches: list[Any] = []
         self._iterators: dict[ModuleType, list[str]] = {}
         for module in modules:
-            is_checks = is_own_module(module.__name__) and not module.__name__.startswith("_course_")
+            is_checks = is_module_of_checks(module.__name__)
             for owner in namespaces_of(module):
                 variables = self._of_checks if is_checks else self._others
                 variables += (_Variable(owner, name, setattr, memo) for name in variables_of(owner))

@@ -214,8 +214,13 @@ class Imports:
 def _namespaces() -> Iterable[Any]:
     for name, module in list(sys.modules.items()):
         has_file = type(module) is types.ModuleType and vars(module).get("__file__")
-        if has_file and not name.startswith("_course_") and is_own_module(name):
+        if has_file and is_module_of_checks(name):
             yield from namespaces_of(module)
+
+
+def is_module_of_checks(name: str) -> bool:
+    """Return whether a module is the checks' own, and no part of the reference."""
+    return not name.startswith("_course_") and is_own_module(name)
 
 
 def namespaces_of(module: types.ModuleType) -> list[Any]:
