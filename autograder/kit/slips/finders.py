@@ -388,8 +388,8 @@ def stale(code: Code) -> Iterator[Change]:
 
 
 def uncalled(code: Code) -> Iterator[Change]:
-    called = {call.func for call in code.all(ast.Call)} | {node.value for node in code.all(ast.Attribute)}
-    return ([code.put(node, f"{code.of(node)}()")] for node in code.all(ast.Attribute) if node not in called)
+    used = {call.func for call in code.all(ast.Call)} | {node.value for node in code.all(ast.Attribute)}
+    return ([code.put(node, f"{code.of(node)}()")] for node in code.all(ast.Attribute) if node not in used)
 
 
 def _thresholds(code: Code) -> list[Any]:

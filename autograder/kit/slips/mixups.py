@@ -83,11 +83,11 @@ def _unread_keys(code: Code) -> dict[str, list[str]]:
     """Return, for each dict, the keys that the docstring quotes or the file suggests, and that the code never uses."""
     used = {node.value for node in code.all(ast.Constant)}
     quoted = re.findall(r"""["'](\w+)["']""", ast.get_docstring(code.node) or "")
-    unread = {}
-    for owner in dict.fromkeys(node.value.id for node in _lookups(code)):
-        own = {node.slice.value for node in _lookups(code) if node.value.id == owner}
+    lookups, unread = _lookups(code), {}
+    words = dict.fromkeys(re.findall(r"""\w+(?=["'=])""", code.source)) if lookups else {}
+    for owner in dict.fromkeys(node.value.id for node in lookups):
+        own = {node.slice.value for node in lookups if node.value.id == owner}
         elsewhere = re.findall(rf"""\b{owner}\[["'](\w+)["']\]""", code.source)
-        words = dict.fromkeys(re.findall(r"""\w+(?=["'=])""", code.source))
         twins = [word for word in words if any(are_twins(word, key) for key in own)]
         keys = [key for key in dict.fromkeys([*quoted, *twins, *elsewhere]) if key not in used]
         # A key that no function reads is likelier to belong here than one that another function does.
