@@ -73,12 +73,13 @@ def export_grades(
         remarks += _scaling(name, [graded[name][student] for student in cells[name]], column, sheet)
         remarks += _listed(f"{name}: left out, as it is not known which row is theirs", given.keys() - rows.keys())
         remarks += _listed(f"{name}: left out, as the grade is locked", (given.keys() & rows) - cells[name].keys())
+    options = f"--format {lms}" + (f" --template {shlex.quote(template[0])}" if template and template[0] else "")
     for name in _resits_with_blanks(course, cells):
-        del columns[name]
-        how = _how_to_send(name, lms, template[0] if template else "")
-        remarks.append(f"{name}: left out with its {count(len(cells.pop(name)), 'grade')}, as not all sat it. {how}")
+        grades = count(len(cells[name]), "grade")
+        remarks.append(f"{name}: left out with its {grades}, as not all sat it. {_how_to_send(name, options)}")
+        del columns[name], cells[name]
     written = [student for student in rows if all(student in own for own in cells.values())]
-    if left_out := _left_out_for_blanks(lms, written, cells, template[0] if template else ""):
+    if left_out := _left_out_for_blanks(lms, written, cells, options):
         if not written:
             raise UserError("\n".join(["Nobody has a grade for all of these assignments.", *left_out]))
         remarks += left_out
@@ -134,13 +135,12 @@ def _resits_with_blanks(course: Course, cells: Mapping[str, Mapping[str, str]]) 
     return [name for name in resits if others and set.intersection(*others) - cells[name].keys()]
 
 
-def _how_to_send(name: str, lms: str, template: str) -> str:
-    options = f"--format {lms}" + (f" --template {shlex.quote(template)}" if template else "")
+def _how_to_send(name: str, options: str) -> str:
     return f"To send them, export it on its own: autograder export {name} {options} --output {name}.csv"
 
 
 def _left_out_for_blanks(
-    lms: str, written: list[str], cells: Mapping[str, Mapping[str, str]], template: str
+    lms: str, written: list[str], cells: Mapping[str, Mapping[str, str]], options: str
 ) -> list[str]:
     """An export says what the LMS held when it was made, not now. So no cell can stand for `leave as it is`."""
     unsent = {name: students for name, own in cells.items() if (students := own.keys() - set(written))}
@@ -151,7 +151,7 @@ def _left_out_for_blanks(
     return [
         *_listed(why, students),
         *(
-            f"{name}: that leaves out {count(len(own), 'grade')}. {_how_to_send(name, lms, template)}"
+            f"{name}: that leaves out {count(len(own), 'grade')}. {_how_to_send(name, options)}"
             for name, own in unsent.items()
         ),
     ]
