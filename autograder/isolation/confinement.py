@@ -95,26 +95,14 @@ class Confinement:
     """Prepared once in the fork server; applied in each fork."""
 
     def __init__(self) -> None:
-        from py_landlock import AccessFs, Landlock
-
+        from autograder.isolation.landlock import FileRules
         from autograder.isolation.syscalls import SyscallFilter
 
-        self.filter = SyscallFilter()
-        self._read = AccessFs.READ_FILE | AccessFs.READ_DIR
-        self._write = self._read | AccessFs.WRITE_FILE | AccessFs.TRUNCATE | AccessFs.REFER
-        self._write |= AccessFs.MAKE_REG | AccessFs.MAKE_DIR | AccessFs.REMOVE_FILE | AccessFs.REMOVE_DIR
-        self._write |= AccessFs.MAKE_SYM | AccessFs.MAKE_FIFO
-        # Not strict: seccomp covers what older versions of Landlock lack.
-        self._landlock = Landlock(strict=False)
-        for path in readable_paths():
-            self._landlock.add_path_rule(path, access=self._read if path.is_dir() else AccessFs.READ_FILE)
+        self.filter, self._files = SyscallFilter(), FileRules(map(str, readable_paths()))
         if linked := linked_packages():
             sys.meta_path.append(LinkedFinder(linked))
-        self._landlock.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
 
     def apply(self, scratch: str, readable: list[str]) -> None:
-        self._landlock.add_path_rule(f"/proc/{os.getpid()}", *readable, access=self._read)
-        self._landlock.add_path_rule(scratch, access=self._write)
-        self._landlock.apply()
+        self._files.apply(scratch, [f"/proc/{os.getpid()}", *readable])
         drop_capabilities()
         self.filter.load()

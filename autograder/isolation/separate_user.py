@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import ctypes
 import hashlib
 import os
 from pathlib import Path
 
 from autograder.isolation.jail import Jail, mirror
-from autograder.isolation.kernel import die_with_parent, drop_capabilities, libc
+from autograder.isolation.kernel import die_with_parent, drop_capabilities, forbid_new_privileges, libc
 from autograder.isolation.syscalls import SyscallFilter
 from autograder.kit.untrusted import stand_ins
 
-_PR_SET_DUMPABLE, _PR_SET_NO_NEW_PRIVS = 4, 38
+_PR_SET_DUMPABLE = 4
 
 
 class SeparateUser:
@@ -41,8 +40,7 @@ class SeparateUser:
         # Changing user clears both of these. The first lets the trusted side see how much is written.
         libc().prctl(_PR_SET_DUMPABLE, 1, 0, 0, 0)
         die_with_parent(self._server)
-        if libc().prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0):
-            raise OSError(ctypes.get_errno(), "cannot give up privileges")
+        forbid_new_privileges()
         self.filter.load(has_own_user=True)
 
 
