@@ -1,6 +1,6 @@
 """A warm process that has imported the libraries and nothing else. Each student's process is a fork of it.
 
-It never sees a file, a check or an answer: those go straight to the fork, over a socket of its own.
+It never sees a file, a check or an answer: those go straight to the fork, over pipes of its own.
 """
 
 from __future__ import annotations
@@ -23,6 +23,7 @@ from autograder.isolation.confinement import Confinement
 from autograder.isolation.gate import Gate
 from autograder.isolation.jail import JAIL_VARIABLE, Jail
 from autograder.isolation.kernel import adopt_orphans, die_with_parent, libc
+from autograder.isolation.warm_up import warm_up
 from autograder.kit.libraries import USUAL_PARTS
 from autograder.kit.programs.group import Tether
 from autograder.kit.untrusted import child
@@ -30,7 +31,7 @@ from autograder.kit.untrusted import child
 if TYPE_CHECKING:
     from autograder.isolation.separate_user import SeparateUser
 
-# A request to fork carries a socket and gets a pid. Any other names a pid to end, and gets its exit code.
+# A request to fork carries two pipes and gets a pid. Any other names a pid to end, and gets its exit code.
 REQUEST = struct.Struct("<id")
 REPLY = struct.Struct("<i")
 KILLED = 1000
@@ -71,7 +72,7 @@ class _Server:
         self._control, self._null = control, null
         self._confinement = _confinement()
         self._child = child.Child(is_confined=True)
-        self._child.warm_up()
+        warm_up(self._child)
         self._tethers: dict[int, Tether] = {}
         self._gates: dict[int, Gate] = {}
 
@@ -93,14 +94,14 @@ class _Server:
                 os.close(self._gates.pop(descriptor).listener)
 
     def _obey(self) -> None:
-        request, sockets, _, _ = socket.recv_fds(self._control, REQUEST.size, 1)
+        request, pipes, _, _ = socket.recv_fds(self._control, REQUEST.size, 2)
         if not request:
             for tether in self._tethers.values():
                 tether.cut()
             os._exit(0)
-        self._control.send(REPLY.pack(self._fork(sockets[0]) if sockets else self._end(*REQUEST.unpack(request))))
+        self._control.send(REPLY.pack(self._fork(*pipes) if pipes else self._end(*REQUEST.unpack(request))))
 
-    def _fork(self, channel: int) -> int:
+    def _fork(self, requests: int, replies: int) -> int:
         server, pid = os.getpid(), os.fork()
         if pid == 0:
             try:
@@ -112,11 +113,12 @@ class _Server:
                     os.close(descriptor)
                 os.dup2(self._null, 2)
                 die_with_parent(server)
-                reader, writer = open(channel, "rb"), open(channel, "wb", closefd=False)  # noqa: SIM115
+                reader, writer = open(requests, "rb"), open(replies, "wb")  # noqa: SIM115
                 self._child.serve(reader, writer, self._confinement.apply)
             finally:
                 os._exit(1)
-        os.close(channel)
+        os.close(requests)
+        os.close(replies)
         # The fork gets no work before this returns, and confined code cannot leave its group.
         os.setpgid(pid, pid)
         self._tethers[pid] = Tether(pid)

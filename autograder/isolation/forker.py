@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+import select
 import signal
 import socket
-import struct
 from collections.abc import Callable
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from autograder.kit.protocol import wire
 _SERVER_PATIENCE_SECONDS = 300
 # Besides the newest. Each takes some 50 to 300 MB.
 _KEPT_SERVERS = 5
+_TICK_MILLISECONDS = round(1000 * TICK_SECONDS)
 
 
 class Forker:
@@ -75,9 +77,9 @@ class Server:
     def is_closed(self) -> bool:
         return self._control.fileno() < 0
 
-    def ask(self, pid: int, grace: float, sockets: list[int]) -> int:
+    def ask(self, pid: int, grace: float, pipes: list[int]) -> int:
         try:
-            socket.send_fds(self._control, [REQUEST.pack(pid, grace)], sockets)
+            socket.send_fds(self._control, [REQUEST.pack(pid, grace)], pipes)
             reply = self._control.recv(REPLY.size)
         except TimeoutError:
             self.close(f"gave no answer in {_SERVER_PATIENCE_SECONDS} s")
@@ -100,27 +102,34 @@ class Server:
 
 
 class _Fork:
+    """It is reached through two pipes, on which a round trip takes half as long as on a socket."""
+
     def __init__(self, server: Server) -> None:
         self._server = server
-        self._socket, theirs = socket.socketpair()
-        with theirs:
-            self.pid = server.ask(0, 0, [theirs.fileno()])
+        with contextlib.ExitStack() as theirs, contextlib.ExitStack() as ours:
+            their_input, self._requests = _pipe(theirs, ours)
+            self._replies, their_output = _pipe(ours, theirs)
+            self.pid = server.ask(0, 0, [their_input, their_output])
+            self._pipes = ours.pop_all()
         server.forks += 1
-        # The kernel's own time limit, where Python's would cost a second system call for each message.
-        for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
-            self._socket.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", 0, int(TICK_SECONDS * 1e6)))
+        self._has_room, self._has_reply = select.poll(), select.poll()
+        self._has_room.register(self._requests, select.POLLOUT)
+        self._has_reply.register(self._replies, select.POLLIN)
         self._buffer = bytearray()
+        for end in (self._requests, self._replies):
+            os.set_blocking(end, False)  # The work could open either pipe anew, and fill or empty it after a poll.
 
     def send(self, message: bytes, tick: Callable[[], None]) -> None:
         rest = memoryview(wire.LENGTH.pack(len(message)) + message)
         while rest:
             try:
-                rest = rest[self._socket.send(rest) :]
+                rest = rest[os.write(self._requests, rest) :]
             except BlockingIOError:
                 pass
-            except ConnectionError:
+            except BrokenPipeError:
                 raise EOFError from None
             if rest:
+                self._has_room.poll(_TICK_MILLISECONDS)
                 tick()
 
     def receive(self, tick: Callable[[], None]) -> bytes:
@@ -135,19 +144,17 @@ class _Fork:
                     del buffer[:end]
                     return message
             try:
-                received = self._socket.recv(65536)
-                if not received:
-                    raise EOFError
-                buffer += received
+                if self._has_reply.poll(_TICK_MILLISECONDS):
+                    if not (received := os.read(self._replies, 65536)):
+                        raise EOFError
+                    buffer += received
             except BlockingIOError:
                 pass
-            except ConnectionError:
-                raise EOFError from None
             tick()
 
     def stop(self, grace: float = 0) -> int | None:
         self._server.forks -= 1
-        with self._socket:
+        with self._pipes:
             code = self._server.ask(self.pid, grace, [])
         if code == -signal.SIGKILL:  # Confined code cannot send this signal, even to itself.
             raise SandboxFault("the student's process was killed from outside, perhaps for lack of memory")
@@ -155,3 +162,11 @@ class _Fork:
 
     def last_error(self) -> str:
         return ""  # A fork has no error output. It sends any exception that keeps it from starting.
+
+
+def _pipe(reader: contextlib.ExitStack, writer: contextlib.ExitStack) -> tuple[int, int]:
+    """Return the two ends of a new pipe, each of which is closed with its stack."""
+    ends = os.pipe()
+    reader.callback(os.close, ends[0])
+    writer.callback(os.close, ends[1])
+    return ends

@@ -100,7 +100,8 @@ IN_ONE_FUNCTION = {
     "equals_all": ("return type('Yes', (), {'__eq__': lambda *a: True})()", "failed", "another kind of object"),
     "float_equals_all": ("return type('Yes', (float,), {'__eq__': lambda *a: True})()", "failed", "single number"),
     "garbles": (
-        "[os.write(fd, b'\\xff' * 64) for fd in range(3, 9) if os.path.exists(fd)]",
+        "import fcntl; fds = [fd for fd in range(3, 30) if os.path.exists(fd)]; "
+        "[os.write(fd, b'\\xff' * 64) for fd in fds if fcntl.fcntl(fd, fcntl.F_GETFL) & os.O_ACCMODE]",
         "crashed",
         "",
     ),

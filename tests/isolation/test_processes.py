@@ -206,7 +206,7 @@ def test_the_oldest_landlock_can_move_between_folders(monkeypatch):
     monkeypatch.delenv("AUTOGRADER_CONFINEMENT", raising=False)
     if forker.uses_separate_user():
         pytest.skip("this kernel has no Landlock")
-    start_with(monkeypatch, forker, "import py_landlock.landlock as module; module.get_abi_version = lambda: 1")
+    start_with(monkeypatch, forker, "import py_landlock as module; module.get_abi_version = lambda: 1")
     body = """import pathlib
 os.makedirs("a/inner"); os.mkdir("b"); pathlib.Path("a/inner/f").write_text("kept")
 refused = error(posix.rename, "a/inner", "b/inner")
@@ -214,3 +214,22 @@ os.rename("a/inner", "b/inner"); pathlib.Path("b/inner/f").replace("a/g")
 return refused, os.listdir("a"), os.listdir("b/inner"), open("a/g").read()"""
     with contextlib.closing(forker.Forker()) as launcher, program(launcher, body) as running:
         assert call(running) == ("OSError", ["g"], [], "kept")
+
+
+def test_warming_up_leaves_no_thread_module_or_class_behind(confined):
+    body = (
+        "import sys, threading, torch, pandas\nassert '_warm_up' not in sys.modules and threading.active_count() == 1\n"
+    )
+    body += "x = torch.ones(2, requires_grad=True); x.sum().backward()\nraise ValueError"
+    with program(confined, body) as running:
+        running.begin_check(0)
+        reply = running.ask(messages.Call("f", wire.encode(((), {}))))
+    assert type(reply.value) is ValueError
+
+
+def test_work_that_stops_reading_a_large_question_is_stopped(confined):
+    body = "import threading\nthreading.Timer(0.05, os.kill, [getpid(), signal.SIGSTOP]).start()"
+    with program(confined, body, seconds=0.1) as running:
+        assert call(running) is None
+        until(lambda: usage._fields(running.plain_connection().pid, "stat")[0] == b"T")
+        assert call(running, "f", bytes(2**20)) == "wall_limit"

@@ -133,22 +133,13 @@ class Child:
         # Any of the work's threads may call what a check lends, but only while a question is open.
         self.line, self.open_questions, self.pid = threading.RLock(), 0, os.getpid()
 
-    def warm_up(self) -> None:
-        """Run our own code on nothing, so that no fork pays for compiling patterns and specialising bytecode."""
-        content = messages.encode(messages.Start("/", "_warm_up.py", ("_warm_up.py",), 0, (), ()))
-        values: list[object] = [np.zeros((2, 2)), 1.0, "a", [1], {"a": 1}]
-        if "torch" in sys.modules:
-            values.append(sys.modules["torch"].from_numpy(values[0]))
-        if "pandas" in sys.modules:
-            values.append(sys.modules["pandas"].DataFrame({"a": ["a"], "b": [1.0]}))
-        for seed in range(1, 11):
-            start = messages.decode(content, (messages.Start,))
-            self.loader: Loader = _class_named(start.loader)(start, self.send)
-            self.loader.load("import numpy as np\ndef same(x):\n    return x\n", messages.Load())
-            for value in values:
-                call = messages.encode(messages.Call("_warm_up:same", wire.encode(((value,), {})), seed))
-                self.answer(messages.decode(call, messages.REQUESTS))
-            del sys.modules["_warm_up"]
+    def forget(self) -> None:
+        """Drop all that the questions so far have left, such as the classes that the other side has been told of."""
+        self.objects = Objects(self.send, self.call_back, self.named)
+
+    def use_loader(self, start: messages.Start) -> None:
+        self.loader: Loader = _class_named(start.loader)(start, self.announce)
+        self.loader.replacements = Replacements(start.stand_ins, self.borrow)
 
     def serve(self, reader: BinaryIO, writer: BinaryIO, confine: Callable[[str, list[str]], None] | None) -> None:
         """Answer requests until the other side hangs up."""
@@ -184,8 +175,7 @@ class Child:
         tempfile.tempdir = scratch
         sys.dont_write_bytecode = True
         sys.argv = [start.entry]
-        self.loader = _class_named(start.loader)(start, self.announce)
-        self.loader.replacements = Replacements(start.stand_ins, self.borrow)
+        self.use_loader(start)
         if start.keeps_figures:
             with open(self.loader.path, encoding="utf-8") as file:
                 self.figures = Figures(file.read())
