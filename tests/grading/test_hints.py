@@ -1,5 +1,6 @@
 """Which hint a slip gets, in grading and on a laptop. Each work is the reference with one line changed."""
 
+import dataclasses
 import itertools
 import subprocess
 import sys
@@ -278,6 +279,15 @@ def test_a_variable_with_nearly_the_right_name_is_tried_early_in_a_long_function
     symptom = Symptom(frozenset({"total"}), frozenset(), "wrong_values")
     slips = itertools.islice(propose(Work.of("long", source), symptom), 250)
     assert any("return p / (size2)" in slip.edit.new for slip in slips)
+
+
+def test_only_the_edits_with_the_wanted_hints_are_proposed():
+    work = Work.of("short", "def total(prices, count):\n    return sum(prices) // (count - 1)\n")
+    symptom = Symptom(frozenset({"total"}), frozenset(), "wrong_values")
+    first, *others = propose(work, symptom)
+    wanted = list(propose(work, dataclasses.replace(symptom, hints=frozenset({first.hint}))))
+    assert {slip.hint for slip in wanted} == {first.hint} != {slip.hint for slip in others}
+    assert wanted[0].edit.new == first.edit.new
 
 
 def first_edits(lines):

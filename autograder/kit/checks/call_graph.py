@@ -389,3 +389,13 @@ def _exported_by(name: str) -> Sequence[str]:
         return ()
     module = importlib.import_module(name)
     return getattr(module, "__all__", None) or dir(module)
+
+
+def graph_of(listing: Mapping[str, str]) -> CallGraph:
+    """Return the graph of these files, which must not be changed. Rules, follow-through and hints all ask for it."""
+    return _graph_of(tuple(listing.items()))
+
+
+@functools.lru_cache(maxsize=8)
+def _graph_of(listing: tuple[tuple[str, str], ...]) -> CallGraph:
+    return CallGraph(dict(listing))

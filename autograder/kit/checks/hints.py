@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Callable, NamedTuple
 
@@ -125,14 +125,17 @@ class Hinter:
         symptom = Symptom(asked, cleared, error or result.cause.code, message, result.where)
         passed = [c for c, seen in self.seen.items() if seen.result.status == "passed" and seen.asked & asked]
         passed = [check for check in passed if set(self.seen[check].stand_ins) <= set(work.stand_ins)]
-        slips = self.propose(work, symptom)
-        if work.stand_ins and result.cause != first.result.cause:  # The error may be the reference's, so prove it.
-            slips = (slip for slip in slips if slip.edit)
+        # The error may be the reference's, and then a slip must be proved.
+        needs_proof = work.stand_ins and result.cause != first.result.cause
+
+        def propose(hints: frozenset[str]) -> Iterator[Slip]:
+            yield from (s for s in self.propose(work, replace(symptom, hints=hints)) if s.edit or not needs_proof)
+
         answers: list[Any] = [self.seen[check].answers for check in checks]
         is_telling = not error and all(own and _has_values(own) for own in answers)
         if error and result.where:
             answers, is_telling = [*answers, message, work.line_at(result.where).strip()], True
-        return self.trials.find(work, slips, checks, passed, hash_of(answers) if is_telling else "")
+        return self.trials.find(work, propose, checks, passed, hash_of(answers) if is_telling else "")
 
     def _work_for(self, checks: list[Check]) -> Work:
         names = {name for check in checks for name in self.seen[check].stand_ins}

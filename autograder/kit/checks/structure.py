@@ -14,7 +14,7 @@ from types import CodeType
 from typing import Any, Callable, TypeVar
 
 from autograder.kit.causes import Cause
-from autograder.kit.checks.call_graph import MAIN, CallGraph, Part, Use, heading
+from autograder.kit.checks.call_graph import MAIN, CallGraph, Part, Use, graph_of, heading
 from autograder.kit.dialect import Dialect
 from autograder.kit.errors import UserError
 from autograder.kit.results import CheckResult, Location, Note, by_location
@@ -175,7 +175,7 @@ class _Structure:
 @functools.lru_cache(maxsize=4)
 def structure_of(listing: tuple[tuple[str, str], ...], rules: Rules) -> Structure:
     """Return these Python files as the rules see them."""
-    return _Structure(CallGraph(dict(listing)), rules)
+    return _Structure(graph_of(dict(listing)), rules)
 
 
 def _with_methods(part: Part) -> list[Part]:

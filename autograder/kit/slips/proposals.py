@@ -10,7 +10,7 @@ import pickle
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from autograder.kit.checks.call_graph import CallGraph, Part
+from autograder.kit.checks.call_graph import Part, graph_of
 from autograder.kit.protocol import messages, wire
 from autograder.kit.results import Location
 from autograder.kit.slips.certain import CERTAIN, LAST_RESORT
@@ -35,7 +35,7 @@ def propose(work: Work, symptom: Symptom, reference: Work | None = None) -> Iter
     for part, code, idle in itertools.islice(_suspects(work, symptom, models), _MOST_DEFINITIONS):
         ranking = _Ranking(part, code, symptom, models)
         for row in TRIED:
-            if not row.only or symptom.code in row.only:
+            if row.is_for(symptom):
                 changes = (c for find in row.finders for c in itertools.islice(find(code), _MOST_OF_A_FINDER))
                 changes = (change for change in changes if not idle or code.line_at(change[0].start) not in idle)
                 own = sorted(((ranking.of(row, change), change) for change in _in_turns(changes)), key=_rank)
@@ -68,7 +68,7 @@ def _suspects(work: Work, symptom: Symptom, models: dict[str, str]) -> Iterator[
 
     A class comes with the lines in the bodies of those plain methods that the check cannot reach.
     """
-    graph = CallGraph(work.listing)
+    graph = graph_of(work.listing)
     top = {(p.file, p.name): p for names in graph.modules.values() for p in names.values() if p and not p.origin}
     functions = [part.node for part in top.values() if isinstance(part.node, ast.FunctionDef)]
     signatures = {function.name: [arg.arg for arg in function.args.args] for function in functions}
@@ -138,5 +138,5 @@ def _body(node: ast.AST) -> str:
 @functools.lru_cache(maxsize=4)
 def _definitions(listing: tuple[tuple[str, str], ...]) -> dict[str, str]:
     """Return the body of each of the reference's functions and classes."""
-    nodes = (part.node for part in CallGraph(dict(listing)).parts)
+    nodes = (part.node for part in graph_of(dict(listing)).parts)
     return {node.name: _body(node) for node in nodes if isinstance(node, (ast.FunctionDef, ast.ClassDef))}

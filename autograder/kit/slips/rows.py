@@ -11,6 +11,7 @@ from typing import Any, Callable, Generic, TypeVar
 
 from autograder.kit.slips.code import Change, Code, Splice, body_of
 from autograder.kit.slips.roles import COLLECTION, roles_in
+from autograder.kit.slips.slip import Symptom
 
 Finder = Callable[[Code], Iterable[Change]]
 # A definition, as one language's finders read it.
@@ -40,6 +41,9 @@ class Tried(Generic[_Code]):
     ) -> None:
         self.hint, self.finders, self.rank, self.step = hint, finders, rank, step if rank >= GUESS else 0
         self.cues, self.only = {*cues.split(), *only.split()} - _VAGUE, set(only.split())
+
+    def is_for(self, symptom: Symptom) -> bool:
+        return (not self.only or symptom.code in self.only) and (not symptom.hints or self.hint in symptom.hints)
 
 
 class Certain:

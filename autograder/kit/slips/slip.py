@@ -24,6 +24,8 @@ class Symptom:
     # As "TypeError: its message". It only chooses among fixed hints, and is never shown.
     error: str = ""
     where: Location | None = None
+    # If there are any, only the edits with these hints are wanted.
+    hints: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)

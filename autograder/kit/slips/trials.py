@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Callable, Protocol
 
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.check_run import CheckRun
@@ -23,6 +24,8 @@ _MOST_EDITS, _MOST_CONFIRMED, _MOST_STOPS = 250, 5, 6
 _MOST_REMEMBERED = 2000
 # Once no edit has mended so many works with the same wrong answers, later ones get only a few edits, and then none.
 _ENOUGH_TO_DOUBT, _FEW_EDITS, _ENOUGH_TO_GIVE_UP = 2, 12, 5
+# Yields the slips to consider: those whose edits have one of these hints, or else all.
+Proposer = Callable[[frozenset[str]], Iterator[Slip]]
 
 
 class Bench(Protocol):
@@ -55,22 +58,23 @@ class Trials:
         self._bench, self._seconds, self._experience, self._mended = bench, seconds, experience, experience.mended
 
     def find(
-        self, work: Work, slips: Iterable[Slip], failed: list[Check], passed: list[Check], answers: str = ""
+        self, work: Work, propose: Proposer, failed: list[Check], passed: list[Check], answers: str = ""
     ) -> Slip | None:
         """Return the first slip that is certain, or whose edit passes all these checks in a new process.
 
         `answers` is the hash of the work's wrong values, or of its error and the text of the line that raised it.
         """
         start, known = time.monotonic(), self._experience
-        hints, most = known.hints.get(answers), _MOST_EDITS
-        if hints:
-            slips = sorted(slips, key=lambda slip: bool(slip.edit) and slip.hint not in hints)
+        hints, most = frozenset(known.hints.get(answers, ())), _MOST_EDITS
+        slips = propose(frozenset())
+        if hints:  # They have mended such work before. Only if they fail is the whole table gone through.
+            slips = itertools.chain(propose(hints), (slip for slip in slips if slip.hint not in hints))
         elif known.misses[answers] >= _ENOUGH_TO_GIVE_UP:
             return None
         elif known.misses[answers] >= _ENOUGH_TO_DOUBT:
             most = _FEW_EDITS
         in_vain = known.in_vain.get(answers, set())
-        slips = (s for s in slips if not s.edit or s.hint in (hints or ()) or _change_in(s.edit) not in in_vain)
+        slips = (s for s in slips if not s.edit or s.hint in hints or _change_in(s.edit) not in in_vain)
         slip = self._search(work, slips, failed, passed, start + self._seconds, most, in_vain)
         self._seconds -= time.monotonic() - start
         if len(known.mended) + len(known.in_vain) < _MOST_REMEMBERED:

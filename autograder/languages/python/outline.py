@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Collection
 
-from autograder.kit.checks.call_graph import MAIN, CallGraph, Part
+from autograder.kit.checks.call_graph import MAIN, Part, graph_of
 from autograder.kit.results import Location
 from autograder.kit.statements import DEFINITIONS
 from autograder.kit.work import Work, module_name
@@ -14,7 +14,7 @@ from autograder.languages.python.endless_loops import endless_loops
 
 class PythonOutline:
     def __init__(self, work: Work) -> None:
-        self._graph = CallGraph(work.listing)
+        self._graph = graph_of(work.listing)
         modules = self._graph.modules.values()
         self._top = {_name(part): part for names in modules for part in names.values() if part and not part.origin}
         self.functions = [name for name, part in self._top.items() if isinstance(part.node, ast.FunctionDef)]

@@ -30,7 +30,7 @@ def propose(work: Work, symptom: Symptom, reference: Work) -> Iterator[Slip]:
         yield from (Slip(row.hint, raised_at) for row in CERTAIN if row.fits(symptom.error, masked(line[:300])))
     ranked = []
     for part, code in itertools.islice(_suspects(work, symptom, reference), _MOST_DEFINITIONS):
-        for row in (row for row in TRIED if not row.only or symptom.code in row.only):
+        for row in (row for row in TRIED if row.is_for(symptom)):
             for change in (c for find in row.finders for c in itertools.islice(find(code), _MOST_OF_A_FINDER)):
                 where = Location(part.file, code.line_at(change[0].start))
                 rank = row.rank - (symptom.code in row.cues) - (where == raised_at) + 0.1 * (len(change) - 1)
