@@ -147,7 +147,6 @@ class Suite(CheckPlugin):
         Unless it `needs_steps` in `check_run`, a check may pass by its transcript, which can raise Strayed.
         Raises Unlearnt if an object has to cross before `permits` is known.
         """
-        self.transcripts.expect_change()
         items = [self._items[check] for check in checks]
         try:
             for place, (check, item) in enumerate(zip(checks, items)):
@@ -190,6 +189,7 @@ class Suite(CheckPlugin):
     def _call(self, item: Any, items: list[pytest.Item], place: int) -> bool:
         """Run one of the items, and return whether it passed."""
         self._has_run = True
+        self.transcripts.expect_change()
         if item in self._plain:
             given, names = _parameters_of(item), item._fixtureinfo.argnames
             try:
@@ -208,6 +208,7 @@ class Suite(CheckPlugin):
         if self.running_reference and mentions(self.solution.work, self.solution.config.dialect.state):
             self.running_reference.close()
         self._has_run = False
+        self.transcripts.expect_change()
 
     def _new_transcripts(self) -> Transcripts:
         candidates = []

@@ -70,7 +70,7 @@ class Transcripts:
         self._last: CheckRun | None = None
 
     def expect_change(self) -> None:
-        """Say that the course's code has run, and so may have changed its data."""
+        """Say that the course's code runs, and so may change its data."""
         self._is_stale = True
 
     def run(self, run: CheckRun, call: Callable[[], bool]) -> None:
@@ -83,7 +83,6 @@ class Transcripts:
         link, self._last = run.program.link, run if connection else None
         if not (connection and link.reset() and (state := self._current_state())):
             call()
-            self.expect_change()
             return
         key = run.check, run.seed, run.program.config.dialect.name, state, link.classes(), run.permits.is_learning
         if key in self._trees and (last := _follow(run, connection, self._trees[key])):
@@ -96,7 +95,6 @@ class Transcripts:
         tape.start()
         has_passed = call()
         kept, tape.kept = tape.kept, None
-        self.expect_change()
         if tape.ahead:
             self._eligible.remove(run.check)
             raise Strayed

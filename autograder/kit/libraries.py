@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 
 # Slow to import, and safe to fork once imported. Naming one to the fork server gives nothing away.
@@ -30,6 +31,7 @@ USUAL_PARTS = {
 }
 
 
+@functools.lru_cache(maxsize=4)  # Each run of a script asks again.
 def libraries_for(code: str) -> tuple[str, ...]:
     """Return what to import for this code, in a fixed order."""
     named = {name for found in _IMPORT.findall(code) for name in re.findall(r"[\w.]+", " ".join(found))}

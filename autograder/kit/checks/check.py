@@ -33,6 +33,9 @@ class Check:
     seconds: float | None = None
     runs_only_scripts: bool = False
 
+    def __hash__(self) -> int:
+        return hash(self.id)
+
     def seed(self, course_seed: int | str) -> int:
         """One-way, so that nothing a student sees leads back to the course's seed."""
         text = f"public:{self.id}" if self.public else f"hidden:{course_seed}:{self.id}"

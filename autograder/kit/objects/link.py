@@ -85,7 +85,7 @@ class Link:
 
     def released(self, *, now: bool) -> tuple[int, ...]:
         """Return and forget the numbers that no handle has any more. Unless `now`, wait until there may be many."""
-        if len(self._counts) <= self._next_sweep and not now:
+        if len(self._counts) <= (0 if now else self._next_sweep):
             return ()
         unused = tuple(number for number, count in self._counts.items() if count <= 0)[:MAX_HANDLES]
         for number in unused:

@@ -52,7 +52,7 @@ def decode(message: bytes, generators: list[np.random.Generator] | None = None, 
             raise ValueError("wrong length")
         decoder = Decoder(memoryview(message)[end:], [] if generators is None else generators, objects)
         text = message[LENGTH.size : end]
-        value = decoder.value(_small_tree(text) if len(text) < 300 else _load(text.decode()), 0)
+        value = decoder.value(_small_tree(text) if len(text) < 300 else _tree(text), 0)
         if decoder.rest:
             raise ValueError("bytes left over")
     except (ValueError, TypeError, LookupError, ArithmeticError, RuntimeError, struct.error) as error:
@@ -66,10 +66,14 @@ def _small_int(digits: str) -> int:
     return int(digits)
 
 
-_load = json.JSONDecoder(parse_int=_small_int).decode
+_load, _load_carefully = json.JSONDecoder().decode, json.JSONDecoder(parse_int=_small_int).decode
+_ONLY_DIGITS = bytes(ord("0") if byte in b"0123456789" else ord(" ") for byte in range(256))
 
 
-@functools.lru_cache(maxsize=512)
-def _small_tree(text: bytes) -> Any:
-    """Arrays of one shape have one tree, and a check sends many. Decoding never changes a tree."""
-    return _load(text.decode())
+def _tree(text: bytes) -> Any:
+    """To look at each integer is slow, and needless unless some run of digits is long."""
+    return (_load_carefully if b"0" * 20 in text.translate(_ONLY_DIGITS) else _load)(text.decode())
+
+
+# Arrays of one shape have one tree, and a check sends many. Decoding never changes a tree.
+_small_tree = functools.lru_cache(maxsize=512)(_tree)

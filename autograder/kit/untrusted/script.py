@@ -177,8 +177,14 @@ def _adapt(pid: int) -> None:
 
 def _files_in(folder: str) -> Iterator[tuple[str, tuple[int, int]]]:
     """Yield the name of each plain file that is not ours, with what changes when it is written."""
-    for parent, _, names in os.walk(folder):
-        for path in (Path(parent, name) for name in names):
-            name = path.relative_to(folder).as_posix()
-            if not name.startswith(_OURS) and path.is_file():
-                yield name, (path.stat().st_mtime_ns, path.stat().st_size)
+    folders = [""]
+    while folders:
+        inner = folders.pop()
+        with contextlib.suppress(OSError), os.scandir(os.path.join(folder, inner)) as entries:
+            for entry in entries:
+                if (name := inner + entry.name).startswith(_OURS):
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(f"{name}/")
+                elif entry.is_file():
+                    yield name, (entry.stat().st_mtime_ns, entry.stat().st_size)
