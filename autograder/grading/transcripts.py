@@ -60,8 +60,10 @@ class Transcripts:
         self.pure = {one.check for one in pure}
         # Any other check may leave something behind, out of sight, for those that follow it.
         first = [one for one in itertools.takewhile(pure.__contains__, checks) if one.fixtures <= _PURE_FIXTURES]
-        self._eligible = {one.check for one in first}
+        self._eligible = {one.check: (one.code, reference if one.check.uses_reference else None) for one in first}
         self._roots = [*(one.code for one in first), reference if knows_reference else None]
+        # For each check, the hash of all the data, and that of its own part at the time.
+        self._parts: dict[Check, tuple[bytes, bytes | None]] = {}
         self._folder = folder
         self._trees: dict[Hashable, _Turn] = {}
         self._size = 0
@@ -93,10 +95,10 @@ class Transcripts:
             return
         tape, crossings = connection.tape, link.crossings
         tape.start()
-        has_passed = call()
+        has_passed = self._watched(run.check, state, call)
         kept, tape.kept = tape.kept, None
         if tape.ahead:
-            self._eligible.remove(run.check)
+            del self._eligible[run.check]
             raise Strayed
         has_objects = link.crossings != crossings or bool(link.shared)
         if not (has_passed and run.program.plain_connection() is connection):
@@ -108,11 +110,22 @@ class Transcripts:
         if kept and self._size < _MOST_BYTES and self._current_state() == state:
             self._add(key, kept, run, link.classes() if has_objects else None)
 
+    def _watched(self, check: Check, state: bytes, call: Callable[[], bool]) -> bool:
+        """Call a check. It can change only the data that it reaches, which is much quicker to hash than all."""
+        if check not in self._parts or self._parts[check][0] != state:
+            self._parts[check] = state, self._hash_of(self._eligible[check])
+        has_passed, before = call(), self._parts[check][1]
+        self._is_stale = not before or before != self._hash_of(self._eligible[check])
+        return has_passed
+
     def _current_state(self) -> bytes | None:
         if self._is_stale:
-            with Running.paused():
-                self._state, self._is_stale = state_of(self._roots, self._folder), False
+            self._state, self._is_stale = self._hash_of(self._roots), False
         return self._state
+
+    def _hash_of(self, roots: Any) -> bytes | None:
+        with Running.paused():
+            return state_of(roots, self._folder)
 
     def _add(self, key: Hashable, kept: list[Exchange], run: CheckRun, classes: Classes | None) -> None:
         # Whether a Reset comes first depends on the check before.
