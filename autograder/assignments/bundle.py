@@ -100,7 +100,7 @@ def _mistakes(grader: Grader) -> list[dict[str, Any]]:
     """Return what each mistake answers on the public checks: values only, where its code would be a near-solution."""
     public, mistakes = [check for check in grader.suite.checks if check.public], []
     hints, samples = grader.hints, samples_of(grader)
-    elsewhere = Hints(dataclasses.replace(grader.runner, launcher=Elsewhere(grader.runner.launcher)))
+    elsewhere = Hints(dataclasses.replace(grader.runner, launcher=Elsewhere(grader.runner.launcher)), grader.subjects)
     # Answers that vary match nobody's, and would make each release differ.
     for mistake, known, again in zip(hints.known, hints.run_mistakes([]), elsewhere.run_mistakes(public)):
         if _reads_clock(grader.solution, mistake.name):

@@ -26,13 +26,13 @@ from autograder.assignments.r.proof import r_bundle_works
 from autograder.course.model import Course
 from autograder.grading.grader import Grader
 from autograder.grading.suite import Outcome
-from autograder.kit.checks.mistakes import why_no_target
 from autograder.kit.errors import UserError, count
 from autograder.kit.files import write_tree
 from autograder.kit.results import STATUS_WORDS, CheckResult, Evidence, total
 from autograder.kit.student.folder import CHECKER_FILE
 from autograder.kit.student.laptop import RESULTS_VARIABLE
 from autograder.languages.markers import find_regions, resembles_marker
+from autograder.languages.python.mistakes import why_no_target
 
 SEEDS = 5
 _TWO_PROCESSES = (

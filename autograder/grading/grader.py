@@ -37,9 +37,9 @@ class Grader:
         # A host that is short of time or memory replaces this.
         self.budget_for: Callable[[Work], Budget] = lambda work: AMPLE
         # Worked out when first needed, then kept for the rest of the class.
-        self.hints = Hints(self.runner)
-        self._examples = Examples(self.runner)
         self.subjects = Subjects(self.runner)
+        self.hints = Hints(self.runner, self.subjects)
+        self._examples = Examples(self.runner)
 
     def max_score(self) -> float:
         for check in self.suite.checks:

@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 
 from autograder.grading.runner import Runner
+from autograder.grading.subjects import Subjects
 from autograder.grading.suite import Outcome
+from autograder.kit.checks.call_graph import MAIN
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.check_run import CheckRun, summarise_reply
 from autograder.kit.checks.hints import Hinter, Known, Seen, second_of
@@ -49,8 +51,8 @@ class _Bench:
 
 
 class Hints:
-    def __init__(self, runner: Runner) -> None:
-        self._runner = runner
+    def __init__(self, runner: Runner, subjects: Subjects) -> None:
+        self._runner, self._subjects = runner, subjects
         self._learnt: set[Check] = set()
         self._language = runner.solution.config.dialect.name
         # Those that work in this language can make, whatever language they are written in.
@@ -77,9 +79,21 @@ class Hints:
 
     def learn(self, checks: list[Check]) -> None:
         new = [check for check in checks if check not in self._learnt]
-        for index, known in enumerate(self._mistakes):
-            known.answers.update(self._answers(index, new))
+        for index, known in enumerate(self._mistakes if new else ()):
+            known.answers.update(self._answers(index, self._reaching(index, new)))
         self._learnt.update(new)
+
+    def _reaching(self, index: int, checks: list[Check]) -> list[Check]:
+        """Return the checks that a mistake has to be run on, as they may reach its target."""
+        suite, asked = self._runner.suite, self._subjects.asked
+        version = suite.solution.version_for(self._mistaken(index))
+        outline = version.runtime.outline(version.work)
+        target = outline.meant([self.known[index].target]) - {MAIN}
+        self._subjects.learn(suite.checks)
+        # The outline can miss a way to a helper, which would then have no check left to be named in.
+        if not any(target & outline.meant(asked(check)) for check in suite.checks):
+            return checks
+        return [check for check in checks if target & (outline.reach(asked(check)) or target)]
 
     def add(self, work: Work, outcomes: Mapping[Check, Outcome], runner: Runner) -> dict[Check, CheckResult]:
         """Return the failed checks, each with its hint if one is found. `runner` has the work's budget."""

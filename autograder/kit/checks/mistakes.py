@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import ast
 import importlib
 import importlib.util
 import inspect
+import itertools
 import os
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, Callable, TypeVar
 
-from autograder.kit.checks.call_graph import MAIN, CallGraph, Part
-from autograder.kit.errors import did_you_mean
-from autograder.kit.work import Work
-
+_MAIN = "__main__"
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -55,49 +52,6 @@ def mistake(target: str, *, hint: str | dict[str, str], only: str = "") -> Calla
     return declare
 
 
-def why_no_target(reference: Work, target: str) -> str | None:
-    """Return the end of a sentence that says why a mistake cannot have this target, if it cannot."""
-    graph = CallGraph(reference.listing)
-    if target in (MAIN, reference.entry) or _home(graph, target):
-        return None
-    return f"the reference lacks.{did_you_mean(target, graph.names())}"
-
-
-def with_mistake(reference: Work, mistakes_source: bytes, index: int) -> Work:
-    """Return the reference with a line that swaps in the mistake at that place in mistakes.py."""
-    target, files = declared[index].target, {**reference.files, "_mistakes.py": mistakes_source}
-
-    def insert(file: str, after: int, name: str, condition: str = "") -> None:
-        lines = files[file].decode().split("\n")
-        lines.insert(after, f"{condition}__import__({__name__!r}, fromlist=['*']).swap_in(vars(), {name!r}, {index})")
-        files[file] = "\n".join(lines).encode()
-
-    if target in (MAIN, reference.entry):
-        futures = [s for s in ast.parse(reference.source).body if getattr(s, "module", "") == "__future__"]
-        insert(reference.entry, (futures[-1].end_lineno or 0) if futures else 0, MAIN, f"__name__ == {MAIN!r} and ")
-    elif home := _home(CallGraph(reference.listing), target):
-        part, name = home
-        ends = [statement.end_lineno or 0 for statement in ast.parse(reference.listing[part.file]).body]
-        after = next(end for end in ends if end >= part.line)
-        if part.is_function and part.file == reference.entry:
-            # The reference's own lines may assert what the function gives. Only a script needs it before they run.
-            insert(part.file, ends[-1], name, f"__name__ == {MAIN!r} or ")
-            insert(part.file, after, name, f"__name__ == {MAIN!r} and ")
-        else:
-            insert(part.file, after, name)
-    return replace(reference, files=files)
-
-
-def _home(graph: CallGraph, target: str) -> tuple[Part, str] | None:
-    """Return the top-level definition that is or holds the target, and the target's name in that file."""
-    outer, _, member = target.rpartition(".")
-    for kind in graph.named(outer) if outer else ():
-        stored = (n.id for n in ast.walk(kind.node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
-        if isinstance(kind.node, ast.ClassDef) and (graph.named(target) or member in stored):
-            return kind, f"{kind.name}.{member}"
-    return next(((part, part.name) for part in graph.named(target) if target != MAIN), None)
-
-
 def swap_in(namespace: dict[str, Any], name: str, index: int) -> None:
     """Put the mistake in the place of `name`, in a module of the reference that is loading. Runs confined."""
     if "_mistakes" in sys.modules:
@@ -105,7 +59,7 @@ def swap_in(namespace: dict[str, Any], name: str, index: int) -> None:
     outer, _, member = name.rpartition(".")
     _import_mistakes(namespace, outer or name)
     wrong = declared[index].function
-    if name == MAIN:
+    if name == _MAIN:
         wrong()
         sys.exit()
     elif outer:
@@ -119,8 +73,10 @@ def _import_mistakes(namespace: dict[str, Any], target: str) -> None:
     folder = os.path.join(os.path.dirname(str(getattr(importlib.util.find_spec("_mistakes"), "origin", ""))), "")
 
     def take_own() -> dict[str, ModuleType]:
-        files = {name: str(getattr(module, "__dict__", {}).get("__file__")) for name, module in sys.modules.items()}
-        return {name: sys.modules.pop(name) for name in files if files[name].startswith(folder) and name != MAIN}
+        # A process has this module before any work. To look at a library's thousands would copy their pages.
+        later = itertools.takewhile(lambda item: item[0] != __name__, reversed(sys.modules.items()))
+        files = {name: str(getattr(module, "__dict__", {}).get("__file__")) for name, module in later}
+        return {name: sys.modules.pop(name) for name in files if files[name].startswith(folder) and name != _MAIN}
 
     loaded = take_own()
     try:

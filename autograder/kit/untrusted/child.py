@@ -50,7 +50,7 @@ _class_named = functools.cache(pkgutil.resolve_name)
 def preload(libraries: list[str]) -> None:
     """Import the libraries. Text after a module's name and a space is passed to its function `start`."""
     gc.disable()  # Collecting while libraries load finds nothing, and takes a fifth of the time.
-    for library in ["numpy.random", "cloudpickle", *libraries]:
+    for library in ["numpy.random", "cloudpickle", *libraries, "autograder.kit.checks.mistakes"]:
         name, _, settings = library.partition(" ")
         try:
             module = importlib.import_module(name)

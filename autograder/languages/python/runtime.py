@@ -52,7 +52,8 @@ class PythonRuntime:
 
     def mistakes(self, source: str, reference: Work, folder: str) -> list[KnownMistake]:
         """Return those that mistakes.py declared when the checks imported it."""
-        from autograder.kit.checks.mistakes import declared, with_mistake
+        from autograder.kit.checks.mistakes import declared
+        from autograder.languages.python.mistakes import with_mistake
 
         return [
             KnownMistake(one.name, one.target, one.hints, partial(with_mistake, reference, source.encode(), index))
