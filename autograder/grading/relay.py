@@ -18,6 +18,7 @@ from autograder.kit.programs.watch import Stopped
 from autograder.kit.protocol import messages, wire
 from autograder.kit.protocol.operations import special_method, specials_in
 from autograder.kit.protocol.replies import builtin_exception
+from autograder.kit.values.base import ATOMS
 
 # All that a student's code may do with an object of the reference's. An attribute could lead to its code.
 _OF_THE_REFERENCE = ("call", "iter", "next")
@@ -76,9 +77,9 @@ class Relay:
         """Return the value with something that can be lent in the place of each handle."""
         if address_of(value):
             return self._proxy(value, home)
-        if type(value) is dict:
+        if type(value) is dict and not ATOMS.issuperset(map(type, value.values())):
             return {key: self._portable(item, home) for key, item in value.items()}
-        if type(value) in (list, tuple):
+        if type(value) in (list, tuple) and not ATOMS.issuperset(map(type, value)):
             return type(value)(self._portable(item, home) for item in value)
         return value
 

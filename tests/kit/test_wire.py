@@ -113,3 +113,13 @@ def test_a_state_that_points_outside_the_generator_is_refused():
     state["state"]["pos"] = 10**6
     with pytest.raises(wire.Malformed):
         wire.set_state(generator, state)
+
+
+@given(st.sampled_from([st.integers(-(2**64), 2**64), st.floats(), st.text(), st.booleans()]).flatmap(st.lists))
+def test_a_long_list_of_one_kind_crosses_whole(items):
+    assert repr(crossed(items * 5)) == repr(items * 5)
+
+
+@pytest.mark.parametrize("number", [2**63 - 1, 2**63, -(2**63), -(2**63) - 1, 10**19, -(10**25)])
+def test_one_large_integer_crosses_among_small_ones(number):
+    assert crossed([*range(9), number]) == [*range(9), number]

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from autograder.kit.protocol import wire
+from autograder.kit.values.base import ATOMS
 
 _CONTAINERS = frozenset({list, dict, set})
-_ATOMS = frozenset({int, float, str, bool, type(None)})
 _LEAVES = frozenset({"bytearray", "ndarray", "DataFrame", "Series", "Tensor"})
 _MOST_NEW_PARTS = 20_000
 # Each step looks at every part for changes, so the oldest are let go.
@@ -139,7 +139,7 @@ class SharedData:
         if type(value) not in (list, tuple, dict):
             return value
         items = value.values() if type(value) is dict else value
-        marked = [item if type(item) in _ATOMS else self._marked(item, with_arrays, seen, depth + 1) for item in items]
+        marked = [item if type(item) in ATOMS else self._marked(item, with_arrays, seen, depth + 1) for item in items]
         return dict(zip(value, marked)) if type(value) is dict else type(value)(marked)
 
 

@@ -112,9 +112,13 @@ def show(value: Any) -> str:
     return Printer().text(value)
 
 
+# Values of these types hold no others, and cannot change.
+ATOMS = frozenset({int, float, str, bool, type(None)})
+
+
 def copy_value(value: Any) -> Any:
     """Return a copy of data. Other objects are shared, and so are Generators, so that their state advances."""
-    return TYPES[type(value)].copy(value)
+    return value if type(value) in ATOMS else TYPES[type(value)].copy(value)
 
 
 def as_numbers(value: Any) -> Any:

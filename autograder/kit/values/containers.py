@@ -28,7 +28,7 @@ class Sequence(ValueType):
         return items if node[0] == "list" else tuple(items)
 
     def as_numbers(self, value: Any) -> Any:
-        if all(type(item) in (int, float) for item in value):
+        if set(map(type, value)) <= {int, float}:
             return np.asarray(value)
         parts = [as_numbers(item) for item in value]
         return None if any(part is None or part.shape != parts[0].shape for part in parts) else np.asarray(parts)

@@ -17,6 +17,8 @@ MAX_ITEMS = 1_000_000
 MAX_DEPTH = 60
 MAX_HANDLES = 100_000
 LENGTH = struct.Struct("<I")
+# Any other is tagged.
+JSON_INTEGERS = range(-(2**63), 2**63)
 
 TOO_LARGE, TOO_DEEP, NOT_DATA = "too_large", "too_deep", "not_data"
 UNSENDABLE = {
@@ -25,6 +27,7 @@ UNSENDABLE = {
     NOT_DATA: Cause(NOT_DATA),
 }
 _NOT_SCALARS = frozenset([list, dict])
+_FEW_ITEMS = 4
 _dump = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -105,10 +108,22 @@ class Encoder:
         self.items += len(items)
         if self.items > MAX_ITEMS:
             raise Unsendable(TOO_LARGE)
-        return [
-            tag,
-            *[item if type(item) is float else _ENCODERS[type(item)](item, self, depth + 1) for item in items],
-        ]
+        if len(items) > _FEW_ITEMS and self._are_their_own_nodes(items):
+            return [tag, *items]
+        return [tag, *[_ENCODERS[type(item)](item, self, depth + 1) for item in items]]
+
+    def _are_their_own_nodes(self, items: Any) -> bool:
+        """Return whether all are JSON's scalars. To ask that of all at once is several times quicker."""
+        kinds = set(map(type, items))
+        if kinds == {str}:
+            self.count_text(sum(map(len, items)))
+            return True
+        return kinds == {float} or (kinds == {int} and min(items) in JSON_INTEGERS and max(items) in JSON_INTEGERS)
+
+    def count_text(self, length: int) -> None:
+        self.text += length
+        if self.text > MAX_TREE_BYTES:
+            raise Unsendable(TOO_LARGE)
 
     def reserve(self, size: int) -> None:
         """Count bytes that are about to be added to `buffers`."""
@@ -139,6 +154,8 @@ class Decoder:
         if type(node) is not list or depth >= MAX_DEPTH or self.items > MAX_ITEMS:
             raise ValueError("too deep or too many items")
         values = node[1:]
+        if len(values) > _FEW_ITEMS and _NOT_SCALARS.isdisjoint(map(type, values)):
+            return values
         for place, child in enumerate(values):
             if type(child) in _NOT_SCALARS:
                 values[place] = self.value(child, depth + 1)

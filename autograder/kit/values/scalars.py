@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from autograder.kit.values.base import Printer, ValueType
-from autograder.kit.values.encoding import TOO_LARGE, Decoder, Encoder, Unsendable
+from autograder.kit.values.encoding import JSON_INTEGERS, TOO_LARGE, Decoder, Encoder, Unsendable
 
 MAX_INT_BITS = 1_000_000
 
@@ -24,7 +24,7 @@ class Number(ValueType):
     classes, tags, kind = (int, float, complex), ("int", "complex"), "number"
 
     def encode(self, value: Any, encoder: Encoder, depth: int) -> Any:
-        if type(value) is bool or (type(value) is int and -(2**63) <= value < 2**63):
+        if type(value) in (float, bool) or (type(value) is int and value in JSON_INTEGERS):
             return value
         if not isinstance(value, int):
             return float(value) if isinstance(value, float) else ["complex", value.real, value.imag]

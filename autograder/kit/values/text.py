@@ -6,7 +6,7 @@ from typing import Any, Callable
 
 from autograder.kit.causes import Cause
 from autograder.kit.values.base import Between, Difference, Printer, ValueType, unequal
-from autograder.kit.values.encoding import MAX_TREE_BYTES, TOO_LARGE, Decoder, Encoder, Unsendable
+from autograder.kit.values.encoding import Decoder, Encoder
 
 
 class _String(ValueType):
@@ -22,9 +22,7 @@ class Text(_String):
 
     def encode(self, value: Any, encoder: Encoder, depth: int) -> Any:
         text = value if type(value) is str else str.__str__(value)
-        encoder.text += len(text)
-        if encoder.text > MAX_TREE_BYTES:
-            raise Unsendable(TOO_LARGE)
+        encoder.count_text(len(text))
         return text
 
     def compare(self, actual: Any, expected: Any, place: str, between: Between) -> Difference | None:
