@@ -115,6 +115,29 @@ def test_a_public_seed_ignores_the_course_seed_and_a_hidden_one_does_not():
     assert len({hidden.seed(1), hidden.seed(2), public.seed(1)}) == 3
 
 
+@pytest.mark.parametrize(
+    ("body", "check", "lacks_return"),
+    [
+        ("print(xs)", "f([1]); assert capsys.readouterr().out == '[1]\\n'", False),
+        ("print(xs)", "f([1]); assert '1' in capsys.readouterr().out", False),
+        ("xs.append(2)", "xs = [1]; f(xs); assert xs == [1, 2]", False),
+        ("return xs", "assert f([1]) == [1]", True),
+        ("return xs", "assert all(f(xs) == xs for xs in ([1], [2]))", True),
+    ],
+)
+def test_a_missing_return_is_blamed_only_if_the_check_wants_an_answer(course, body, check, lacks_return):
+    (course / "solutions/interest/mistakes.py").unlink()
+    course.write(
+        {
+            "solutions/interest/interest.py": f"def f(xs):\n    {body}\n",
+            "solutions/interest/test_interest.py": f"from interest import f\ndef test_it(capsys):\n    {check}\n",
+            "in/s1/interest.py": "def f(xs):\n    print('other')\n",
+        }
+    )
+    assert course.grade("interest", "in")["s1"]["score"] == 0
+    assert ("forget `return`" in course.run("show", "interest", "s1").stdout) == lacks_return
+
+
 def test_files_left_by_one_check_cost_no_later_one(course):
     litter = "[open(f'f{n}', 'w').close() for n in range(501)]\n    return deposit"
     right = course.read("solutions/interest/interest.py").replace(

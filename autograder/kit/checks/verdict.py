@@ -159,7 +159,14 @@ def _explain_objection(error: BaseException, call: Step | None, dialect: Dialect
     else:
         code, message = "unusable_answer", f"{type(error).__name__}: {message}"
     is_call = call is not None and call.operation in ("function", "call", "probe")
-    return Cause("no_return" if is_call and _returned(call, None) else code), Evidence(message)
+    lacks_return = is_call and _returned(call, None) and not _compares_something_else(error)
+    return Cause("no_return" if lacks_return else code), Evidence(message)
+
+
+def _compares_something_else(error: BaseException) -> bool:
+    """Return whether an `assert` failed on values that have no None, such as what was printed or changed in place."""
+    text = _text_of(error)
+    return "None" not in text and bool(re.search(r"(?m)^assert .* (==|in) ", text))
 
 
 def _in_own_words(run: CheckRun, error: BaseException, call: Step | None) -> Evidence:
