@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from autograder.kit.errors import UserError
 from autograder.languages.markers import BEGIN, END
+from autograder.languages.python.asked import Asked
 from autograder.languages.python.starter import make_stub
 
 
@@ -27,6 +28,12 @@ def test_a_helper_between_markers_is_left_out():
     assert make_stub("A = 1\n" + region("def helper():\n    return 1", ""), "work.py") == (
         "A = 1\n# YOUR CODE HERE, if you need any\n"
     )
+
+
+def test_a_whole_definition_that_the_checks_want_is_asked_for_by_name():
+    reference = region("def helper():\n    pass\nclass Firm:\n    pass\ndef profit():\n    pass", "")
+    stub = make_stub(reference, "work.py", Asked(frozenset({"profit", "Firm"})))
+    assert stub == "# YOUR CODE HERE: write `Firm`, `profit`\n"
 
 
 def test_a_class_still_loads_with_a_region_straight_after_a_method():

@@ -46,7 +46,8 @@ def make_stub(source: str, place: str, asked: Asked = Asked()) -> str:  # noqa: 
         elif number in in_functions or is_program:
             lines[number - 1] = f"{indent}raise NotImplementedError"
         elif not indent:
-            lines[number - 2 : number] = [f"{HOLE}, if you need any"]
+            wanted = ", ".join(f"`{name}`" for name in _asked_definitions(tree, region, asked))
+            lines[number - 2 : number] = [f"{HOLE}: write {wanted}" if wanted else f"{HOLE}, if you need any"]
     return "\n".join(lines)
 
 
@@ -81,6 +82,12 @@ def _asked_variables(tree: ast.Module, region: Region, asked: Asked) -> list[str
     kept = assigned([node for node in tree.body if node.lineno < region.begin])
     inside = assigned([node for node in tree.body if region.begin < node.lineno < region.end])
     return [name for name in inside if name in asked.names and name not in kept]
+
+
+def _asked_definitions(tree: ast.Module, region: Region, asked: Asked) -> list[str]:
+    """Return the functions and classes that the checks want, and that students must write from the first line."""
+    inside = (node for node in tree.body if isinstance(node, _Scope) and region.begin < node.lineno < region.end)
+    return list(dict.fromkeys(node.name for node in inside if node.name in asked.names))
 
 
 def _acts(tree: ast.Module, region: Region) -> bool:
