@@ -34,6 +34,7 @@ TEMPLATES = Path(__file__).parent / "templates"
 INSTRUCTIONS = "## Check your work and hand it in"
 # In every release, the dates stand between the heading above and these words.
 _WORTH = "The checks are worth"
+_BRACES = "`{{`, `{%` and `{#` start Jinja2's code. In a formula, put a space after the first brace."
 
 
 def has_other_rubric(bundle: Path, question: Question) -> bool:
@@ -67,7 +68,9 @@ def render_handout(course: Course, solution: Solution, checks: list[Check]) -> d
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
             line = getattr(error, "lineno", None) or next((f.lineno for f in frames if f.filename == "<template>"), 1)
-            raise UserError(f"solutions/{solution.stem}/{name}, line {line}: {type(error).__name__}: {error}") from None
+            problem = f"{type(error).__name__}: {error}"
+            problem += f"\n{_BRACES}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
+            raise UserError(f"solutions/{solution.stem}/{name}, line {line}: {problem}") from None
 
     body = render("README.md") if "README.md" in solution.files else f"# {assignment.title}\n"
     forbidden = [Rule.parse(entry) for entry in assignment.forbid]

@@ -6,6 +6,7 @@ from autograder.assignments.handout import grading_packages, render_handout
 from autograder.course.loading import load_course
 from autograder.grading.solution import Solution
 from autograder.kit.checks.check import Check
+from autograder.kit.errors import UserError
 
 
 def read(course, own, settings=""):
@@ -55,3 +56,12 @@ def test_each_rule_is_named(course):
 def test_the_handout_says_what_students_can_run(course, public, words):
     checks = [Check(f"c{n}", f"c{n}", "c", is_public, 1) for n, is_public in enumerate(public)]
     assert words in render_handout(*read(course, ""), checks)["README.md"]
+
+
+def test_braces_in_a_formula_are_explained(course):
+    course.write({"solutions/interest/README.md": r"$\frac{{\sum x}}{n}$"})
+    loaded = load_course(course.path)
+    with pytest.raises(UserError, match=r"(?s)README.md, line 1: .*put a space after the first brace"):
+        render_handout(loaded, Solution.read(loaded, "interest"), [])
+    course.edit("solutions/interest/README.md", "{{", "{ {")
+    assert rb"$\frac{ {\sum x}}{n}$" in render_handout(loaded, Solution.read(loaded, "interest"), [])["README.md"]
