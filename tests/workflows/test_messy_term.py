@@ -300,6 +300,12 @@ def test_canvas_work_finds_a_student_who_is_enrolled_later(term):
     assert term.finals() == {"s1": "0.0", "s9": "100.0"}
 
 
+def test_a_check_with_cases_is_refused_with_their_ids(term):
+    term.grade({"s1": HALF}, ON_TIME)
+    with pytest.raises(UserError, match=r"Give the whole id: `test_money_that_never_doubles\[.*\]`, `test_money"):
+        term.do(lambda staff, a: staff.override(a, "s1", 1, "right idea", "test_money_that_never_doubles"))
+
+
 def test_an_override_of_a_check_that_is_gone_is_asked_about(term):
     term.grade({"s1": HALF}, ON_TIME)
     term.do(lambda staff, a: staff.override(a, "s1", 3, "right idea", "test_random_doubling"))

@@ -13,7 +13,7 @@ from autograder.gradebook.decisions import (
     Override,
     Value,
 )
-from autograder.kit.errors import UserError, did_you_mean
+from autograder.kit.errors import UserError, did_you_mean, listed
 from autograder.kit.results import CheckResult, Marking, format_points, total
 from autograder.marks.records import Mark
 from autograder.marks.scoring import as_the_groups
@@ -101,7 +101,9 @@ class PointDecisions(Staff):
         attempt_of(mark)
         checks = {check.id: check for check in self.term.result(mark).checks}
         if name not in checks:
-            raise UserError(f"{mark.student} has no result for `{name}`.{did_you_mean(name, checks)}")
+            fuller = [f"`{check}`" for check in checks if check.partition("[")[0].rpartition("::")[2] == name]
+            advice = f" Give the whole id: {listed(fuller)}." if fuller else did_you_mean(name, checks)
+            raise UserError(f"{mark.student} has no result for `{name}`.{advice}")
         return checks[name]
 
     def _group(self, assignment: Assignment, student: str) -> str:
