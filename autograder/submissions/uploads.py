@@ -56,6 +56,8 @@ def split_by_folder(
     """The uploads of a batch laid out as `<student>/<files>`, and the names of files that belong to nobody."""
     if batch.is_file() and _is_wrapped(entries, batch.stem, assignment, people):
         entries = unwrapped(entries)
+    if owner := _sole_owner(entries, batch, assignment, people):
+        entries = [Entry((owner, *entry.parts), entry.size, entry.read) for entry in entries]
     uploads: dict[str, Upload] = {}
     strays = []
     for entry in entries:
@@ -73,6 +75,17 @@ def split_by_folder(
         if is_loose or len(entry.parts) > 1:
             upload.entries.append(entry if is_loose or top != upload.arrival.origin else entry.below(1))
     return list(uploads.values()), strays
+
+
+def _sole_owner(entries: list[Entry], batch: Path, assignment: str, people: Identities) -> str:
+    """Return the batch's name if it is a student's, and the batch holds their work and not other students' uploads."""
+    name = batch.resolve().name if batch.is_dir() else batch.stem
+    tops = {Path(entry.name).stem if entry.is_loose_file else entry.parts[0] for entry in entries}
+    holds_work = any(is_named_for(f"{top.removesuffix('-handin')}.py", assignment) for top in tops)
+    # A folder with the assignment's name is a package or a bundle, unless it has students' uploads in it.
+    below = {Path(entry.parts[1]).stem for entry in entries if len(entry.parts) > 1}
+    is_theirs = holds_work and len(people.find(name)) == 1 and not any(map(people.find, tops | below))
+    return name if is_theirs and not any(entry.climbs for entry in entries) else ""
 
 
 def _is_wrapped(entries: list[Entry], zip_name: str, assignment: str, people: Identities) -> bool:

@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 from contextlib import closing, nullcontext
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -140,6 +141,20 @@ def test_a_folder_may_be_named_by_email_or_name_unless_two_fit(term):
     term.grade({"ADA@example.org": RIGHT, "reed_bo": HALF, "Cy Vale": RIGHT}, ON_TIME)
     assert term.scores() == {"s1": 10, "s2": 5, "Cy Vale": None}
     assert term.holds() == {"Cy Vale": "namesake", "s3": "may_own", "s4": "may_own"}
+
+
+@pytest.mark.parametrize("file", ["interest.py", "interest/interest.py"])
+@pytest.mark.parametrize("is_zipped", [False, True])
+def test_one_students_own_folder_or_zip_is_graded_as_theirs(term, file, is_zipped):
+    own = term.batch({"s1": {file: RIGHT.encode(), "notes.txt": b"Sorry that it is late."}}) / "s1"
+    term.grade(Path(shutil.make_archive(own, "zip", own)) if is_zipped else own, ON_TIME)
+    assert (term.scores(), term.holds()) == ({"s1": 10}, {})
+
+
+def test_a_batch_that_happens_to_have_a_students_name_is_still_split(term):
+    uploads = {"s2/interest.py": HALF.encode(), "interest.py": RIGHT.encode()}
+    term.grade(term.batch({"s1": uploads}) / "s1", ON_TIME)
+    assert term.scores() == {"s2": 5, "interest": None}
 
 
 def test_nobody_gets_a_final_zero_while_work_is_unclaimed(term):
