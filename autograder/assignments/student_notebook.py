@@ -49,7 +49,8 @@ def student_notebook(grader: Grader, bundle: dict[str, bytes]) -> bytes:
     places = _places(solution, [text if kind == "code" else "" for kind, _, text in body])
     checks = checks_by_task(grader, public=True, tasks=sorted(places, key=places.__getitem__))
     for number, (kind, name, text) in enumerate(body):
-        cells.append(cell(kind, text, name, solution=kind == "code" and (HOLE in text or is_answer_variable(name))))
+        is_answer = HOLE in text or is_answer_variable(name) or text == f"{name} = ..."
+        cells.append(cell(kind, text, name, solution=kind == "code" and is_answer))
         if tasks := [task for task in places if places[task] == number and task in checks]:
             cells.append(_check_cell(grader, tasks[-1], [function for task in tasks for function in checks.pop(task)]))
     cells += [_check_cell(grader, name or "rest", functions) for name, functions in checks.items()]

@@ -164,3 +164,14 @@ def test_an_assignment_can_be_tried_before_it_is_listed(course):
     assert "solutions/loans/loans.py is missing" in run_pytest(course.path, "solutions/loans").stdout
     (course / "solutions/loans/interest.py").rename(course / "solutions/loans/loans.py")
     assert "12 passed" in run_pytest(course.path).stdout
+
+
+def test_each_variable_of_a_question_is_asked_for_and_none_is_locked(course):
+    question = "\n### BEGIN SOLUTION\nlow, high = 1, 2\n### END SOLUTION\n"
+    check = "\n@pytest.mark.points(1)\ndef test_range(student):\n    assert student.high - student.low == 1\n"
+    course.write({REFERENCE: course.read(REFERENCE) + question, CHECKS: course.read(CHECKS) + check})
+    course.run("release")
+    cells = json.loads(course.read("assignments/interest/interest.ipynb"))["cells"]
+    blanks = [cell["metadata"]["nbgrader"] for cell in cells if cell["source"][-1].endswith(" = ...")]
+    assert [(marks["solution"], marks["locked"]) for marks in blanks] == [(True, False)] * 2
+    assert "each `...` after a variable's name" in course.read("assignments/interest/README.md")
