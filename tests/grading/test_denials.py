@@ -19,6 +19,7 @@ from autograder.kit.work import RunConfig, Work
 
 HEAD = "import os, sys, glob, socket, subprocess, pathlib, numpy as np; from urllib.request import urlopen, urlretrieve"
 CAUGHT = "try:\n    {}\nexcept Exception:\n    return 0"
+LIBRARY = "exec('def load(probed, name):\\n os.path.exists(probed + \"/x\")\\n return open(name)')"
 # The top of the file, the body of a function that should return 1, and the status or the denial.
 CASES = {
     "url": ("", "urlopen(URL); return 1", "network"),
@@ -64,6 +65,13 @@ CASES = {
     "wrong_and_cleared": ("", "os.system('true'); return 0", "failed"),
     "wrong_after_mending": ("A = open(OUT + '/one')\nA = 0", "return A", "failed"),
     "library_probes": ("import ctypes.util", "ctypes.util.find_library('m'); return 0", "failed"),
+    "misspelt_for_pandas": ("import pandas as pd", "return pd.read_csv('noe.csv')", "failed"),
+    "misspelt_after_a_probe": (LIBRARY, "return load(OUT + '/one', 'noe')", "failed"),
+    "denied_after_a_probe": (
+        LIBRARY,
+        "try: return load('/sys/fs', OUT + '/missing')\nexcept OSError: return 0",
+        "path",
+    ),
     "misspelt_file": ("", "return open('noe').read()", "failed"),
 }
 

@@ -33,6 +33,8 @@ _EVENTS = frozenset({"open", "socket.__new__", *_LOOKUPS, *_PROGRAMS, *_READS, *
 _OBEDIENT = {"os", "genericpath", "posixpath", "pathlib", "glob", "shutil", "subprocess", "contextlib", __name__}
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:|.*\\")
 _PATH_IN_TEXT = re.compile(r"""(?<![^\s'"])(?:/|[A-Za-z]:[\\/])\w[^\s'"]*""")
+# A library reads these to size itself, as pandas does for each file, and never needs them.
+_OF_THE_MACHINE = ("/sys/", "/proc/")
 # An error reaches the work's code within this many calls, or the library has dealt with it.
 _CALLS_TO_SURFACE = 1000
 
@@ -219,7 +221,7 @@ class Denials:
 
         if is_direct:
             count()
-        elif frame:
+        elif frame and not denial.detail.startswith(_OF_THE_MACHINE):
             self._if_it_surfaces(frame, count)
 
     def _own_frames(self, frame: FrameType | None) -> Iterator[FrameType]:
@@ -239,12 +241,17 @@ class Denials:
         def in_work(_: FrameType, event: str, detail: Any) -> None:
             sys.settrace(None)
             frame.f_trace = None
-            if event == "exception" and any(map(_is_of_the_system, _chain(detail[1]))):
-                with self._alone():
+            with self._alone():
+                if event == "exception" and any(map(self._may_come_of_a_denial, _chain(detail[1]))):
                     count()
 
         frame.f_trace = in_work
         sys.settrace(in_library)
+
+    def _may_come_of_a_denial(self, error: BaseException) -> bool:
+        if isinstance(error, FileNotFoundError) and isinstance(error.filename, str) and not self._undelivered:
+            return self._is_denied(error.filename, writes=False)  # Else it is misspelt, whatever else was denied.
+        return isinstance(error, OSError) or type(error).__module__ == "sqlite3"
 
     def _is_denied(self, path: str, writes: bool) -> bool:
         whole = os.path.abspath(path)
@@ -271,10 +278,6 @@ class Denials:
         if not self._reported:
             self._reported = True
             self._send(denial)  # At once, since code that tries again and again never answers.
-
-
-def _is_of_the_system(error: BaseException) -> bool:
-    return isinstance(error, OSError) or type(error).__module__ == "sqlite3"
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:
