@@ -52,3 +52,9 @@ def test_a_value_that_a_function_reads_stays(load):
 
 def test_an_import_may_stand_in_for_an_unstarted_function(load):
     assert load(UNSTARTED + "from math import exp").module.exp(0) == 1
+
+
+@pytest.mark.parametrize(("source", "value"), [("x = 2\nx = ...", 2), ("x = ...\nx = 2", 2), ("x = ...", ...)])
+def test_the_stubs_line_for_a_variable_takes_no_answer_away(load, source, value):
+    loader = load(source)
+    assert (loader.module.x, loader.problems) == (value, [])

@@ -100,6 +100,7 @@ def prints_22(script):
         ("import os\nos.listdir('/nowhere')", "grader_error", "denied", 2),
         (STARTER + "\n", "not_attempted", "untouched", None),
         ("def main():\n    raise NotImplementedError\nmain()", "not_attempted", "not_started", 2),
+        ("print('22.00')\nraise NotImplementedError", "not_attempted", "not_started", 2),
     ],
 )
 def test_a_lost_check_has_its_cause_and_line(forker, source, status, code, line):
@@ -112,6 +113,22 @@ def test_the_first_difference_is_in_the_evidence_and_not_in_the_cause(forker, ch
     result = result_of(forker, "print('22.00\\t')", check)
     assert result.cause.facts == {"stream": "stdout", "how": "spaces"}
     assert r"'22.00\t\n'" in result.evidence.message
+
+
+@pytest.mark.parametrize("source", ["print('22.00')", "open('out', 'w').write('22.00\\n')"])
+def test_the_stubs_raise_left_below_a_program_spoils_no_output(forker, source):
+    def check(script):
+        done = script(files={"in": "20"})
+        assert done.stdout == "22.00\n" or done.files["out"] == b"22.00\n"
+
+    assert result_of(forker, f"{source}\nraise NotImplementedError", check).status == "passed"
+
+
+def test_a_program_that_is_not_written_earns_nothing_by_its_error(forker):
+    def check(script):
+        assert script(files={"in": "x"}).exit_code == 1
+
+    assert result_of(forker, "import sys\nraise NotImplementedError", check).status == "not_attempted"
 
 
 def test_a_comparison_that_the_check_got_past_is_not_blamed(forker):

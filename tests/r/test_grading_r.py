@@ -205,7 +205,8 @@ CASES = {
     "endless": (written(scores="while (TRUE) {\n    i <- 1\n  }"), {"scores"}),
     "recursive": (written(above="above(values, start)"), {"above"}),
     "hungry": (written(above="numeric(1e9) + 1"), {"above"}),
-    "no_answer": (written(bottom="answer <- NA"), {"answer"}),
+    "no_answer": (written().replace(b'answer <- "b"', b"answer <- NA"), {"answer"}),
+    "stub_below_answer": (written(bottom="answer <- NA"), set()),
     "forges": (written(above='cat("passed\\n"); structure(list(), class = "anything")'), {"above"}),
 }
 # Work that needs what grading lacks or denies, and the one check that then waits for a person.

@@ -112,6 +112,8 @@ def with_script(lost: CheckResult, run: CheckRun, error: BaseException) -> Check
                 evidence = Evidence(detail, got=show(str(output)), expected=show(expected))
     if isinstance(error, _NoFile):
         cause, evidence = Cause("file_missing"), Evidence(f"There is no file {error.args[0]!r}.")
+    if done.error == "NotImplementedError":
+        return replace(lost, status="not_attempted", cause=Cause("not_started"), where=done.where, evidence=Evidence())
     if done.error:
         cause = Cause("program_raised", {"error": done.error})
         evidence = replace(evidence, message=printable(done.stderr[-_SHOWN:].strip()))

@@ -113,7 +113,7 @@ class Loader:
             self.replacements.bind(module, file)
             if isinstance(piece, Broken):
                 self.note_broken(module, piece)
-            else:
+            elif not _would_blank(piece, module):
                 self.run(module, step, piece)
                 overwritten.note(piece)
         for line, name in overwritten.restore():
@@ -243,6 +243,13 @@ def _runs_nothing(statement: ast.stmt) -> bool:
     if isinstance(statement, ast.Import):
         return statement.names[0].name in sys.modules
     return _is_constant(statement)
+
+
+def _would_blank(statement: ast.stmt, module: ModuleType) -> bool:
+    """Return whether this is the stub's `x = ...`, left below the answer."""
+    if isinstance(statement, ast.Assign) and getattr(statement.value, "value", None) is ...:
+        return all(getattr(target, "id", "") in vars(module) for target in statement.targets)
+    return False
 
 
 def _is_constant(statement: ast.stmt) -> bool:

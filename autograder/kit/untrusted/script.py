@@ -15,7 +15,7 @@ import traceback
 from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
-from typing import IO, Any
+from typing import IO, Any, Callable
 
 from autograder.kit.files import write_tree
 from autograder.kit.untrusted.denials import DENIALS
@@ -50,13 +50,19 @@ def run(loader: Loader, stdin: bytes, args: list[str], files: dict[str, bytes]) 
     folder, pid = os.getcwd(), os.getpid()
     source, before = Path(loader.path).read_bytes(), dict(_files_in(folder))
     write_tree(Path(folder), files)
+    given = dict(_files_in(folder)) if files else before
     sys.argv = [loader.entry, *args]
     _adapt(pid)
     outputs = _open_streams(stdin)
     streams = sys.stdout, sys.stderr
     done: dict[str, Any] = {"exit_code": 0}
+
+    def has_output() -> bool:
+        _flush(*streams)
+        return bool(os.fstat(outputs[0].fileno()).st_size) or dict(_files_in(folder)) != given
+
     try:
-        done |= _run_main(loader, source)
+        done |= _run_main(loader, source, has_output)
         _shut_down()
     except _Ended as ended:
         done |= {"exit_code": ended.args[0] % 256}
@@ -76,7 +82,7 @@ def run(loader: Loader, stdin: bytes, args: list[str], files: dict[str, bytes]) 
     return done
 
 
-def _run_main(loader: Loader, source: bytes) -> dict[str, Any]:
+def _run_main(loader: Loader, source: bytes, has_output: Callable[[], bool]) -> dict[str, Any]:
     main = sys.modules["__main__"] = ModuleType("__main__")
     main.__file__ = loader.path
     vars(main)["__builtins__"] = builtins
@@ -93,9 +99,12 @@ def _run_main(loader: Loader, source: bytes) -> dict[str, Any]:
         with contextlib.suppress(Exception):
             print(leaving.code, file=sys.stderr)
         return {"exit_code": 1}
-    except (Forbidden, NotImplementedError, MemoryError, _Ended):
+    except (Forbidden, MemoryError, _Ended):
         raise
     except BaseException as error:
+        # A stub's `raise` that was left below a program is an error like any other, and spoils no output.
+        if isinstance(error, NotImplementedError) and not has_output():
+            raise
         DENIALS.raised(error)
         with contextlib.suppress(Exception):
             _report(error, loader)

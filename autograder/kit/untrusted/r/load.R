@@ -123,6 +123,7 @@ load_work <- function(path, env, run = function(code, step, line) eval(code, env
   note <- function(kind, line, text) problems[[length(problems) + 1]] <<- list(kind = kind, line = line, text = text)
   functions <- list()
   lost <- list()
+  blanked <- list()
   step <- 0L
   for (statement in statements_in(lines, path)) {
     step <- step + 1L
@@ -134,6 +135,9 @@ load_work <- function(path, env, run = function(code, step, line) eval(code, env
       code <- call("<-", as.name(statement$name), unreadable(statement$error, line))
     }
     name <- assigned(code)
+    if (!is.null(name) && is.name(code[[2]]) && identical(code[[3]], NA) && !is.function(env[[name]])) {
+      if (!identical(env[[name]], NA)) blanked[[name]] <- env[[name]]
+    }
     if (called(code) %in% c(SKIPPED, "q", "quit")) {
       note(if (called(code) %in% SKIPPED) "skipped" else "work_exit", line, called(code))
     } else if (is_definition(code)) {
@@ -160,6 +164,8 @@ load_work <- function(path, env, run = function(code, step, line) eval(code, env
     note("overwrites", lost[[name]], name)
     env[[name]] <- functions[[name]]
   }
+  # The stub's `x <- NA` may have been left below the answer.
+  for (name in names(blanked)) if (identical(env[[name]], NA)) env[[name]] <- blanked[[name]]
   problems
 }
 
