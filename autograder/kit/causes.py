@@ -41,7 +41,8 @@ _ERROR_ADVICE = {
     "IndentationError": "Python cannot read this function: look at the spaces at the start of the line.",
     "RecursionError": "A function keeps calling itself without end.",
     "NameError": "It uses a name that does not exist: look for a typo, or an import that is missing or failed.",
-    "ModuleNotFoundError": "It imports a package that is not installed for this assignment.",
+    "ModuleNotFoundError": "It imports a package that is not installed for this assignment. To import a file that lies "
+    "beside it in a package, write `from . import name`.",
     "EOFError": "It waits for someone to type: take the values from the arguments, not from `input()`.",
     "IndexError": "An index is out of range. Python counts from 0.",
 }

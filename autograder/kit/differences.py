@@ -81,7 +81,7 @@ DIFFERENCES: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "infinity": "The answer holds infinity. A number overflowed, or something was divided by 0, or log(0) was taken.",
     "nearly": "The values are close, but not close enough. Do you round, or leave out or add a small constant?",
     "wrong_sign": "The values have the wrong sign.",
-    "off_by_one": "The values are off by one. Python counts from 0.",
+    "off_by_one": "The values are off by one. If they are positions: Python counts from 0.",
     "other_axis": "The answer is normalised along the other axis: look at which way it sums to 1.",
     "shifted": "The values are shifted by one position.",
     "scaled": "The values are off by a constant factor: a scaling step is missing, wrong or done twice.",

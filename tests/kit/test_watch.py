@@ -21,6 +21,8 @@ def test_the_checks_run_again_when_the_work_is_saved(course):
             counts = (line.split() for line in watcher.stdout if line.rstrip().endswith("passed."))
             assert next(counts)[0] == "0"
             (bundle / "interest.py").unlink()
+            assert any("press Ctrl-C" in line for line in watcher.stdout)
+            assert "interest.py" in next(line for line in watcher.stdout if line.strip())
             write_whole(bundle / "interest.py", (course / "solutions/interest/interest.py").read_bytes())
             passed, _, total, *_ = next(counts)
             assert passed == total != "0"

@@ -60,7 +60,7 @@ R_CAUSES: dict[str, str | Callable[[dict[str, Any]], str]] = {
     "column": "The answer is a matrix with one column where a vector is expected.",
     "row": "The answer is a matrix with one row where a vector is expected.",
     "nan": "The answer holds NA or NaN. Look for a missing `na.rm = TRUE`, an index past the end, or 0 / 0.",
-    "off_by_one": "The values are off by one. R counts from 1.",
+    "off_by_one": "The values are off by one. If they are positions: R counts from 1.",
     "other_axis": "The answer is normalised the other way: look at whether its rows or its columns sum to 1.",
     "column_kind": lambda facts: (
         f"A column holds {_KINDS[facts['got']]} where {_KINDS[facts['expected']]} is expected."

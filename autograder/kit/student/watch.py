@@ -14,6 +14,8 @@ from autograder.kit.student.standby import Standby
 from autograder.kit.work import Work
 
 _LOOK_SECONDS = 0.1
+# Some editors save by removing the file and writing another.
+_PATIENT_LOOKS = 10
 
 
 def watch(folder: Path, settings: dict[str, Any]) -> int:
@@ -21,11 +23,18 @@ def watch(folder: Path, settings: dict[str, Any]) -> int:
     if not importlib.util.find_spec("pytest"):
         raise ImportError("No module named 'pytest'")
     checked: Work | None = None
+    misses = 0
     with contextlib.suppress(KeyboardInterrupt), contextlib.closing(Standby(folder)) as standby:
         while True:
-            # Some editors save by removing the file and writing another.
-            with contextlib.suppress(*(UserError, OSError) if checked else ()):
-                if (work := read_work(folder, settings)) != checked:
+            try:
+                work, misses = read_work(folder, settings), 0
+            except (UserError, OSError) as error:
+                if not checked:
+                    raise
+                if (misses := misses + 1) == _PATIENT_LOOKS:
+                    print(f"\n{error}", flush=True)
+            else:
+                if work != checked:
                     checked = work
                     print(f"\n{time.strftime('%H:%M:%S'):-^60}", flush=True)
                     standby.run(list(settings["checks"]))
