@@ -69,6 +69,8 @@ def marking_sheet(staff: StaffDecisions, assignment: Assignment) -> list[list[Ce
             text = f"(This work has pictures, which a sheet cannot show.)\n\n{text}"
         scheme = [briefs[check.id].mark_scheme] if check.id in briefs else []
         scheme += [f"[{n}] {line.text} ({format_points(line.points)})" for n, line in enumerate(answer.rubric.lines, 1)]
+        gone = [shift.text for shift in answer.marking.shifts if shift.kind == "gone" and answer.rubric.lines]
+        scheme += [f"It earned “{line}”, which is no longer a line. Editing this row takes that out" for line in gone]
         earned = numbers_of(answer.earned, answer.rubric)
         shown = _Shown.of(check.score, earned if answer.has_lines else None, check.comment)
         lines = " ".join(map(str, earned)) or "none"
@@ -152,16 +154,20 @@ def _edited(
         is_left = entry.lines is not None and not answer.given and entry.points == answer.check.score
         return replace(entry, points=None) if is_left else entry
     points, marking = answer.rubric.applied_to(seen.value)
+    earned = numbers_of([line.key for line in marking.lines if line.is_earned], answer.rubric)
+    lines = earned if seen.value.lines else None
     if not shown:  # The sheet does not say, so it may have shown the mark as it was given or as it is now.
-        lines = numbers_of([line.key for line in marking.lines if line.is_earned], answer.rubric)
         points = seen.value.points if entry.points == seen.value.points else points
-        shown = _Shown.of(points, lines if seen.value.lines else None, seen.value.comment)
-    if not shown.has_points(entry.points):
-        return entry
-    if entry.lines in (None, shown.lines):
-        return None if shown.is_left_in(entry) else replace(entry, lines=shown.lines)
-    # The lines were changed and the points left standing, so the points follow the lines.
-    return replace(entry, points=None, adjustment=marking.adjustment)
+        shown = _Shown.of(points, lines, seen.value.comment)
+    if shown.is_left_in(entry):
+        return None
+    are_points_left = shown.has_points(entry.points)
+    if entry.lines == shown.lines or (entry.lines is None and are_points_left):
+        entry = replace(entry, lines=lines)  # The same lines, whatever their numbers and names are now.
+    if are_points_left and entry.lines is not None and answer.rubric.lines:
+        # Points that were left standing follow the lines, as they do on the site.
+        return replace(entry, points=None, adjustment=marking.adjustment)
+    return entry
 
 
 def _as_typed(cell: str) -> str:

@@ -326,6 +326,32 @@ def test_a_new_comment_in_a_sheet_does_not_bring_back_the_points_of_an_earlier_r
     assert marked.scores()["s1"] == 15
 
 
+@pytest.mark.parametrize("without", ["", "lines"])
+def test_a_new_comment_in_a_sheet_takes_out_a_line_that_is_gone_as_the_site_does(marked, without):
+    change(marked, "Cause: 2", "Reason: 2")
+    give(marked, "s2", lines=(1, 2), adjustment=-0.5)
+    change(marked, "Example: 1", "Short: 1")
+    rows = sheet_of(marked)
+    rows["s2"]["comment"] = "Good."
+    assert store_sheet(marked, rows, without) == 1
+    answer = by_student(marked)["s2"]
+    assert (answer.check.score, answer.marking.adjustment, answer.state) == (1.5, -0.5, "marked")
+    assert give(marked, "s2", comment="Good.", lines=(1,), adjustment=-0.5).changed == 0  # What the site's form holds.
+    assert ["“Example”" in row["rubric"] for row in rows.values()] == [True, True, False]
+
+
+@pytest.mark.parametrize(("is_renamed", "score"), [(True, 3), (False, 1)])
+def test_a_new_comment_in_a_sheet_follows_what_was_settled_since(marked, is_renamed, score):
+    change(marked, "Cause", "Reason")
+    rows = sheet_of(marked)
+    keys = {shift.kind: shift.key for shift in edit(marked, RubricEditor.shifts)}
+    edit(marked, lambda editor: editor.settle("gone", keys["gone"], keys["new"] * is_renamed))
+    rows["s1"]["comment"] = "Good."
+    assert store_sheet(marked, rows) == 1
+    answer = by_student(marked)["s1"]
+    assert (answer.check.score, answer.marking.adjustment) == (score, 0)
+
+
 def test_a_sheet_outlasts_a_match_and_a_dismissal(term):
     term.grade({"homework": work("Interest on interest."), "visitor": work("Luck.")}, ON_TIME)
     give(term, "visitor", 1)
