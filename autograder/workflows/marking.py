@@ -131,8 +131,8 @@ def together(problems: list[UserError], is_sheet: bool) -> UserError:
     has_conflict = any(isinstance(problem, Conflict) for problem in problems)
     if has_conflict and is_sheet:
         lines.append(
-            "To keep what is stored, remove the row. To replace it, clear the row's `version`, "
-            "and its `points` too if they are to follow its `lines`."
+            "To keep what is stored, remove the row. To replace it, clear the row's `version`. "
+            "Any `lines` that you typed are then read by today's rubric."
         )
     return (Conflict if has_conflict else UserError)(("\n" if is_sheet else " ").join([*lines, "Nothing was stored."]))
 

@@ -21,12 +21,15 @@ from autograder.workflows.marking import GivenMark, line_numbers, numbers_of, to
 from autograder.workflows.staff_decisions import StaffDecisions
 from autograder.workflows.versions import token
 
-_HEADER = ("student", "question", "answer", "rubric", "max", "points", "comment", "version", "lines")
+_HEADER = ("student", "question", "answer", "rubric", "max", "points", "comment", "version", "lines", "original")
 _LONGEST_CELL = 30_000
 
 
 class _Shown(NamedTuple):
-    """What a row held when the sheet was made. It ends the row's `version`, since the rubric can change meanwhile."""
+    """What a row held when the sheet was made, which tells what the marker changed.
+
+    The column `original` has it after a copy of the version, so that clearing `version` only waives a conflict.
+    """
 
     points: float | None
     lines: tuple[int, ...] | None
@@ -40,7 +43,7 @@ class _Shown(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> _Shown:
         if not (found := re.fullmatch(r"(\d+(?:\.\d+)?)?:(none|[\d+]+)?:(\w+)", text.lower(), re.ASCII)):
-            raise ValueError("its `version` was changed. Put it back, or clear it.")
+            raise ValueError("its `original` was changed. Put it back, or clear it.")
         return cls(float(found[1]) if found[1] else None, line_numbers(found[2]) if found[2] else None, found[3])
 
     def __str__(self) -> str:
@@ -77,7 +80,8 @@ def marking_sheet(staff: StaffDecisions, assignment: Assignment) -> list[list[Ce
         rows.append(
             [
                 *(answer.student, check.id, text, "; ".join(filter(None, scheme)), check.max_score),
-                *(check.score, check.comment, f"{answer.version}:{shown}", lines if answer.has_lines else ""),
+                *(check.score, check.comment, str(answer.version), lines if answer.has_lines else ""),
+                f"{answer.version}:{shown}",
             ]
         )
     if len(rows) == 1:
@@ -93,7 +97,7 @@ def read_marking_sheet(staff: StaffDecisions, assignment: Assignment, path: Path
         lambda keys: needed <= set(keys) and not {"points", "lines"}.isdisjoint(keys),
         "the columns student, question and points",
     )
-    columns = [table.column(name) for name in ("student", "question", "points", "lines", "version")]
+    columns = [table.column(name) for name in ("student", "question", "points", "lines", "version", "original")]
     comments = table.column("comment", "comments")
     if comments is None and (unknown := [title for title in table.header if key_of(title) not in ("", *_HEADER)]):
         raise UserError(f"{table.name} has no column `comment`, so `{unknown[0]}` would be lost. Rename or remove it.")
@@ -101,10 +105,10 @@ def read_marking_sheet(staff: StaffDecisions, assignment: Assignment, path: Path
     owners = {a.id: s for s, own in sorted(book.attempts.items(), reverse=True) for a in own}
     current = {(answer.student, answer.check.id.casefold()): answer for answer in answers(staff.term, assignment)}
     entries: dict[tuple[str, str], GivenMark] = {}
-    were: dict[tuple[str, str], _Shown | None] = {}
+    edits: dict[tuple[str, str], GivenMark | None] = {}
     problems = []
     for number, row in table.rows.items():
-        student, question, points, lines, version = ("" if c is None else _as_typed(row[c]) for c in columns)
+        student, question, points, lines, version, original = ("" if c is None else _as_typed(row[c]) for c in columns)
         place, comment = f"{table.name}, row {number}", None if comments is None else _as_typed(row[comments])
         try:
             if not (points or lines):
@@ -117,8 +121,8 @@ def read_marking_sheet(staff: StaffDecisions, assignment: Assignment, path: Path
                 raise ValueError(
                     f"a spreadsheet has made {comment} of the comment. Type it again, after an apostrophe."
                 )
-            version, _, rest = version.partition(":")
-            seen, shown = Version.parse(version) if version else None, _Shown.parse(rest) if rest else None
+            made_at, _, rest = (original or version).partition(":")
+            seen, shown = Version.parse(made_at) if made_at else None, _Shown.parse(rest) if rest else None
             given = parse_points(points) if points else None
             entry = GivenMark(student, question, given, comment, seen, place, line_numbers(lines) if lines else None)
             if shown and shown.is_left_in(entry):
@@ -129,21 +133,25 @@ def read_marking_sheet(staff: StaffDecisions, assignment: Assignment, path: Path
             entry = replace(entry, student=owner if is_owner else staff.student(student))
             if entries.setdefault(key := (entry.student, question.casefold()), entry) != entry:
                 raise ValueError(f"{entry.student} has two different marks for {question}.")
-            were[key] = shown
+            edit = _edited(staff, assignment, entry, current[key], shown) if key in current else entry
+            edits[key] = edit and replace(edit, version=seen if version else None)
         except (ValueError, UserError) as error:
             problems.append(UserError(f"{place}: {error}"))
     if problems:
         raise together(problems, is_sheet=True)
-    edited = (_edited(staff, assignment, entry, current.get(key), were[key]) for key, entry in entries.items())
-    return [entry for entry in edited if entry]
+    return [edit for edit in edits.values() if edit]
 
 
 def _edited(
-    staff: StaffDecisions, assignment: Assignment, entry: GivenMark, answer: Answer | None, shown: _Shown | None
+    staff: StaffDecisions, assignment: Assignment, entry: GivenMark, answer: Answer, shown: _Shown | None
 ) -> GivenMark | None:
     """Return what the marker means by a row, or None if it is as the sheet was made."""
-    if not (answer and entry.version):
-        return entry
+    if not entry.version:
+        stored = (answer.check.score, numbers_of(answer.earned, answer.rubric))
+        if not answer.has_lines or (entry.points, entry.lines) != stored:
+            _refuse_old_points(entry, answer)
+            return entry
+        entry = replace(entry, version=answer.version)  # It shows the mark as it is now.
     if answer.is_overridden and not shown:  # A sheet may show the override in the mark's place.
         check = staff.check_of(staff.term.mark(assignment, entry.student), answer.check.id)
         if (entry.points, entry.comment, entry.lines) == (check.score, check.comment, None):
@@ -151,8 +159,8 @@ def _edited(
     seen = staff.gradebook.decisions.by_id(entry.version.decision)
     if not (seen and seen.kind is HAND_MARK and seen.value):
         # Points that the sheet came with, such as another grader's, give way to lines.
-        is_left = entry.lines is not None and not answer.given and entry.points == answer.check.score
-        return replace(entry, points=None) if is_left else entry
+        is_left = shown.has_points(entry.points) if shown else not answer.given and entry.points == answer.check.score
+        return replace(entry, points=None) if is_left and entry.lines is not None else entry
     points, marking = answer.rubric.applied_to(seen.value)
     earned = numbers_of([line.key for line in marking.lines if line.is_earned], answer.rubric)
     lines = earned if seen.value.lines else None
@@ -168,6 +176,18 @@ def _edited(
         # Points that were left standing follow the lines, as they do on the site.
         return replace(entry, points=None, adjustment=marking.adjustment)
     return entry
+
+
+def _refuse_old_points(entry: GivenMark, answer: Answer) -> None:
+    """In a row that does not say what it held, points that differ from the lines may be meant, or only left there."""
+    if entry.points is None or entry.lines is None or answer.check.score is None:
+        return
+    earned = [line.key for number, line in enumerate(answer.rubric.lines, 1) if number in entry.lines]
+    if abs((of_lines := answer.rubric.mark(earned, 0, "", ()).points) - entry.points) > 1e-6:
+        raise ValueError(
+            f"its `lines` come to {format_points(of_lines)}, not {format_points(entry.points)}, and it has no "
+            "`original` to tell which you changed. Clear its `points` or its `lines`, or use a new sheet."
+        )
 
 
 def _as_typed(cell: str) -> str:

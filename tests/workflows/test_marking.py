@@ -257,10 +257,7 @@ def test_a_student_reads_their_answer_as_the_marker_does(term):
 def test_lines_in_a_sheet_replace_the_bare_points_that_it_came_with(term, student):
     term.grade({"s2": work("")}, ON_TIME)
     give(term, "s1", 2)
-    header, *rows = term.do(marking_sheet)
-    with open(path := term.path / "sheet.csv", "w", newline="") as file:
-        csv.writer(file).writerows([header, *([*row[:-1], "2"] for row in rows if row[0] == student)])
-    term.do(lambda staff, a: give_marks(staff, a, read_marking_sheet(staff, a, path)))
+    store_sheet(term, {student: sheet_of(term)[student] | {"lines": "2"}})
     answer = by_student(term)[student]
     assert (answer.check.score, answer.marking.adjustment) == (1, 0)
 
@@ -352,6 +349,55 @@ def test_a_new_comment_in_a_sheet_follows_what_was_settled_since(marked, is_rena
     assert (answer.check.score, answer.marking.adjustment) == (score, 0)
 
 
+@pytest.mark.parametrize(
+    ("typed", "mark"),
+    [
+        ({"lines": "1 2"}, (2.5, -0.5)),
+        ({"comment": "Good."}, (1.5, -0.5)),
+        ({"lines": "1 2", "points": 2}, (2, -1)),
+        ({"points": 2.5}, (2.5, 0.5)),
+    ],
+)
+def test_a_row_means_the_same_with_its_version_cleared(marked, typed, mark):
+    rows = sheet_of(marked)
+    give(marked, "s1", 0.5)
+    give(marked, "s2", lines=(2,))
+    rows["s2"] |= typed
+    with pytest.raises(Conflict, match="clear the row's `version`"):
+        store_sheet(marked, rows)
+    assert store_sheet(marked, {student: row | {"version": ""} for student, row in rows.items()}) == 1
+    now = by_student(marked)
+    assert ((now["s2"].check.score, now["s2"].marking.adjustment), now["s1"].check.score) == (mark, 0.5)
+
+
+def test_a_row_without_its_version_keeps_its_lines_through_a_change_of_the_rubric(marked):
+    rows = sheet_of(marked)
+    change(marked, "Cause: 2, Example: 1", "Example: 1, Cause: 4")
+    rows["s2"] |= {"comment": "Good.", "version": ""}
+    assert store_sheet(marked, rows) == 1
+    assert marked.scores() == {"s1": 15, "s2": 13.5, "s3": 10}
+
+
+def test_lines_replace_the_zero_of_a_blank_answer_that_was_marked_since(term):
+    term.grade({"s2": work("")}, ON_TIME)
+    rows = sheet_of(term)
+    give(term, "s2", 1)
+    rows["s2"] |= {"lines": "1", "version": ""}
+    assert (store_sheet(term, rows), term.scores()["s2"]) == (1, 12)
+
+
+def test_a_row_that_does_not_say_what_it_held_is_refused_if_its_points_may_be_old(marked):
+    give(marked, "s3", is_withdrawal=True)
+    rows = {student: row | {"version": ""} for student, row in sheet_of(marked).items()}
+    rows["s1"]["lines"], rows["s2"]["comment"] = "1", "Good."
+    rows["s3"] |= {"lines": "1", "points": 2.5}
+    with pytest.raises(UserError, match="row 2: its `lines` come to 2, not 3"):
+        store_sheet(marked, rows, without="original")
+    rows["s1"]["points"] = ""
+    assert store_sheet(marked, rows, without="original") == 3
+    assert marked.scores() == {"s1": 12, "s2": 11.5, "s3": 12.5}
+
+
 def test_a_sheet_outlasts_a_match_and_a_dismissal(term):
     term.grade({"homework": work("Interest on interest."), "visitor": work("Luck.")}, ON_TIME)
     give(term, "visitor", 1)
@@ -364,9 +410,9 @@ def test_a_sheet_outlasts_a_match_and_a_dismissal(term):
 
 
 def test_a_sheet_whose_versions_do_not_say_what_it_showed_is_still_read(marked):
-    rows = {s: row | {"version": row["version"].partition(":")[0]} for s, row in sheet_of(marked).items()}
+    rows = sheet_of(marked)
     rows["s2"]["lines"] = "1 2"
-    assert store_sheet(marked, rows) == 1
+    assert store_sheet(marked, rows, without="original") == 1
     assert marked.scores() == {"s1": 13, "s2": 12.5, "s3": 10}
 
 
