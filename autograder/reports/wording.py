@@ -111,9 +111,9 @@ _STEPS = {
     "resit_cap": "A resit counts up to {percent}%, which is {points} points.",
     "past_cutoff": "It came after the cut-off of {time}, so it does not count.",
     "slip_days": "It was late, and used {days:slip day}.",
-    "penalty": "Late by {units:{unit}}: {percent}% of {max} points, so {points} off.",
-    "penalty_after_slip_days": "Late by {units:{unit}} more: {percent}% of {max} points, so {points} off.",
-    "penalty_cap": "Late: {percent}% of {max} points, so {points} off.",
+    "penalty": "Late by {units:{unit}}: {percent}% of {max} points, {outcome}.",
+    "penalty_after_slip_days": "Late by {units:{unit}} more: {percent}% of {max} points, {outcome}.",
+    "penalty_cap": "Late: {percent}% of {max} points, {outcome}.",
     "imported_penalty": "Late: {points} off.",
 }
 
@@ -151,7 +151,19 @@ def step_words(step: Step, course: Course) -> str:
     facts = {name: course.format_time(v) if isinstance(v, datetime) else v for name, v in step.facts.items()}
     if hold := step.facts.get("hold"):  # Any other hold may name a hidden check.
         facts["hold"] = hold_words(hold) if hold.is_about_upload else ""
+    if step.code == "imported_penalty" and not facts["points"]:
+        return "It was late, but no points are taken off."
+    if step.code.startswith("penalty"):
+        facts["outcome"] = _taken_off(facts["points"], facts["max"] * facts["percent"] / 100)
     return _Words().format(_STEPS[step.code], **facts).strip()
+
+
+def _taken_off(points: float, in_full: float) -> str:
+    if not points:
+        return "but there are no points to take off"
+    if points < in_full - 1e-6:
+        return f"but only {format_points(points)} off, as a score cannot go below 0"
+    return f"so {format_points(points)} off"
 
 
 def score_words(points: float | None, most: float) -> str:
