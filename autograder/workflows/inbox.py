@@ -14,6 +14,7 @@ from autograder.languages.unusable import UNUSABLE_WORDS
 from autograder.marks.final import Finals
 from autograder.marks.term import Term
 from autograder.workflows import lms_marks
+from autograder.workflows.answers import progress
 from autograder.workflows.appeals import Thread, threads
 
 # The first ten are forms. The others are links, to where it is settled.
@@ -76,16 +77,10 @@ class Task:
         """Whether it is settled once for all whom it holds up."""
         return self.remedies[0] in ("rename", "regrade", "marking", "rubric", "gradebook", "sending")
 
-    def uploads(self, term: Term) -> int:
-        """Return how many pieces of work it is about. A group's is one."""
+    def question(self, term: Term) -> tuple[str, int]:
+        """Return the title of the question that it is about, and how many distinct answers are left to mark."""
         assert self.assignment
-        return len({attempt.id for s in self.students if (attempt := term.mark(self.assignment, s).attempt)})
-
-    def title(self, term: Term) -> str:
-        """Return the title of the question that it is about."""
-        assert self.assignment
-        checks = term.result(term.mark(self.assignment, self.students[0])).checks
-        return next(check.title for check in checks if check.id in self.hold.facts["questions"])
+        return progress(term, self.assignment)[self.hold.facts["questions"][0]]
 
 
 def tasks(term: Term, queued: Container[int | None] = ()) -> list[Task]:

@@ -299,6 +299,14 @@ def test_a_reply_gives_no_points_to_other_work_that_came_after_the_appeal(new_te
     assert not waiting(term)
 
 
+def test_the_inbox_counts_equal_answers_once_as_the_assignments_page_does(new_term):
+    term = new_term(style=True)
+    term.grade({"s1": HALF, "s2": HALF, "s3": RIGHT}, ON_TIME)
+    browser = Browser(term)
+    assert "2 left" in browser.open("/staff/assignments/interest").text
+    assert "2 answers to “Style” wait" in browser.open(INBOX).text
+
+
 def test_a_groups_answer_is_counted_and_listed_once_and_its_appeal_names_the_sender(new_term):
     term, base = new_term(style=True), "/staff/assignments/interest"
     term.teams = {"ada": "Red", "bo": "Red"}
