@@ -197,6 +197,13 @@ def standing_items(history: Iterable[Decision[Any]], kind: Kind[Value]) -> dict[
     return standing(history, kind).get("", {})
 
 
+def undone_uploads(history: Iterable[Decision[Any]]) -> list[Uploaded]:
+    """Return the downloads and the staff's uploads that were undone."""
+    uploads = [d for d in history if d.kind in (UPLOAD, DOWNLOAD)]
+    latest = {upload.item: upload.value for upload in uploads}
+    return [upload.value for upload in uploads if upload.value and not latest[upload.item]]
+
+
 class Decisions:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection

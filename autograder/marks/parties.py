@@ -113,7 +113,10 @@ class Parties:
     def _share_out(self, attempts: list[Attempt], in_order: Callable[[list[Attempt]], list[Attempt]]) -> None:
         """Number the attempts, and give each to its owner or to every member of its group."""
         groups, by_party, numbers = self.groups, dict[str, list[Attempt]](), dict[str, int]()
+        undone = {number for upload in kinds.undone_uploads(self.stored.decisions) for number in upload.submissions}
         for attempt in _as_acquired(attempts, self.stored.matched_at):
+            if attempt.id in undone and attempt.id in self.dismissed:  # It is as if it had never come.
+                continue
             if attempt.id in groups.taken_along:
                 attempt = msgspec.structs.replace(attempt, filed_under=groups.taken_along[attempt.id][0])
             owner, named = self.owner_of(attempt.filed_under), attempt.arrival.candidates

@@ -179,9 +179,7 @@ class _Filer:
         for attempt in sorted(self._book.stored.attempts, key=lambda a: (a.id in self._book.dismissed, -a.id)):
             self._by_hash.setdefault(attempt.hash, []).append(attempt)
         # What came with uploads that were undone is new if it comes again.
-        uploads = [d for d in self._book.stored.decisions if d.kind in (kinds.UPLOAD, kinds.DOWNLOAD)]
-        latest = {upload.item: upload.value for upload in uploads}
-        undone = [upload.value for upload in uploads if upload.value and not latest[upload.item]]
+        undone = kinds.undone_uploads(self._book.stored.decisions)
         self._undone_submissions = {number for upload in undone for number in upload.submissions}
         self._undone_decisions = {number for upload in undone for number in upload.decisions}
         # The ids of the submissions and decisions that were stored, and of the submissions that were there.

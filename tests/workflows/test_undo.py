@@ -6,6 +6,7 @@ import pytest
 
 from autograder.gradebook import decisions as kinds
 from autograder.kit.errors import UserError
+from autograder.marks.term import Term
 from autograder.reports.decision_wording import decision_summary, decision_words
 from autograder.reports.feedback import feedback_page, feedback_path
 from autograder.workflows import intake, ownership
@@ -154,6 +155,25 @@ def test_a_download_is_undone_with_its_times_and_extensions_and_can_be_dropped_a
     assert term.marks() == before and not term.do(lambda staff, a: staff.term.book(a).worksheet)
     term.grade(both, worksheet=sheet)
     assert term.scores() == scores
+
+
+@pytest.mark.parametrize("is_undone_first", [True, False])
+def test_an_undone_download_has_no_place_among_the_attempts(term, is_undone_first):
+    def numbers():
+        with term.staff() as (staff, a):
+            own, whole = Term(staff.folder, staff.gradebook, "s1").book(a), staff.term.book(a)
+            assert own.attempts["s1"] == whole.attempts["s1"]
+            return [attempt.number for attempt in whole.attempts["s1"]]
+
+    term.grade({"s1": HALF}, EARLY)
+    term.grade({"s1": PDF, "s2": PDF}, ON_TIME)
+    wrong = last(term)
+    again = is_undone_first and undone(term, wrong)
+    term.grade({"s1": RIGHT}, LATE)
+    again = again or undone(term, wrong)
+    assert numbers() == [1, 2] and term.marks()["s1"].steps[0].facts == {"number": 2, "of": 2}
+    undone(term, again)
+    assert numbers() == [1, 2, 3]
 
 
 def put_in(term, student, work, when=""):
