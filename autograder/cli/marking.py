@@ -37,7 +37,7 @@ def mark(
 ) -> None:
     """Mark a written question or style."""
     from autograder.kit.errors import listed
-    from autograder.workflows.answers import answers, once_each
+    from autograder.workflows.answers import answers_once
     from autograder.workflows.marking import GivenMark, give_marks, line_numbers, signed_points
     from autograder.workflows.marking_sheet import read_marking_sheet
 
@@ -62,7 +62,7 @@ def mark(
                 )
             ]
         stored = give_marks(staff, assignment, entries)
-        left = sum(answer.is_to_do for answer in once_each(answers(staff.term, assignment)))
+        left = sum(answer.is_to_do for answer in answers_once(staff.term, assignment))
         say(f"{'Withdrew' if remove else 'Stored'} {count(stored.changed, 'mark')}. Still to mark: {left}.")
         if stored.overridden:
             say(f"That changes no score for {listed(stored.overridden)}, as an override counts instead.", "yellow")

@@ -14,7 +14,6 @@ from autograder.marks.book import Book
 from autograder.marks.records import Mark
 from autograder.reports.feedback import feedback_folder
 from autograder.reports.wording import check_change_words, hold_with_command, score_words
-from autograder.workflows.exports import once_each
 from autograder.workflows.grading import Change, Summary
 
 _MOST_LISTED = 30
@@ -22,7 +21,7 @@ _MOST_LISTED = 30
 
 def say_summary(assignment: Assignment, summary: Summary, seconds: float, aside: bool) -> None:
     term, marks, tell = summary.term, summary.marks, partial(say, aside=aside)
-    uploads = once_each(term, assignment, marks)
+    uploads = term.book(assignment).once_each(marks)
     scores = [mark.earned for mark in uploads if mark.earned is not None]
     source = f" from {summary.received.lms.title()}" if summary.received.lms else ""
     line = f"{assignment.id}: graded {len(scores)} of {count(len(uploads), 'upload')}{source} in {seconds:.1f} s."

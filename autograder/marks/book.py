@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 import msgspec
 
@@ -30,6 +30,18 @@ from autograder.people.owners import Owner
 
 # An assignment that became practice in mid-term may have these on record.
 _ONLY_IF_GRADED = (kinds.EXCUSAL, kinds.OVERRIDE, kinds.APPEAL, kinds.REPLY_POINTS)
+
+
+class _OfStudent(Protocol):
+    @property
+    def student(self) -> str: ...
+
+    @property
+    def attempt(self) -> Attempt | None: ...
+
+
+# A mark, or an answer to a question.
+Own = TypeVar("Own", bound=_OfStudent)
 
 
 class Book(Parties):
@@ -96,18 +108,30 @@ class Book(Parties):
             return ()
         return [member for member in members if member not in self.excusals] or members
 
-    def member_for_group(self, student: str, item: str = WHOLE) -> str:
-        """Return the member on whom a decision for the whole group tells most, preferring the one that is named.
+    def member_for_group(self, student: str, item: str | None = WHOLE) -> str:
+        """Return the member on whom a decision for the whole group tells most, preferring the one that is named."""
+        return min((student, *self.groups.mates(student)), key=lambda member: self._set_apart(member, item))
 
-        A member's own excusal or override hides such a decision from their mark, but not from the others'.
-        """
+    def once_each(self, every: Iterable[Own], question_of: Callable[[Own], str] | None = None) -> list[Own]:
+        """Return a group's mark once, or with `question_of` each of its answers, as that of who best stands for it."""
+        if not self.groups.members:
+            return list(every)
+        found: dict[object, list[Own]] = {}
+        for own in every:
+            party = self.groups.group_of.get(own.student, own.student) if own.attempt else own.student
+            # An override can keep one member at another attempt, whose answers are marked apart.
+            place = (own.attempt.id, question_of(own)) if question_of and own.attempt else party
+            found.setdefault(place, []).append(own)
+        return [
+            min(same, key=lambda own: self._set_apart(own.student, question_of(own) if question_of else None))
+            for same in found.values()
+        ]
 
-        def hidden(member: str) -> tuple[bool, ...]:
-            overrides = self.overrides.get(member, {})
-            is_own = item in overrides and not is_group(overrides[item].filed_under)
-            return member in self.excusals, WHOLE in overrides, is_own
-
-        return min((student, *self.groups.mates(student)), key=hidden)
+    def _set_apart(self, member: str, item: str | None) -> tuple[bool, ...]:
+        """Return what makes a member's mark differ from the group's, on one item or on any. The weightiest is first."""
+        own = [name for name, given in self.overrides.get(member, {}).items() if not is_group(given.filed_under)]
+        has_no_score = member in self.excusals or bool(self.unclaimed.get(member))
+        return has_no_score, WHOLE in own, bool(own) if item is None else item in own, member in self.unclaimed
 
     def suspended_by(self, student: str, attempt: Attempt) -> list[Decision[kinds.Override]]:
         """Return the student's overrides that were given for other work than this attempt's, or for none."""

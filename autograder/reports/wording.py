@@ -154,7 +154,7 @@ def step_words(step: Step, course: Course) -> str:
     if step.code == "imported_penalty" and not facts["points"]:
         return "It was late, but no points are taken off."
     if step.code.startswith("penalty"):
-        facts["outcome"] = _taken_off(facts["points"], facts["max"] * facts["percent"] / 100)
+        facts["outcome"] = _taken_off(step.facts["points"], step.facts["max"] * step.facts["percent"] / 100)
     return _Words().format(_STEPS[step.code], **facts).strip()
 
 

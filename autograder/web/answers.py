@@ -14,7 +14,7 @@ from autograder.web.marking import readable
 from autograder.web.pages import go_to
 from autograder.web.refusals import refused_on
 from autograder.web.visit import Posted, StaffVisit, Visit
-from autograder.workflows.answers import Answer, answers, has_words, once_each
+from autograder.workflows.answers import Answer, answers_once, has_words
 from autograder.workflows.marking import signed_points
 from autograder.workflows.rubrics import RubricEditor
 from autograder.workflows.versions import Conflict
@@ -38,7 +38,8 @@ def answers_page(
     start: int = 0,
 ) -> Response:
     """`line` is a line's key, after `+` for the marks that earned it or `-` for those that did not."""
-    term, every, start = visit.term, _answers(visit, name, question), max(start, 0)
+    term, assignment, start = visit.term, visit.assignment(name), max(start, 0)
+    every = _answers(visit, name, question)
 
     def fits(answer: Answer) -> bool:
         if not visit.in_section(answer.student):
@@ -50,9 +51,9 @@ def answers_page(
         names = [] if blind else [answer.student, term.name_of(answer.student)]
         return not find or has_words("\n".join([answer.check.answer or "", *answer.comments, *names]), find)
 
+    found = answers_once(term, assignment, question, fits)
     # The latest mark comes first, to go back to.
-    found = sorted(once_each(filter(fits, every)), key=lambda a: (-(a.given.id if a.given else 0), a.check.answer_hash))
-    assignment = visit.assignment(name)
+    found.sort(key=lambda answer: (-(answer.given.id if answer.given else 0), answer.check.answer_hash))
     excerpts = [
         (answer, readable(term, assignment, [answer], blind, (answer.check.answer or "")[: 4 * _SHOWN_CHARACTERS]))
         for answer in found[start : start + _ROWS]
@@ -65,7 +66,7 @@ def answers_page(
         rows=excerpts,
         longest=_SHOWN_CHARACTERS,
         markers=sorted({answer.marker for answer in every} - {""}),
-        states=Counter(answer.state for answer in once_each(every)),
+        states=Counter(answer.state for answer in every),
         query={"find": find, "line": line, "marker": marker, "state": state, "blind": blind},
         start=start,
         step=_ROWS,
@@ -83,7 +84,7 @@ def rubric_page(visit: StaffVisit, name: str, question: str, saved: bool = False
         check=every[0].check,
         rubric=every[0].rubric,
         shifts=RubricEditor(visit.staff, assignment, question).shifts(),
-        used=Counter(key for answer in once_each(every) for key in answer.earned),
+        used=Counter(key for answer in every for key in answer.earned),
         is_handout_behind=any(
             has_other_rubric(bundle, asked) for asked in assignment.questions if asked.id == question
         ),
@@ -114,6 +115,6 @@ def edit_rubric(visit: StaffVisit, name: str, question: str, fields: Posted, bli
 
 
 def _answers(visit: Visit, name: str, question: str) -> list[Answer]:
-    if not (every := list(answers(visit.term, visit.assignment(name), question))):
+    if not (every := answers_once(visit.term, visit.assignment(name), question)):
         raise HTTPException(404, "There are no answers to this question yet.")
     return every

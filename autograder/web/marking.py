@@ -100,8 +100,8 @@ def _owner(term: Term, assignment: Assignment, attempt: int) -> str:
     try:
         stored = term.gradebook.attempt(attempt % _MOST_ID)
         taken = term.groups(assignment).taken_along.get(stored.id)
-        book, members = term.book(assignment), term.owners(assignment.id, taken[0] if taken else stored.filed_under)
-        return min(members, key=lambda member: (member in book.excusals, member in book.overrides))
+        members = term.owners(assignment.id, taken[0] if taken else stored.filed_under)
+        return term.book(assignment).member_for_group(members[0], item=None)
     except IndexError:
         raise HTTPException(404, "There is no such answer.") from None
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -148,20 +148,18 @@ def answers(term: Term, assignment: Assignment, question: str | None = None) -> 
             yield own[question]
 
 
-def once_each(every: Iterable[Answer]) -> list[Answer]:
-    """Return a group's answer once, as that of a member for whom its mark counts, if there is one."""
-    found: dict[tuple[int, str], Answer] = {}
-    for answer in every:
-        first = found.setdefault(place := (answer.attempt.id, answer.check.id), answer)
-        if first.is_overridden and not answer.is_overridden:
-            found[place] = answer
-    return list(found.values())
+def answers_once(
+    term: Term, assignment: Assignment, question: str | None = None, fits: Callable[[Answer], bool] | None = None
+) -> list[Answer]:
+    """Return the answers that fit, a group's under only one of its members."""
+    every = filter(fits, answers(term, assignment, question))
+    return term.book(assignment).once_each(every, lambda answer: answer.check.id)
 
 
 def groups_of(term: Term, assignment: Assignment, question: str) -> list[list[Answer]]:
     """Return the identical answers together, in an order that says nothing of whose they are. Blank ones come last."""
     groups: dict[object, list[Answer]] = {}
-    for answer in once_each(answers(term, assignment, question)):
+    for answer in answers_once(term, assignment, question):
         groups.setdefault(answer.likeness, []).append(answer)
     return sorted(groups.values(), key=lambda group: (not group[0].check.answer, group[0].check.answer_hash))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from autograder.assignments.folder import CourseFolder
 from autograder.course.model import Assignment
@@ -14,7 +14,7 @@ from autograder.kit.errors import UserError, count
 from autograder.marks.final import Finals
 from autograder.marks.records import Mark
 from autograder.marks.term import Term
-from autograder.people.groups import group_name, is_group
+from autograder.people.groups import group_name
 from autograder.reports.tables import Cell, finals_table, marks_table, results_json, to_csv
 from autograder.reports.wording import hold_with_command, hold_words
 
@@ -101,9 +101,8 @@ def class_report_of(term: Term, assignment: Assignment, site: str = "") -> bytes
     from autograder.reports.class_report import as_counted, class_report
 
     counted = term.each(assignment, as_counted)
-    results = [
-        counted[m.student] for m in once_each(term, assignment, term.marks(assignment).values()) if m.state != "excused"
-    ]
+    marks = term.book(assignment).once_each(term.marks(assignment).values())
+    results = [counted[mark.student] for mark in marks if mark.state != "excused"]
     results = [result for result in results if assignment.graded or result.status == "graded"]
     return class_report(
         term.course.title,
@@ -118,7 +117,7 @@ def class_report_of(term: Term, assignment: Assignment, site: str = "") -> bytes
 def similarity_report_of(folder: CourseFolder, term: Term, assignment: Assignment, site: str = "") -> bytes:
     from autograder.reports.similarity_report import similarity_report
 
-    listings = {m.student: term.listing(m) for m in once_each(term, assignment, term.marks(assignment).values())}
+    listings = {m.student: term.listing(m) for m in term.book(assignment).once_each(term.marks(assignment).values())}
     sources = {student: listing for student, listing in listings.items() if listing}
     releases = folder.releases(assignment, term.gradebook)
     starters = [(name, text.decode(errors="replace")) for one in releases for name, text in one.starter.items()]
@@ -131,23 +130,8 @@ def _feedback(term: Term, assignment: Assignment) -> bytes:
 
     marks = [mark for mark in term.marks(assignment).values() if mark.attempt]
     pages = ((mark, feedback_page(term, assignment, mark)) for mark in marks)
-    groups = (group_page(term, assignment, mark) for mark in once_each(term, assignment, marks) if mark.group)
+    groups = (group_page(term, assignment, mark) for mark in term.book(assignment).once_each(marks) if mark.group)
     return feedback_zip(itertools.chain(pages, groups))
-
-
-def once_each(term: Term, assignment: Assignment, marks: Iterable[Mark]) -> list[Mark]:
-    """Return one mark for each group's work: if there is one, that of a member with no decision of their own."""
-    book, found = term.book(assignment), dict[str, list[Mark]]()
-    for mark in marks:
-        party = book.groups.group_of.get(mark.student, mark.student) if mark.attempt else mark.student
-        found.setdefault(party, []).append(mark)
-
-    def is_exception(mark: Mark) -> tuple[bool, bool]:
-        given = book.overrides.get(mark.student, {}).values()
-        is_apart = mark.state == "excused" or mark.student in book.unclaimed
-        return is_apart, not all(is_group(override.filed_under) for override in given)
-
-    return [min(own, key=is_exception) for own in found.values()]
 
 
 def _only_one(assignments: list[Assignment], what: str) -> Assignment:

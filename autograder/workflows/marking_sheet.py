@@ -16,7 +16,7 @@ from autograder.kit.results import format_points
 from autograder.reports.legible import legible
 from autograder.reports.listing import as_one_text
 from autograder.reports.tables import Cell
-from autograder.workflows.answers import Answer, Version, answers, brief_of
+from autograder.workflows.answers import Answer, Version, answers, answers_once, brief_of
 from autograder.workflows.marking import GivenMark, line_numbers, numbers_of, together
 from autograder.workflows.staff_decisions import StaffDecisions
 from autograder.workflows.versions import token
@@ -62,9 +62,7 @@ class _Shown(NamedTuple):
 def marking_sheet(staff: StaffDecisions, assignment: Assignment) -> list[list[Cell]]:
     term, briefs = staff.term, brief_of(staff.folder, assignment)
     rows: list[list[Cell]] = [[*_HEADER]]
-    # A group has one row, under one of its members.
-    once = {(answer.attempt.id, answer.check.id): answer for answer in [*answers(term, assignment)][::-1]}
-    for answer in sorted(once.values(), key=lambda answer: (answer.check.id, answer.student)):
+    for answer in sorted(answers_once(term, assignment), key=lambda answer: (answer.check.id, answer.student)):
         check = answer.check
         whole = f"{check.cause or ''}\n{as_one_text(term.listing(term.mark(assignment, answer.student)))}".lstrip("\n")
         text = legible(check.answer or whole)[:_LONGEST_CELL]
@@ -146,17 +144,16 @@ def _edited(
     staff: StaffDecisions, assignment: Assignment, entry: GivenMark, answer: Answer, shown: _Shown | None
 ) -> GivenMark | None:
     """Return what the marker means by a row, or None if it is as the sheet was made."""
-    if not entry.version:
-        stored = (answer.check.score, numbers_of(answer.earned, answer.rubric))
-        if not answer.has_lines or (entry.points, entry.lines) != stored:
-            _refuse_old_points(entry, answer)
-            return entry
-        entry = replace(entry, version=answer.version)  # It shows the mark as it is now.
+    stored = (answer.check.score, numbers_of(answer.earned, answer.rubric))
+    # Without a version, a row is taken as it stands, unless it shows the mark that is there.
+    if not (entry.version or (answer.has_lines and (entry.points, entry.lines) == stored)):
+        _refuse_old_points(entry, answer)
+        return entry
     if answer.is_overridden and not shown:  # A sheet may show the override in the mark's place.
         check = staff.check_of(staff.term.mark(assignment, entry.student), answer.check.id)
         if (entry.points, entry.comment, entry.lines) == (check.score, check.comment, None):
             return None
-    seen = staff.gradebook.decisions.by_id(entry.version.decision)
+    seen = staff.gradebook.decisions.by_id((entry.version or answer.version).decision)
     if not (seen and seen.kind is HAND_MARK and seen.value):
         # Points that the sheet came with, such as another grader's, give way to lines.
         is_left = shown.has_points(entry.points) if shown else not answer.given and entry.points == answer.check.score

@@ -14,7 +14,7 @@ from autograder.kit.errors import UserError
 from autograder.kit.results import RubricLine, RubricShift, format_points
 from autograder.marks.rubric import Rubric
 from autograder.reports.feedback import write_feedback
-from autograder.workflows.answers import answers, once_each
+from autograder.workflows.answers import answers, answers_once
 from autograder.workflows.staff_decisions import StaffDecisions
 from autograder.workflows.versions import Conflict
 
@@ -33,7 +33,7 @@ class RubricEditor:
 
     def shifts(self) -> Counter[RubricShift]:
         """Return the changes that marks have yet to follow, with how many marks each holds up."""
-        every = once_each(answers(self._staff.term, self._assignment, self._question))
+        every = answers_once(self._staff.term, self._assignment, self._question)
         return Counter(shift for answer in every if not answer.is_overridden for shift in answer.marking.shifts)
 
     def add(self, text: str, points: float, *, flags_marks: bool) -> None:

@@ -18,9 +18,10 @@ from autograder.reports.feedback import feedback_path, group_page
 from autograder.reports.student_words import cost_words, standing_words
 from autograder.reports.working import working
 from autograder.workflows import groups, inbox, ownership
+from autograder.workflows.answers import answers_once
 from autograder.workflows.appeals import appeal, note_seen, threads
 from autograder.workflows.courses import open_course
-from autograder.workflows.exports import export, export_finals, once_each, similarity_report_of
+from autograder.workflows.exports import export, export_finals, similarity_report_of
 from autograder.workflows.grading import grade_uploads
 from autograder.workflows.handing_in import TooOften, accept
 from autograder.workflows.marking import GivenMark, give_marks
@@ -92,7 +93,8 @@ def test_one_upload_by_a_member_or_under_the_name_counts_for_all(teams):
     with teams.staff() as (staff, a):
         assert len(staff.term.book(a).uploads) == 2
         assert b"Bo Reed" not in similarity_report_of(staff.folder, staff.term, a)
-        assert [mark.student for mark in once_each(staff.term, a, staff.term.marks(a).values())] == ["s1", "s3", "s5"]
+        once = staff.term.book(a).once_each(staff.term.marks(a).values())
+        assert [mark.student for mark in once] == ["s1", "s3", "s5"]
 
 
 @pytest.mark.parametrize(
@@ -319,6 +321,18 @@ def test_a_reply_gives_no_points_to_work_that_a_new_member_brought_along(teams, 
     with teams.staff() as (staff, a), pytest.raises(UserError, match="after this appeal"):
         staff.reply(a, "s1", check.id, "Partly.", 0.5)
     assert teams.scores()["s1"] == 10
+
+
+def test_the_member_with_no_decision_of_their_own_stands_for_the_group(new_teams):
+    teams = new_teams(style=True)
+    teams.grade({"s1": HALF, "s3": RIGHT}, ON_TIME)
+    teams.do(lambda staff, a: staff.override(a, "s1", 0, "absent", "style"))
+    teams.do(lambda staff, a: staff.excuse(a, "s3", True, "ill"))
+    with teams.staff() as (staff, a):
+        marks = staff.term.book(a).once_each(staff.term.marks(a).values())
+        assert [mark.student for mark in marks if mark.attempt] == ["s2", "s4"]
+        assert [answer.student for answer in answers_once(staff.term, a)] == ["s2", "s4"]
+        assert [row[0] for row in marking_sheet(staff, a)[1:]] == ["s2", "s4"]
 
 
 def test_marks_and_appeals_are_the_groups(new_teams):
