@@ -49,5 +49,9 @@ class Attempt(msgspec.Struct, frozen=True, gc=False):
     # Among its owner's attempts, from one. A Book gives it.
     number: int = 0
 
+    def is_graded_by_other(self, checks_hash: str) -> bool:
+        """Whether its result is by another version of the checks than this."""
+        return bool(self.max_score) and self.checks_hash != checks_hash
+
     def is_same_work(self, other: Attempt) -> bool:
         return self.hash == other.hash or bool(self.work_hash and self.work_hash == other.work_hash)

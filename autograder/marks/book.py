@@ -73,7 +73,7 @@ class Book(Parties):
 
     def is_outdated(self, attempt: Attempt) -> bool:
         """Whether other attempts have been graded by newer checks than this one."""
-        return bool(attempt.max_score) and attempt.checks_hash != self.stored.checks_hash
+        return attempt.is_graded_by_other(self.stored.checks_hash)
 
     def by_number(self, student: str) -> list[Attempt]:
         return sorted(self.attempts.get(student, ()), key=lambda attempt: attempt.number)

@@ -161,11 +161,9 @@ def store_regrade(
     if (batch := _prepare(folder, gradebook, assignment, options)).digest != preview.digest:
         raise UserError("The checks have changed since that preview, so nothing was stored. Preview again.")
     with gradebook.transaction():
-        previewed, uploads = (
-            {graded.submission for graded in preview.results},
-            Term(folder, gradebook).book(assignment).uploads,
-        )
-        if left := [a for a in uploads if a.max_score and a.checks_hash != batch.checks_hash and a.id not in previewed]:
+        previewed = {graded.submission for graded in preview.results}
+        uploads = Term(folder, gradebook).book(assignment).uploads
+        if left := [a for a in uploads if a.is_graded_by_other(batch.checks_hash) and a.id not in previewed]:
             what = f"That preview leaves out {count(len(left), 'upload')} that the earlier checks graded"
             raise UserError(f"{what}, so nothing was stored. Preview again.")
         changes = _store(folder, gradebook, assignment, preview.results, who)
