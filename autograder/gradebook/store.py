@@ -56,6 +56,14 @@ class Gradebook:
     def transaction(self) -> contextlib.AbstractContextManager[None]:
         return transaction(self.db)
 
+    @contextlib.contextmanager
+    def trial(self) -> Iterator[None]:
+        """A transaction that is always rolled back, to see what some rows would change."""
+        assert not self.db.in_transaction
+        with self.transaction():
+            yield
+            self.db.rollback()
+
     def add(self, submission: Submission) -> int:
         """Store a submission, and return its id."""
         with self.transaction():

@@ -60,6 +60,8 @@ class Sheet(NamedTuple):
     matches: dict[str, str]
     book: Book
     last: Marks = Marks()
+    # Whose marks can differ from those of the sheet that this one replaced. None for everyone's.
+    reach: frozenset[str] | None = None
 
 
 Record = TypeVar("Record", Index, Sheet, KnownGroups)
@@ -138,10 +140,9 @@ class Memory:
                 book.owner_of = functools.cache(lambda label: (now if label in rematched else was)(label))
         if is_for_all:
             return keep(self.sheets, name, Sheet(revision, basis, matches, book), gradebook)
-        last = known.last._replace(
-            stale=known.last.stale | _affected(known.book, book, _names_in(attempts, decisions) | moved | regrouped)
-        )
-        return keep(self.sheets, name, Sheet(revision, basis, matches, book, last), gradebook)
+        reach = frozenset(_affected(known.book, book, _names_in(attempts, decisions) | moved | regrouped))
+        last = known.last._replace(stale=known.last.stale | reach)
+        return keep(self.sheets, name, Sheet(revision, basis, matches, book, last, reach), gradebook)
 
 
 def _affected(old: Book, new: Book, names: set[str]) -> set[str]:
@@ -153,9 +154,8 @@ def _affected(old: Book, new: Book, names: set[str]) -> set[str]:
     owners |= {student for student, _ in old.fitting_label.items() ^ new.fitting_label.items()}
     if old.timeline.extensions != new.timeline.extensions:
         # That can move the moment at which results came out, and so whether another's late work counts.
-        owners |= {
-            s for s, own in new.attempts.items() if len(own) > 1 and any(new.timeline.is_late(s, a) for a in own)
-        }
+        late = (s for s, own in new.attempts.items() if len(own) > 1 and any(new.timeline.is_late(s, a) for a in own))
+        owners |= {student for student in late if old.with_hindsight(student) != new.with_hindsight(student)}
     return owners
 
 

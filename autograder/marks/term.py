@@ -123,6 +123,18 @@ class Term:
                 self._marks[name] = {self.only: self._held(book, mark, unsure.get(self.only))}
         return self._marks[name]
 
+    def has_mark(self, assignment: Assignment, owner: str) -> bool:
+        """Return whether an owner is among the class's `marks`."""
+        book = self.book(assignment)
+        if owner in book.attempts or (owner in self.roster and assignment.graded and not assignment.resit_of):
+            return True
+        return (owner in book.excusals or owner in book.overrides) and book.owner_of(owner).kind != "nobody"
+
+    def reach(self, assignment: Assignment) -> frozenset[str] | None:
+        """Return whose marks the rows can change that came since a Term last read this class. None is everyone's."""
+        self.book(assignment)
+        return self._sheets[assignment.id].reach
+
     def each(self, assignment: Assignment, function: Callable[[Term, Assignment, Mark], Value]) -> dict[str, Value]:
         """Return the function's value for each student's mark. A server keeps it until that mark is worked anew."""
         derived = self.memory.derived if self.only is None else {}
@@ -279,10 +291,8 @@ class Term:
             return last.marks
         stale = last.stale | book.groups.around(student for student, _ in spent.items() ^ last.spent.items())
         known = {student: mark for student, mark in last.unheld.items() if is_kept and student not in stale}
-        decided = (s for s in (*book.excusals, *book.overrides) if book.owner_of(s).kind != "nobody")
-        students = sorted(
-            {*(self.roster if assignment.graded and not assignment.resit_of else ()), *book.attempts, *decided}
-        )
+        owners = {*self.roster, *book.attempts, *book.excusals, *book.overrides}
+        students = sorted(owner for owner in owners if self.has_mark(assignment, owner))
         unheld = {s: known.get(s) or mark_of(book, s, self.slip_days_left(assignment, s)) for s in students}
         held = known if doubts == last.doubts else {}
         marks = {s: last.marks[s] if s in held else self._held(book, unheld[s], unsure.get(s)) for s in students}

@@ -61,12 +61,17 @@ def write_feedback(term: Term, assignment: Assignment, students: Iterable[str] |
 
 def update_feedback(term: Term, assignment: Assignment, students: list[str] | None = None) -> None:
     """Also for the assignments due after this one, since it decides how many slip days are left for them."""
-    course = term.course
     write_feedback(term, assignment, students)
-    if course.slip_days and assignment.due:
-        for other in course.assignments:
-            if other.id != assignment.id and other.due and course.instant(other.due) >= course.instant(assignment.due):
-                write_feedback(term, other, students and [s for s in students if _may_be_late(term, other, s)])
+    for other in due_after(term.course, assignment):
+        write_feedback(term, other, students and [s for s in students if _may_be_late(term, other, s)])
+
+
+def due_after(course: Course, assignment: Assignment) -> list[Assignment]:
+    """Return the assignments whose slip days can depend on this one's. Without slip days, there are none."""
+    if not (course.slip_days and assignment.due):
+        return []
+    due = course.instant(assignment.due)
+    return [a for a in course.assignments if a.id != assignment.id and a.due and course.instant(a.due) >= due]
 
 
 def affected(term: Term, assignment: Assignment, students: Collection[str]) -> list[str]:

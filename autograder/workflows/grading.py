@@ -67,10 +67,6 @@ class Preview:
     version: str = field(default_factory=secrets.token_hex)
 
 
-class _OnlyAPreview(Exception):
-    """Rolls a transaction back."""
-
-
 @dataclass(frozen=True)
 class Summary:
     term: Term
@@ -143,9 +139,8 @@ def preview_regrade(
     batch = _prepare(folder, gradebook, assignment, options)
     with _started(batch, len(numbers), options), options.progress(len(numbers)) as advance:
         results = batch.results(numbers, gradebook, advance)
-    with contextlib.suppress(_OnlyAPreview), gradebook.transaction():
+    with gradebook.trial():
         changes = _store(folder, gradebook, assignment, results, "")
-        raise _OnlyAPreview
     return Preview(batch.digest, results, changes)
 
 

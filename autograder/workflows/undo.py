@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from autograder.course.model import Assignment
 from autograder.gradebook import decisions as kinds
 from autograder.gradebook.decisions import Decision, Kind, Undone
 from autograder.kit.errors import UserError
 from autograder.kit.files import write_whole
 from autograder.marks.term import Term
+from autograder.people.groups import is_group
+from autograder.reports.feedback import affected, due_after
 from autograder.workflows.ownership import with_label
 from autograder.workflows.staff_decisions import StaffDecisions
 from autograder.workflows.versions import Conflict
@@ -94,35 +97,63 @@ def subject_of(decision: Decision[Any]) -> str:
 
 def undo(staff: StaffDecisions, number: int, reason: str = "") -> Decision[Any]:
     """Restore what stood before a decision, with all that was decided in the same step. Return the decision."""
-    gradebook, course = staff.gradebook, staff.course
-    with gradebook.transaction():
-        before = Term(staff.folder, gradebook)
-        history = History(before)
-        for assignment in course.assignments:  # Read now, as they are before the undo.
+    with staff.gradebook.transaction():
+        before, decision = Term(staff.folder, staff.gradebook), _numbered(staff, number)
+        for assignment in staff.course.assignments:  # Read now, as they are before the undo.
             before.groups(assignment)
-        if not 0 < number < 2**63 or number in history.copies or not (decision := gradebook.decisions.by_id(number)):
-            raise UserError(f"The record has no decision {number}.")
-        if decision.kind in _FACTS:
-            raise UserError(f"Entry {number} cannot be undone. {_FACTS[decision.kind]}")
-        if history.state(decision) == "undone":
-            raise Conflict(f"Decision {number} has been undone already.")
-        rest = history.rows(list(decision.value.rows)) if decision.kind is kinds.UNDO else []
-        if later := next(filter(None, map(history.replacement, [decision, *rest])), _relies_on(history, decision)):
-            later = next((undo for undo in history.undos if later.id in undo.value.rows), later)
-            raise Conflict(
-                f"Decision {number} cannot be undone, since decision {later.id} by {later.who} on "
-                f"{course.format_time(later.moment)} has replaced it or builds on it. Undo that one first."
-            )
-        step = rest or _made_together(before, history, decision)
         were_open = staff.open_examples(decision.assignment)
-        writer = _Writer(staff, history)
-        for part in sorted(step, key=lambda part: -part.id):
-            writer.restore(part, is_new=part is decision)
-        where = {"assignment": decision.assignment, "filed_under": subject_of(decision), "item": str(number)}
-        gradebook.decisions.add(kinds.UNDO, Undone(number, writer.rows), staff.who, reason=reason, **where)
-    _show_anew(staff, before, history.rows(list(writer.rows)))
+        rows = _write(staff, before, decision, reason)
+    _show_anew(staff, before, rows)
     staff.follow_examples(were_open)
     return decision
+
+
+def reach_of_undo(staff: StaffDecisions, number: int) -> tuple[list[Assignment], list[str] | None]:
+    """Return in which assignments an undo can change marks, and whose. None is everyone's. Nothing is stored."""
+    course, gradebook, decision = staff.course, staff.gradebook, _numbered(staff, number)
+    if not (assignment := next((a for a in course.assignments if a.id == decision.assignment), None)):
+        return course.graded_assignments, None
+    before = Term(staff.folder, gradebook)
+    before.book(assignment)
+    with gradebook.trial():
+        if any(row.assignment != assignment.id for row in _write(staff, before, decision, "")):
+            return course.graded_assignments, None
+        after = Term(staff.folder, gradebook)
+        owners = after.reach(assignment)
+        students = None if owners is None else [s for s in affected(after, assignment, owners) if not is_group(s)]
+    reached = {assignment.id, *(other.id for other in due_after(course, assignment))}
+    return [a for a in course.graded_assignments if a.id in reached], students
+
+
+def _numbered(staff: StaffDecisions, number: int) -> Decision[Any]:
+    if not 0 < number < 2**63 or not (decision := staff.gradebook.decisions.by_id(number)):
+        raise UserError(f"The record has no decision {number}.")
+    return decision
+
+
+def _write(staff: StaffDecisions, before: Term, decision: Decision[Any], reason: str) -> list[Decision[Any]]:
+    """Store an undo, or refuse it. Return the rows that take effect."""
+    gradebook, course, history, number = staff.gradebook, staff.course, History(before), decision.id
+    if number in history.copies:
+        raise UserError(f"The record has no decision {number}.")
+    if decision.kind in _FACTS:
+        raise UserError(f"Entry {number} cannot be undone. {_FACTS[decision.kind]}")
+    if history.state(decision) == "undone":
+        raise Conflict(f"Decision {number} has been undone already.")
+    rest = history.rows(list(decision.value.rows)) if decision.kind is kinds.UNDO else []
+    if later := next(filter(None, map(history.replacement, [decision, *rest])), _relies_on(history, decision)):
+        later = next((undo for undo in history.undos if later.id in undo.value.rows), later)
+        raise Conflict(
+            f"Decision {number} cannot be undone, since decision {later.id} by {later.who} on "
+            f"{course.format_time(later.moment)} has replaced it or builds on it. Undo that one first."
+        )
+    step = rest or _made_together(before, history, decision)
+    writer = _Writer(staff, history)
+    for part in sorted(step, key=lambda part: -part.id):
+        writer.restore(part, is_new=part is decision)
+    where = {"assignment": decision.assignment, "filed_under": subject_of(decision), "item": str(number)}
+    gradebook.decisions.add(kinds.UNDO, Undone(number, writer.rows), staff.who, reason=reason, **where)
+    return history.rows(list(writer.rows))
 
 
 class _Writer:

@@ -11,10 +11,14 @@ from autograder.gradebook.attempts import Submission
 from autograder.gradebook.results import Hold, Result
 from autograder.gradebook.store import open_gradebook
 from autograder.marks.term import Term
+from autograder.reports.wording import mark_words
 from autograder.submissions.arrival import Arrival
 from autograder.workflows.courses import open_course
 from autograder.workflows.group_uploads import for_group
 from autograder.workflows.groups import store_list
+from autograder.workflows.staff_decisions import StaffDecisions
+from autograder.workflows.undo import reach_of_undo, undo
+from autograder.workflows.versions import Conflict
 
 COURSE = """
 title: Test
@@ -113,6 +117,47 @@ def test_a_decision_works_out_only_that_students_marks_again(course):
         gradebook.decisions.add(kinds.EXCUSAL, True, "ta", assignment="a", filed_under="s1")
         after = Term(served, gradebook).marks(assignment)
     assert (after["s1"].state, after["s2"] is before["s2"]) == ("excused", True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("settings", ["", "title: A, groups: Team"])
+def test_an_undo_changes_no_mark_beyond_its_reach(course, seed, settings):
+    def words(assignments, students):
+        return {place: mark_words(mark) for place, mark in staff.marks_of(assignments, students).items()}
+
+    roster = "id,name,Team\ns1,Ann Lee,Red\ns2,Ann Lee,\ns3,Bo Reed,Red\ns4,Cy Vale,\n"
+    course.write({"course.yml": COURSE.replace("title: A", settings or "title: A"), "roster.csv": roster})
+    rng, narrow = random.Random(seed), 0
+    with open_gradebook(course / "grades", create=True) as gradebook:
+        gradebook.db.execute("PRAGMA synchronous = OFF")
+        for _ in range(60):
+            take_a_step_in_groups(Term(open_course(course.path), gradebook), rng)
+        for decision in gradebook.decisions.log()[::-1]:
+            staff, revision = StaffDecisions(open_course(course.path), gradebook, "ta"), gradebook.revision()
+            with contextlib.suppress(Conflict):
+                reach = reach_of_undo(staff, decision.id)
+                assert gradebook.revision() == revision
+                before, within = words(staff.course.assignments, None), words(*reach)
+                undo(staff, decision.id)
+                after = words(staff.course.assignments, None)
+                assert {place for place in before if after.get(place, before[place]) != before[place]} <= set(within)
+                assert within.items() <= before.items() and words(*reach).items() <= after.items()
+                narrow += reach[1] is not None
+    assert narrow
+
+
+def test_the_undo_of_an_extension_reaches_only_those_whose_late_work_then_came_after_the_results(course):
+    settings = COURSE.replace("slip_days: 2", "slip_days: 0").replace(", cutoff_days: 5", "")
+    course.write({"course.yml": settings, "roster.csv": "id\ns1\ns2\ns3\n"})
+    with open_gradebook(course / "grades", create=True) as gradebook:
+        for student, day in (("s2", 1), ("s2", 5), ("s3", 1), ("s3", 9)):
+            arrival = Arrival(submitted_at=datetime(2020, 3, day, tzinfo=UTC), by_student=True)
+            number = gradebook.add(Submission("a", student, {"a.py": bytes(day)}, arrival))
+            gradebook.record(number, Result("", "graded", 10, checks_hash="old", overridden_score=day), {})
+        where = {"assignment": "a", "filed_under": "s1", "at": "2020-03-01T00:00:00+00:00"}
+        number = gradebook.decisions.add(kinds.EXTENSION, datetime(2020, 3, 7, tzinfo=UTC), "ta", **where)
+        assignments, students = reach_of_undo(StaffDecisions(open_course(course.path), gradebook, "ta"), number)
+    assert ([assignment.id for assignment in assignments], students) == (["a"], ["s1", "s2"])
 
 
 def take_a_step_in_groups(term, rng):

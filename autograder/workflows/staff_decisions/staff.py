@@ -76,6 +76,18 @@ class Staff:
             if not parts[0][0].open_solutions(assignment):
                 self.solutions_path(assignment).unlink(missing_ok=True)
 
+    def marks_of(self, assignments: list[Assignment], students: list[str] | None) -> dict[tuple[str, str], Mark]:
+        """Return the marks as they are now, by assignment and student. For more than a few students, they are all."""
+        is_few = students is not None and len(students) <= MOST_READ_ALONE
+        terms = [Term(self.folder, self.gradebook, only) for only in (students or () if is_few else [None])]
+        return {
+            (assignment.id, student): mark
+            for assignment in assignments
+            for term in terms
+            for student, mark in term.marks(assignment).items()
+            if term.has_mark(assignment, student)
+        }
+
     def open_examples(self, name: str) -> dict[str, bool]:
         """Return whether students see failing examples, for the assignment with this id, or for all."""
         return {a.id: self.term.examples_are_open(a) for a in self.course.assignments if name in (a.id, "")}
