@@ -66,7 +66,8 @@ def compare_by_language(listings: Mapping[str, Mapping[str, str]], starters: Seq
 
 def compare(sources: Mapping[str, str], starter: str, runtime: Runtime, limit: int = 50) -> Comparison:
     given = statement_shapes(runtime.bodies(starter))
-    prints = {student: fingerprint(runtime.bodies(sources[student]), given) for student in sorted(sources)}
+    of_text = {text: fingerprint(runtime.bodies(text), given) for text in set(sources.values())}
+    prints = {student: of_text[sources[student]] for student in sorted(sources)}
     by_code: dict[bytes, list[str]] = {}
     for student, found in prints.items():
         by_code.setdefault(np.unique(found.hashes).tobytes(), []).append(student)
