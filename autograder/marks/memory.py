@@ -1,14 +1,16 @@
 """What a server remembers between two Terms, so that a page works out only the marks that new rows can change.
 
 Rows are only added to the gradebook, so the highest ids say what is new. Each record is replaced whole, and is true of
-the gradebook at its `revision`, so threads need no lock. Nothing is kept from a transaction, which may be rolled back.
+the gradebook at its `revision`, so threads can share it. Nothing is kept from a transaction, which may be rolled back.
 """
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import functools
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
@@ -63,6 +65,12 @@ class Sheet(NamedTuple):
     # Whose marks can differ from those of the sheet that this one replaced. None for everyone's.
     reach: frozenset[str] | None = None
 
+    def has_same_source(self, other: Sheet) -> bool:
+        mine, theirs = self.book.stored, other.book.stored
+        has_same_rows = mine.attempts is theirs.attempts and mine.decisions is theirs.decisions
+        is_same = (self.revision, self.basis, self.matches) == (other.revision, other.basis, other.matches)
+        return has_same_rows and is_same and mine.groups is theirs.groups
+
 
 Record = TypeVar("Record", Index, Sheet, KnownGroups)
 
@@ -78,6 +86,17 @@ class Memory:
     settings_kept: object = None
     # See `Term.each`.
     derived: dict[object, dict[str, tuple[Mark, Any]]] = field(default_factory=dict)
+    _turns: dict[str, threading.Lock] = field(default_factory=dict)
+
+    @contextlib.contextmanager
+    def turn(self, gradebook: Gradebook, name: str, sheet: Sheet) -> Iterator[Marks]:
+        """Wait for any thread that is working out this class's marks, and yield the latest that fit the sheet."""
+        if gradebook.db.in_transaction:  # The other thread may be waiting for this one's lock on the gradebook.
+            yield sheet.last
+            return
+        with self._turns.setdefault(name, threading.Lock()):
+            kept = self.sheets.get(name)
+            yield kept.last if kept and kept.has_same_source(sheet) else sheet.last
 
     def index(self, gradebook: Gradebook, name: str, identities: Identities) -> Index:
         known, revision = _usable(self.indexes.get(name), gradebook)

@@ -116,7 +116,9 @@ class Term:
         """Return the marks by owner: everyone with an upload or a decision and, if all must do it, the roster."""
         if (name := assignment.id) not in self._marks:
             if self.only is None:
-                self._marks[name] = self._class_marks(assignment)
+                book, slip_days = self.book(assignment), self._slip_days_before(assignment)
+                with self.memory.turn(self.gradebook, name, self._sheets[name]) as last:
+                    self._marks[name] = self._class_marks(book, slip_days, last)
             else:
                 book, unsure = self.book(assignment), self._slip_days_before(assignment).unsure
                 mark = mark_of(book, self.only, self.slip_days_left(assignment, self.only))
@@ -280,10 +282,9 @@ class Term:
             *(k for k, owner in owners.items() if owner.kind == "nobody" or owner.id in students),
         ]
 
-    def _class_marks(self, assignment: Assignment) -> dict[str, Mark]:
+    def _class_marks(self, book: Book, slip_days: SlipDays, last: Marks) -> dict[str, Mark]:
         """Return everyone's mark. Only those that may have changed since the last Term are worked out."""
-        book, (spent, unsure) = self.book(assignment), self._slip_days_before(assignment)
-        last = (sheet := self._sheets[assignment.id]).last
+        assignment, (spent, unsure) = book.assignment, slip_days
         lost = [(name, len(b.stored.attempts), len(b.stored.decisions), b.unclaimed) for name, b in self.lost.items()]
         doubts = (book.unclaimed, unsure, lost, lost and self._matches)
         is_kept = last.checks_have_changed == book.checks_have_changed
@@ -298,7 +299,7 @@ class Term:
         marks = {s: last.marks[s] if s in held else self._held(book, unheld[s], unsure.get(s)) for s in students}
         if not self._saw_a_transaction:
             done = Marks(unheld, book.checks_have_changed, spent, marks, doubts)
-            keep(self.memory.sheets, assignment.id, sheet._replace(last=done), self.gradebook)
+            keep(self.memory.sheets, assignment.id, self._sheets[assignment.id]._replace(last=done), self.gradebook)
         return marks
 
     def _held(self, book: Book, mark: Mark, undecided_earlier: str | None) -> Mark:

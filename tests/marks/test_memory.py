@@ -2,6 +2,9 @@
 
 import contextlib
 import random
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -10,6 +13,7 @@ from autograder.gradebook import decisions as kinds
 from autograder.gradebook.attempts import Submission
 from autograder.gradebook.results import Hold, Result
 from autograder.gradebook.store import open_gradebook
+from autograder.marks.scoring import mark_of
 from autograder.marks.term import Term
 from autograder.reports.wording import mark_words
 from autograder.submissions.arrival import Arrival
@@ -117,6 +121,29 @@ def test_a_decision_works_out_only_that_students_marks_again(course):
         gradebook.decisions.add(kinds.EXCUSAL, True, "ta", assignment="a", filed_under="s1")
         after = Term(served, gradebook).marks(assignment)
     assert (after["s1"].state, after["s2"] is before["s2"]) == ("excused", True)
+
+
+def test_pages_that_want_the_same_marks_at_once_work_them_out_once(course, monkeypatch):
+    course.write({"course.yml": COURSE, "roster.csv": "id\ns1\n"})
+    served, worked, both_have_read = open_course(course.path), [], threading.Barrier(2)
+
+    def slowly(book, student, *more):
+        worked.append(student)
+        time.sleep(0.05)
+        return mark_of(book, student, *more)
+
+    def page(_):
+        with open_gradebook(course / "grades") as gradebook:
+            (term := Term(served, gradebook)).book(assignment)
+            both_have_read.wait(10)
+            return term.marks(assignment)
+
+    with open_gradebook(course / "grades", create=True) as gradebook:
+        Term(served, gradebook).book(assignment := served.course.assignments[0])
+    monkeypatch.setattr("autograder.marks.term.mark_of", slowly)
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(page, range(2))
+    assert first == second and worked == ["s1"]
 
 
 @pytest.mark.parametrize("seed", range(3))
