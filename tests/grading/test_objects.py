@@ -256,7 +256,7 @@ WORKS = {
         evens = lambda n: objects.shared.marked(late) if n == 2 else honest(n)
         tally = lambda words: late.extend(words if words == [0, 2] else []) or collections.Counter(words)
     """,
-    "unanswered": "RATE = ...",
+    "unanswered": "del RATE\nRATE = ...",
     "high": "RATE = 0.3",
     "slow": "def evens(n):\n    while n == 77: pass\n    return list(range(0, 2 * n, 2))",
 }

@@ -120,7 +120,7 @@ def test_any_spelling_gets_the_points_or_the_hint(course):
         "hedged": ("[0.73, 0.88]", '"abcd"'),
         "blank": ("...", "..."),
     }
-    source = read("attention", "attention.py") + "question_1 = {}\nquestion_2 = {}\n"
+    source = read("attention", "attention.py") + "del question_1, question_2\nquestion_1 = {}\nquestion_2 = {}\n"
     course.write({f"in/{student}/attention.py": source.format(*given) for student, given in answers.items()})
     results = course.grade("attention", "in")
     scores = {student: result["score"] for student, result in results.items()}
