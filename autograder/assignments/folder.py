@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from autograder.course.model import Assignment, Course
 from autograder.course.sections import names_in
-from autograder.gradebook.lti import LtiRecords
+from autograder.gradebook.lti import MEMBERS_CHANGED, LtiRecords
 from autograder.gradebook.store import Gradebook
 from autograder.grading.layout import entries_among, written_among
 from autograder.kit.errors import UserError
@@ -32,7 +32,9 @@ class CourseFolder:
     """A course in our own layout. One that is kept in another layout overrides what differs."""
 
     def __init__(self, course: Course, roster: Mapping[str, Student] | None = None) -> None:
-        self.course, self.roster = course, read_roster(course) if roster is None else roster
+        self.course = course
+        self._stamp_when_read = self.stamp()
+        self.roster = read_roster(course) if roster is None else roster
         # The course's own roster, and what comes of it with the students of a connected LMS.
         self.listed, self.enrolment = self.roster, Enrolment(self.roster)
         # The server asks for these on every request.
@@ -73,6 +75,11 @@ class CourseFolder:
     def settings_files(self) -> list[Path]:
         """Return the files and folders whose change means that the course must be read again."""
         return [self.course.root / name for name in ("course.yml", self.course.roster or "course.yml")]
+
+    def stamp(self) -> list[tuple[int, int]]:
+        """Return what changes when the settings, the roster or an LMS's members do."""
+        paths = [*self.settings_files(), self.course.grades / MEMBERS_CHANGED]
+        return [(stat.st_mtime_ns, stat.st_size) for stat in (path.stat() for path in paths if path.exists())]
 
     def key_folder(self, assignment: Assignment) -> Path:
         return self.course.root / "solutions" / assignment.stem
@@ -143,7 +150,8 @@ class CourseFolder:
             rows = gradebook.roster_rows()
             self._identities = (len(rows), Identities(self.roster, rows, labels))
         known, identities = self._identities
-        if not identities.unrecorded:
+        # Once the roster has been edited, to store this one's rows could take the newer ones back.
+        if not identities.unrecorded or not (identities.has_newcomers or self.stamp() == self._stamp_when_read):
             return identities
         try:
             with gradebook.transaction():

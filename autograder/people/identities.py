@@ -35,6 +35,7 @@ class Identities:
         changed = (student for student in roster.values() if self._last_seen.get(self.keys[student.id]) != student)
         version = history[-1].version + 1 if history else 1
         self.unrecorded = [RosterRow(self.keys[student.id], version, student) for student in changed]
+        self.has_newcomers = not self._last_seen.keys() >= set(self.keys.values())
         self._history = [*history, *self.unrecorded]
         self._last_seen.update((row.key, row.student) for row in self.unrecorded)
         self._joined = {row.key: row.version for row in reversed(self._history)}

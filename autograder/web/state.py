@@ -13,7 +13,6 @@ from typing import Any
 
 from autograder.assignments.folder import CourseFolder
 from autograder.gradebook.database import StorageError
-from autograder.gradebook.lti import MEMBERS_CHANGED
 from autograder.gradebook.store import open_gradebook
 from autograder.kit.errors import UserError
 from autograder.marks.term import Term
@@ -41,7 +40,7 @@ def _parse_in_turn() -> None:
 class Site:
     def __init__(self, root: Path, jobs: int | None, confined: bool) -> None:
         self._folder = open_course(root)
-        self._stamps = self._stamp()
+        self._stamps = self._folder.stamp()
         self._lock = threading.Lock()
         # For staff. Meanwhile the last good version is used, so that a typo at the deadline refuses no upload.
         self.problem = ""
@@ -70,7 +69,7 @@ class Site:
 
     def current(self) -> CourseFolder:
         with self._lock:
-            if (stamps := self._stamp()) != self._stamps:
+            if (stamps := self._folder.stamp()) != self._stamps:
                 self._stamps = stamps
                 try:
                     folder = open_course(self._folder.course.root)
@@ -82,10 +81,6 @@ class Site:
                     if isinstance(error, StorageError):  # It may pass without any file's changing.
                         self._stamps = []
             return self._folder
-
-    def _stamp(self) -> list[tuple[int, int]]:
-        paths = [*self._folder.settings_files(), self._folder.course.grades / MEMBERS_CHANGED]
-        return [(stat.st_mtime_ns, stat.st_size) for stat in (path.stat() for path in paths if path.exists())]
 
     def _work_out_marks(self, folder: CourseFolder) -> None:
         """Do so once in the background, so that no page waits for the whole class."""

@@ -30,8 +30,8 @@ class NbgraderFolder(CourseFolder):
     def __init__(self, course: Course, config: Config, database: Database) -> None:
         # nbgrader too enrols whoever has a folder.
         with_folder = {path.name: Student(path.name) for path in _folders(config.folder("submitted"))}
-        super().__init__(course, with_folder | database.people)
         self._config, self._database = config, database
+        super().__init__(course, with_folder | database.people)
 
     def answer_key(self, assignment: Assignment) -> AnswerKey:
         return read_master(self.course, assignment)
