@@ -47,6 +47,9 @@ class Entry:
     def below(self, levels: int) -> Entry:
         return Entry(self.parts[levels:], self.size, self.read)
 
+    def inside(self, *folders: str) -> Entry:
+        return Entry((*folders, *self.parts), self.size, self.read)
+
 
 def unwrapped(entries: Iterable[Entry]) -> list[Entry]:
     """Return the entries without the one folder that holds them all."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from autograder.kit.errors import UserError
 from autograder.languages.other_files import WORK_SUFFIXES, is_named_for
 from autograder.languages.unusable import Unusable
+from autograder.people.groups import GroupList
 from autograder.people.identities import Identities
 from autograder.submissions.arrival import Arrival
 from autograder.submissions.entries import ZIP_ERRORS, Entry, folder_entries, unwrapped, zip_entries
@@ -51,13 +52,13 @@ def open_batch(path: Path) -> Iterator[list[Entry]]:
 
 
 def split_by_folder(
-    entries: list[Entry], batch: Path, assignment: str, people: Identities, matched: Collection[str]
+    entries: list[Entry], batch: Path, assignment: str, people: Identities, matched: Collection[str], groups: GroupList
 ) -> tuple[list[Upload], list[str]]:
     """The uploads of a batch laid out as `<student>/<files>`, and the names of files that belong to nobody."""
-    if batch.is_file() and _is_wrapped(entries, batch.stem, assignment, people):
+    if owner := _sole_owner(entries, batch, assignment, people, groups):
+        entries = [entry.inside(owner) for entry in entries]
+    elif batch.is_file() and _is_wrapped(entries, batch.stem, assignment, people):
         entries = unwrapped(entries)
-    if owner := _sole_owner(entries, batch, assignment, people):
-        entries = [Entry((owner, *entry.parts), entry.size, entry.read) for entry in entries]
     uploads: dict[str, Upload] = {}
     strays = []
     for entry in entries:
@@ -77,15 +78,23 @@ def split_by_folder(
     return list(uploads.values()), strays
 
 
-def _sole_owner(entries: list[Entry], batch: Path, assignment: str, people: Identities) -> str:
-    """Return the batch's name if it is a student's, and the batch holds their work and not other students' uploads."""
+def _sole_owner(entries: list[Entry], batch: Path, assignment: str, people: Identities, groups: GroupList) -> str:
+    """Return the batch's name if the batch is one upload, and not a collection of them."""
     name = batch.resolve().name if batch.is_dir() else batch.stem
     tops = {Path(entry.name).stem if entry.is_loose_file else entry.parts[0] for entry in entries}
-    holds_work = any(is_named_for(f"{top.removesuffix('-handin')}.py", assignment) for top in tops)
-    # A folder with the assignment's name is a package or a bundle, unless it has students' uploads in it.
+    # A folder in it may be a package or a bundle, unless it has students' uploads in it.
     below = {Path(entry.parts[1]).stem for entry in entries if len(entry.parts) > 1}
-    is_theirs = holds_work and len(people.find(name)) == 1 and not any(map(people.find, tops | below))
-    return name if is_theirs and not any(entry.climbs for entry in entries) else ""
+    own = people.find(name)
+    if any(entry.climbs for entry in entries) or tops == {name}:
+        return ""
+    if len(own) == 1 or groups.find(name):
+        has_students = any(people.find(inner) not in ([], own) for inner in tops | below)
+        packed = {e.parts[0].removesuffix(".zip") for e in entries if not e.is_loose_file or e.name.endswith(".zip")}
+        return "" if has_students or any(map(groups.find, packed)) else name
+    # Under a name that fits nobody, only the assignment's file on its own is surely one person's.
+    work = [entry for entry in entries if not entry.is_loose_file or entry.name.lower().endswith(UPLOAD_SUFFIXES)]
+    is_lone_file = len(work) == 1 and work[0].is_loose_file and is_named_for(work[0].name, assignment)
+    return name if is_lone_file and people.roster else ""
 
 
 def _is_wrapped(entries: list[Entry], zip_name: str, assignment: str, people: Identities) -> bool:

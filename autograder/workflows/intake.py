@@ -63,7 +63,8 @@ def receive(
             if download := read_download(entries, course, assignment, term.roster, matches, worksheet):
                 uploads, strays, lms = download.uploads, download.strays, download.lms
             else:
-                uploads, strays = split_by_folder(entries, path, assignment.stem, term.people.identities, matches)
+                people, groups = term.people.identities, term.groups(assignment).listed
+                uploads, strays = split_by_folder(entries, path, assignment.stem, people, matches, groups)
             _refuse_another_assignments(uploads, course, assignment)
         if lms and submitted_at:
             raise UserError("--submitted is for a plain folder. For one upload in a download, use `autograder time`.")

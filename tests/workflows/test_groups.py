@@ -512,3 +512,13 @@ def test_undo_lists_the_marks_of_the_others_that_it_changes(teams):
     move(teams, "s5", "Red")
     lines = Folder(teams.path).run("undo", teams.do(lambda staff, _: record(staff.term)[-1].id)).stdout.splitlines()
     assert lines[1:] == ["s5, interest: 5 of 10.", *(f"{s}, interest: 5 of 10 -> 10 of 10" for s in ("s1", "s2"))]
+
+
+def test_one_groups_own_folder_is_graded_as_theirs(teams):
+    teams.grade(teams.batch({"Red": RIGHT}) / "Red", ON_TIME)
+    assert (teams.scores(), teams.holds()) == ({"s1": 10, "s2": 10}, {})
+
+
+def test_a_batch_that_happens_to_have_a_groups_name_is_still_split(teams):
+    teams.grade(teams.batch({"Red": {"Blue/interest.py": HALF.encode()}}) / "Red", ON_TIME)
+    assert teams.scores() == {"s3": 5, "s4": 5}

@@ -143,12 +143,26 @@ def test_a_folder_may_be_named_by_email_or_name_unless_two_fit(term):
     assert term.holds() == {"Cy Vale": "namesake", "s3": "may_own", "s4": "may_own"}
 
 
-@pytest.mark.parametrize("file", ["interest.py", "interest/interest.py"])
+@pytest.mark.parametrize("file", ["interest.py", "interest/interest.py", "week 1/interest.py", "mine.py", "s1.py"])
 @pytest.mark.parametrize("is_zipped", [False, True])
 def test_one_students_own_folder_or_zip_is_graded_as_theirs(term, file, is_zipped):
     own = term.batch({"s1": {file: RIGHT.encode(), "notes.txt": b"Sorry that it is late."}}) / "s1"
     term.grade(Path(shutil.make_archive(own, "zip", own)) if is_zipped else own, ON_TIME)
     assert (term.scores(), term.holds()) == ({"s1": 10}, {})
+
+
+@pytest.mark.parametrize("folder", ["", "econ/"])
+def test_one_students_own_folder_of_several_files_is_the_upload_that_the_whole_batch_has(term, folder):
+    batch = term.batch({"s1": {f"{folder}mine.py": RIGHT.encode(), f"{folder}__init__.py": b""}})
+    term.grade(batch / "s1", ON_TIME)
+    assert (term.scores(), term.holds()) == ({"s1": 10}, {})
+    term.grade(batch, ON_TIME)
+    assert term.marks()["s1"].attempt.number == 1
+
+
+def test_one_folder_whose_name_fits_nobody_is_kept_under_that_name(term):
+    term.grade(term.batch({"annie": RIGHT}) / "annie", ON_TIME)
+    assert term.scores() == {"annie": 10}
 
 
 def test_a_batch_that_happens_to_have_a_students_name_is_still_split(term):
