@@ -112,6 +112,16 @@ def test_right_work_earns_its_points_and_reaches_the_marker_however_the_notebook
     assert scores(altered[1][student]) == {"shown": 1, "secret": 2, "why": None}
 
 
+@pytest.mark.parametrize("path", ["submitted/ada", "submitted/ada/ps1"])
+def test_one_students_folder_is_read_as_it_is_among_the_others(nbgrader_course, path):
+    course = nbgrader_course(MASTER, ada=work(), bo=work(WRONG))
+    course.write({"submitted/ada/ps1/timestamp.txt": "2020-03-04 12:00:00 UTC", "submitted/ada/ps2/p.ipynb": "{}"})
+    assert scores(course.grade("ps1", path)["ada"]) == {"shown": 1, "secret": 2, "why": None}
+    assert "4 Mar 2020, 12:00" in course.run("show", "ps1", "ada").stdout
+    course.grade("ps1", "submitted")
+    assert "Attempt 2" not in course.run("show", "ps1", "ada").stdout
+
+
 def test_the_marker_sees_each_answer_even_without_its_metadata(altered):
     rows = altered[0].run("sheet", "ps1").stdout.splitlines()
     assert all(any(row.startswith(f"{student},why,It adds.,") for row in rows) for student in ALTERED)

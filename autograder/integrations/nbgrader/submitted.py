@@ -25,6 +25,9 @@ def split_submitted(entries: list[Entry], path: Path, root: Path, master: Master
     folder, released = config.folder("submitted"), config.folder("release") / master.id
     if path.is_file() and all(entry.parts[0] == folder.name for entry in entries):
         entries = unwrapped(entries)
+    elif path.is_dir() and path.resolve().is_relative_to(folder.resolve()):  # It may be one student's part of it.
+        whole = [entry.inside(*path.resolve().relative_to(folder.resolve()).parts) for entry in entries]
+        entries = whole if any(entry.parts[1:2] == (master.id,) for entry in whole) else entries
     uploads: dict[str, Upload] = {}
     for entry in entries:
         if entry.parts[1:2] != (master.id,) or Entry(entry.parts[:1]).climbs:
