@@ -13,6 +13,7 @@ from autograder.course.tables import key_of, read_table
 from autograder.gradebook.decisions import HAND_MARK
 from autograder.kit.errors import UserError
 from autograder.kit.results import format_points
+from autograder.marks.book import Book
 from autograder.reports.legible import legible
 from autograder.reports.listing import as_one_text
 from autograder.reports.tables import Cell
@@ -100,7 +101,7 @@ def read_marking_sheet(staff: StaffDecisions, assignment: Assignment, path: Path
     if comments is None and (unknown := [title for title in table.header if key_of(title) not in ("", *_HEADER)]):
         raise UserError(f"{table.name} has no column `comment`, so `{unknown[0]}` would be lost. Rename or remove it.")
     book = staff.term.book(assignment)
-    owners = {a.id: s for s, own in sorted(book.attempts.items(), reverse=True) for a in own}
+    filed_under = {attempt.id: attempt.filed_under for attempt in (*book.stored.attempts, *book.uploads)}
     current = {(answer.student, answer.check.id.casefold()): answer for answer in answers(staff.term, assignment)}
     entries: dict[tuple[str, str], GivenMark] = {}
     edits: dict[tuple[str, str], GivenMark | None] = {}
@@ -125,10 +126,8 @@ def read_marking_sheet(staff: StaffDecisions, assignment: Assignment, path: Path
             entry = GivenMark(student, question, given, comment, seen, place, line_numbers(lines) if lines else None)
             if shown and shown.is_left_in(entry):
                 continue
-            # A spreadsheet drops leading zeros from an id, and a label may have been matched since.
-            owner = owners.get(seen.attempt, "") if seen else ""
-            is_owner = owner and (owner.lstrip("0") == student.lstrip("0") or owner == book.owner_of(student).id)
-            entry = replace(entry, student=owner if is_owner else staff.student(student))
+            owner = _owner(book, filed_under[seen.attempt], student) if seen and seen.attempt in filed_under else ""
+            entry = replace(entry, student=owner or staff.student(student))
             if entries.setdefault(key := (entry.student, question.casefold()), entry) != entry:
                 raise ValueError(f"{entry.student} has two different marks for {question}.")
             edit = _edited(staff, assignment, entry, current[key], shown) if key in current else entry
@@ -138,6 +137,16 @@ def read_marking_sheet(staff: StaffDecisions, assignment: Assignment, path: Path
     if problems:
         raise together(problems, is_sheet=True)
     return [edit for edit in edits.values() if edit]
+
+
+def _owner(book: Book, filed_under: str, student: str) -> str:
+    """Return which of an attempt's owners a row names, if any.
+
+    A spreadsheet drops leading zeros from an id, and a label may have been matched since.
+    """
+    party, named = book.party_of(filed_under), book.owner_of(student).id
+    owners = (owner for owner in book.groups.members.get(party) or (party,) if owner in book.attempts)
+    return next((owner for owner in owners if owner == named or owner.lstrip("0") == student.lstrip("0")), "")
 
 
 def _edited(

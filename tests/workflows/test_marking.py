@@ -17,7 +17,7 @@ from autograder.workflows.marking import GivenMark, give_marks, line_numbers
 from autograder.workflows.marking_sheet import marking_sheet, read_marking_sheet
 from autograder.workflows.rubrics import RubricEditor
 from autograder.workflows.turns import Turns
-from autograder.workflows.undo import undo
+from autograder.workflows.undo import record, undo
 from autograder.workflows.versions import Conflict
 
 from ..simulated_term import EARLY, ON_TIME, PDF, RIGHT
@@ -407,6 +407,22 @@ def test_a_sheet_outlasts_a_match_and_a_dismissal(term):
     rows["homework"]["lines"], rows["s1"]["lines"] = "1 2", "2"
     assert store_sheet(term, rows) == 2
     assert term.scores() == {"s1": 11, "s2": None, "s3": 13}
+
+
+@pytest.mark.parametrize("is_graded_anew", [False, True])
+def test_a_sheet_that_lost_its_ids_zeros_is_read_for_any_member_and_after_an_undo(new_term, is_graded_anew):
+    term = new_term(style=True)
+    term.ids, term.teams = {"ada": "001", "bo": "002", "cy": "003"}, {"ada": "Red", "bo": "Red"}
+    term.write_settings()
+    term.grade(batch := term.batch({"001": RIGHT, "003": RIGHT}), EARLY)
+    download = term.do(lambda staff, _: record(staff.term)[-1].id)
+    term.do(lambda staff, a: staff.excuse(a, "001", True, ""))
+    rows = {student: row | {"student": int(student), "lines": 1} for student, row in sheet_of(term).items()}
+    if is_graded_anew:
+        term.do(lambda staff, _: undo(staff, download))
+        term.grade(batch, EARLY)
+    assert store_sheet(term, rows) == 2
+    assert term.scores() == {"001": None, "002": 12, "003": 12}
 
 
 def test_a_sheet_whose_versions_do_not_say_what_it_showed_is_still_read(marked):
