@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -103,6 +104,8 @@ def read_marking_sheet(staff: StaffDecisions, assignment: Assignment, path: Path
     book = staff.term.book(assignment)
     filed_under = {attempt.id: attempt.filed_under for attempt in (*book.stored.attempts, *book.uploads)}
     current = {(answer.student, answer.check.id.casefold()): answer for answer in answers(staff.term, assignment)}
+    marked = {(a.check.id, str(a.version)): a for a in reversed(current.values()) if a.given}
+    can_be_cleared = table.column("points") is not None
     entries: dict[tuple[str, str], GivenMark] = {}
     edits: dict[tuple[str, str], GivenMark | None] = {}
     problems = []
@@ -113,6 +116,11 @@ def read_marking_sheet(staff: StaffDecisions, assignment: Assignment, path: Path
             if not (points or lines):
                 if comment:
                     raise ValueError("there is a comment, but no points.")
+                if can_be_cleared and (answer := marked.get((question, original.partition(":")[0]))):
+                    raise ValueError(
+                        "its mark was cleared. To keep the mark, remove the row. To withdraw it, run "
+                        f"`autograder mark {assignment.id} {shlex.quote(answer.student)} {answer.check.id} --remove`."
+                    )
                 continue
             if not (student and question):
                 raise ValueError("there are points, but no student or question.")

@@ -398,6 +398,15 @@ def test_a_row_that_does_not_say_what_it_held_is_refused_if_its_points_may_be_ol
     assert marked.scores() == {"s1": 12, "s2": 11.5, "s3": 12.5}
 
 
+def test_a_mark_that_was_cleared_in_a_sheet_is_not_kept_in_silence(marked):
+    rows = sheet_of(marked)
+    rows["s2"] |= {"points": "", "lines": ""}
+    with pytest.raises(UserError, match=r"row 3: its mark was cleared.* mark interest s2 why --remove"):
+        store_sheet(marked, rows)
+    give(marked, "s2", is_withdrawal=True)
+    assert store_sheet(marked, rows) == 0
+
+
 def test_a_sheet_outlasts_a_match_and_a_dismissal(term):
     term.grade({"homework": work("Interest on interest."), "visitor": work("Luck.")}, ON_TIME)
     give(term, "visitor", 1)
