@@ -35,6 +35,7 @@ def inbox(
         "inbox.html",
         term=visit.term,
         tasks=waiting[start : start + PAGE_ROWS],
+        in_section=visit.in_section,
         saved=saved,
         decided=visit.term.mark(visit.assignment(assignment), id) if assignment else None,
         upload=upload,

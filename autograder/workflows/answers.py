@@ -164,14 +164,16 @@ def groups_of(term: Term, assignment: Assignment, question: str) -> list[list[An
     return sorted(groups.values(), key=lambda group: (not group[0].check.answer, group[0].check.answer_hash))
 
 
-def progress(term: Term, assignment: Assignment) -> dict[str, tuple[str, int]]:
+def progress(
+    term: Term, assignment: Assignment, is_left: Callable[[Answer], bool] = lambda answer: answer.is_to_do
+) -> dict[str, tuple[str, int]]:
     """Return each question's title, and how many distinct answers to it are left to mark."""
     found: dict[str, tuple[str, set[object]]] = {
         question.id: (question.title, set()) for question in assignment.questions
     }
     for answer in answers(term, assignment):
         _, left = found.get(answer.check.id) or found.setdefault(answer.check.id, (answer.check.title, set()))
-        if answer.is_to_do:
+        if is_left(answer):
             left.add(answer.likeness)
     return {question: (title, len(left)) for question, (title, left) in found.items()}
 

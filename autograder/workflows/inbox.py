@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -77,10 +77,11 @@ class Task:
         """Whether it is settled once for all whom it holds up."""
         return self.remedies[0] in ("rename", "regrade", "marking", "rubric", "gradebook", "sending")
 
-    def question(self, term: Term) -> tuple[str, int]:
-        """Return the title of the question that it is about, and how many distinct answers are left to mark."""
+    def question(self, term: Term, is_shown: Callable[[str], bool]) -> tuple[str, int]:
+        """Return the title of its question, and how many distinct answers of the students shown have no mark."""
         assert self.assignment
-        return progress(term, self.assignment)[self.hold.facts["questions"][0]]
+        left = progress(term, self.assignment, lambda answer: answer.state == "unmarked" and is_shown(answer.student))
+        return left[self.hold.facts["questions"][0]]
 
 
 def tasks(term: Term, queued: Container[int | None] = ()) -> list[Task]:

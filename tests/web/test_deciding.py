@@ -307,6 +307,19 @@ def test_the_inbox_counts_equal_answers_once_as_the_assignments_page_does(new_te
     assert "2 answers to “Style” wait" in browser.open(INBOX).text
 
 
+def test_the_inbox_counts_neither_flagged_marks_nor_other_sections_as_answers_without_a_mark(new_term):
+    term = new_term(style=True)
+    (term.path / "roster.csv").write_text("id,name,Section\ns1,Ada,Mon\ns2,Bo,Mon\ns3,Cy,Thu\n")
+    term.grade({"s1": HALF, "s2": RIGHT, "s3": f"{RIGHT}\nRATE = 1\n"}, ON_TIME)
+    term.do(lambda staff, a: give_marks(staff, a, [GivenMark("s1", "style", None, None, lines=(1,))]))
+    settings = term.path / "course.yml"
+    settings.write_text(settings.read_text().replace("Clear: 2", "Tidy: 2"))
+    browser = Browser(term)
+    assert "2 answers to “Style” wait" in browser.open(INBOX).text
+    browser.client.cookies.set(SECTION_COOKIE, "Thu")
+    assert "1 answer to “Style” waits" in browser.open(INBOX).text
+
+
 def test_a_groups_answer_is_counted_and_listed_once_and_its_appeal_names_the_sender(new_term):
     term, base = new_term(style=True), "/staff/assignments/interest"
     term.teams = {"ada": "Red", "bo": "Red"}
