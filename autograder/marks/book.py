@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -61,8 +62,9 @@ class Book(Parties):
         self.solutions = next((d.value for d in standing_items(history, kinds.SOLUTIONS).values()), None)
         self._rubric_edits = {item: d.value for item, d in standing_items(history, kinds.RUBRIC).items()}
         self._rubrics: dict[tuple[str, float], Rubric] = {}
-        self.timeline = self._timeline(history)
-        self._share_out(list(map(maxima.applied_to, stored.attempts)), self.timeline.in_order)
+        attempts = self._hand_down()
+        self.timeline = self._timeline(history, attempts)
+        self._share_out(list(map(maxima.applied_to, attempts)), self.timeline.in_order)
 
     @functools.cached_property
     def checks_have_changed(self) -> bool:
@@ -261,7 +263,28 @@ class Book(Parties):
             return Hold("may_own", {"label": self.fitting_label[student]})
         return None
 
-    def _timeline(self, history: list[Decision[Any]]) -> Timeline:
+    def _hand_down(self) -> Sequence[Attempt]:
+        """Give an upload that came again after an undo its time, choice and corrections. Return all attempts."""
+        attempts, replace = self.stored.attempts, msgspec.structs.replace
+        again = {a.arrival.replaces: a for a in attempts if a.arrival.replaces and a.id not in self.dismissed}
+        if not again:
+            return attempts
+        gone = sorted((a.id, a.arrival.replaces or a.id) for a in attempts if a.id in self.dismissed)
+        heirs = {number: again[first] for number, first in gone if first in again}
+        for number, heir in reversed(heirs.items()):
+            if number in self.times and not heir.arrival.submitted_at:
+                self.times.setdefault(heir.id, self.times[number])
+        for student, own in self.choices.items():
+            if chosen := heirs.get(own[WHOLE].value):
+                self.choices[student] = {WHOLE: dataclasses.replace(own[WHOLE], value=chosen.id)}
+        return [
+            replace(a, arrival=replace(a.arrival, corrects=heirs[a.arrival.corrects].id))
+            if a.arrival.corrects in heirs
+            else a
+            for a in attempts
+        ]
+
+    def _timeline(self, history: list[Decision[Any]], attempts: Sequence[Attempt]) -> Timeline:
         course, assignment, stored, groups = self.course, self.assignment, self.stored, self.groups
         due, imported = Deadline.of(course, assignment).due, stored.imports.records.items()
         extensions = {s: (due + record.extension, NEVER) for s, record in imported if due and record.extension}
@@ -270,7 +293,7 @@ class Book(Parties):
         times = {number: decision.value for number, decision in self.times.items()}
         publications = [decision for decision in history if decision.kind is kinds.PUBLICATION]
         people = (stored.roster, stored.accommodations, self.mates if groups.listed.members else groups.mates)
-        return Timeline(course, assignment, stored.attempts, times, extensions, publications, *people)
+        return Timeline(course, assignment, attempts, times, extensions, publications, *people)
 
     def _judged(self, student: str, attempt: Attempt, check: CheckResult) -> CheckResult:
         if override := self.overrides_of(student, attempt).get(check.id):

@@ -79,7 +79,10 @@ class Timeline:
         if len(attempts) == 1:
             return attempts
         places: dict[int, tuple[datetime, int]] = {}
-        for attempt in sorted(attempts, key=lambda attempt: attempt.id):
+        # An upload that came again after an undo still stands before its corrections.
+        corrected = {attempt.arrival.corrects for attempt in attempts}
+        stored = sorted(attempts, key=lambda a: (a.id in corrected and a.arrival.replaces) or a.id)
+        for attempt in stored:
             arrival = attempt.arrival
             if arrival.lateness != "unknown":
                 place = ((not arrival.lateness and arrival.submitted_at) or NEVER, arrival.sequence)
@@ -88,7 +91,7 @@ class Timeline:
             else:  # A download holds the current attempt, so this came after all that were stored before it.
                 place = max(places.values(), default=(NEVER, 0))
             places[attempt.id] = places.get(arrival.corrects, place)
-        return sorted(attempts, key=lambda attempt: (places[attempt.id], attempt.id))
+        return sorted(stored, key=lambda attempt: places[attempt.id])
 
     def is_late(self, student: str, attempt: Attempt) -> bool:
         moment = self.time_of(attempt)

@@ -28,6 +28,8 @@ class Arrival(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     sequence: int = 0
     # The id of the attempt that a TA corrected with this one, which lends it its time.
     corrects: int = 0
+    # The id under which this upload first came, if that was undone. What staff decided about it holds for this one.
+    replaces: int = 0
     # Of a group's upload, by key: who sent it, if that is known, and whom it makes members of the group.
     sender: str = ""
     members: tuple[str, ...] = ()

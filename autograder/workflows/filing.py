@@ -36,6 +36,9 @@ class Filer:
         undone = kinds.undone_uploads(self._book.stored.decisions)
         self._undone_submissions = {number for upload in undone for number in upload.submissions}
         self._undone_decisions = {number for upload in undone for number in upload.decisions}
+        book = self._book
+        self._decided_about = {own[kinds.WHOLE].value for own in book.choices.values()} | book.times.keys()
+        self._decided_about |= {attempt.arrival.corrects for attempt in book.uploads}
         # The ids of the submissions and decisions that were stored, and of the submissions that were there.
         self._new, self._decided, self._again = list[int](), [listed] * bool(listed), list[int]()
 
@@ -103,16 +106,30 @@ class Filer:
                     self._decide(kinds.TIME, new.submitted_at, old.filed_under, str(old.id))
                 self._again.append(old.id)
                 return old.id
-        if not (new.lms or new.submitted_at) and (corrected := self._to_correct(owner)):
+        undone = self._undone_as(submission)
+        # An undone upload that staff have decided about takes its old place, and so corrects nothing.
+        is_back = not self._decided_about.isdisjoint(undone)
+        if not (new.lms or new.submitted_at or is_back) and (corrected := self._to_correct(owner)):
             candidates = corrected.arrival.candidates if owner.kind == "nobody" else ()
-            arrival = replace(corrected.arrival, candidates=candidates, corrects=corrected.id)
+            arrival = replace(corrected.arrival, candidates=candidates, corrects=corrected.id, replaces=0)
             arrival = replace(arrival, origin=new.origin) if is_owner_known else arrival
             if owner.kind == "group":
                 sender = self._term.key_of(self._book.sender(corrected))
                 arrival = replace(arrival, sender=sender, members=new.members, disputed=new.disputed)
             submission = dataclasses.replace(submission, arrival=arrival)
+        elif undone:
+            submission = dataclasses.replace(submission, arrival=replace(new, replaces=min(undone)))
         self._new.append(gradebook.add(submission))
         return self._new[-1]
+
+    def _undone_as(self, submission: Submission) -> list[int]:
+        """Return the ids under which this very upload has come before, and was undone."""
+        return [
+            old.id
+            for old in self._by_hash.get(submission.hash, ())
+            if old.id in self._undone_submissions and not old.arrival.corrects
+            if (old.filed_under, old.arrival.origin) == (submission.filed_under, submission.arrival.origin)
+        ]
 
     def _with_own_label(self, submission: Submission) -> Submission:
         """Two uploads called `homework` may be two students', so the second is filed as `homework-2`."""

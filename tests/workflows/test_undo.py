@@ -176,6 +176,42 @@ def test_an_undone_download_has_no_place_among_the_attempts(term, is_undone_firs
     assert numbers() == [1, 2, 3]
 
 
+@pytest.mark.parametrize("at", [None, ON_TIME])
+def test_corrections_and_choices_stand_when_an_undone_download_is_graded_again(term, at):
+    batch = term.batch({"s1": HALF, "s2": RIGHT})
+    term.grade(batch, at)
+    download = last(term)
+    term.grade({"s1": RIGHT})
+    term.grade({"s2": HALF}, LATE)
+    term.do(lambda staff, a: staff.choose_attempt(a, "s2", 1, ""))
+    for _ in range(2):
+        assert term.scores() == {"s1": 10, "s2": 10}
+        undone(term, download)
+        term.grade(batch, at)
+        download = last(term)
+    assert term.scores() == {"s1": 10, "s2": 10}
+
+
+def test_a_given_time_stands_when_an_undone_download_is_graded_again_until_it_is_withdrawn(term):
+    term.grade(batch := term.batch({"s1": RIGHT, "s2": RIGHT}))
+    download = last(term)
+    term.do(lambda staff, a: staff.set_time(a, "s1", "2020-03-04 12:00"))
+    undone(term, download)
+    term.grade(batch)
+    assert term.scores() == {"s1": 8, "s2": 10}
+    term.do(lambda staff, a: staff.set_time(a, "s1", None))
+    assert term.scores() == {"s1": 10, "s2": 10}
+
+
+def test_a_correction_follows_the_time_with_which_its_undone_download_is_graded_again(term):
+    term.grade(batch := term.batch({"s1": HALF, "s2": HALF}), LATE)
+    download = last(term)
+    term.grade({"s1": RIGHT})
+    undone(term, download)
+    term.grade(batch, ON_TIME)
+    assert term.scores() == {"s1": 10, "s2": 5}
+
+
 def put_in(term, student, work, when=""):
     term.do(lambda staff, a: intake.put_in(staff, a, student, [("C:\\mail\\interest.py", work.encode())], when))
     number = last(term)
