@@ -34,7 +34,7 @@ class Filer:
             self._by_hash.setdefault(attempt.hash, []).append(attempt)
         # What came with uploads that were undone is new if it comes again.
         undone = kinds.undone_uploads(self._book.stored.decisions)
-        self._undone_submissions = {number for upload in undone for number in upload.submissions}
+        self._undone_submissions = {number for upload in undone for number in upload.submissions} & self._book.dismissed
         self._undone_decisions = {number for upload in undone for number in upload.decisions}
         book = self._book
         self._decided_about = {own[kinds.WHOLE].value for own in book.choices.values()} | book.times.keys()

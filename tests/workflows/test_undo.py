@@ -212,6 +212,14 @@ def test_a_correction_follows_the_time_with_which_its_undone_download_is_graded_
     assert term.scores() == {"s1": 10, "s2": 5}
 
 
+def test_an_undone_upload_that_was_brought_back_is_not_stored_twice(term):
+    term.grade(batch := term.batch({"s1": RIGHT, "visitor": HALF}), ON_TIME)
+    undone(term, last(term))
+    term.do(lambda staff, a: ownership.dismiss(staff, a.id, "visitor", "", remove=True))
+    term.grade(batch, ON_TIME)
+    assert term.do(lambda staff, a: len(staff.term.book(a).attempts["visitor"])) == 1
+
+
 def put_in(term, student, work, when=""):
     term.do(lambda staff, a: intake.put_in(staff, a, student, [("C:\\mail\\interest.py", work.encode())], when))
     number = last(term)
