@@ -32,9 +32,9 @@ class Version(NamedTuple):
         return f"v{self.attempt}-{self.answer}-{self.decision}-{self.rubric}"
 
     @classmethod
-    def parse(cls, text: str) -> Version:
+    def parse(cls, text: str, field: str = "version") -> Version:
         if not (found := re.fullmatch(r"v(\d{1,18})-(\w*)-(\d{1,18})(?:-(\w*))?", text.lower())):
-            raise ValueError(f"`{text}` is not a `version` of ours. Put it back, or clear it.")
+            raise ValueError(f"`{text}` is not what `{field}` held. Put it back, or clear it.")
         return cls(int(found[1]), found[2], int(found[3]), found[4] or "")
 
 

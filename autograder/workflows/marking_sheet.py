@@ -129,7 +129,8 @@ def read_marking_sheet(staff: StaffDecisions, assignment: Assignment, path: Path
                     f"a spreadsheet has made {comment} of the comment. Type it again, after an apostrophe."
                 )
             made_at, _, rest = (original or version).partition(":")
-            seen, shown = Version.parse(made_at) if made_at else None, _Shown.parse(rest) if rest else None
+            seen = Version.parse(made_at, "original" if original else "version") if made_at else None
+            shown = _Shown.parse(rest) if rest else None
             given = parse_points(points) if points else None
             entry = GivenMark(student, question, given, comment, seen, place, line_numbers(lines) if lines else None)
             if shown and shown.is_left_in(entry):

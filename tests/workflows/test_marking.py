@@ -407,6 +407,13 @@ def test_a_mark_that_was_cleared_in_a_sheet_is_not_kept_in_silence(marked):
     assert store_sheet(marked, rows) == 0
 
 
+def test_a_row_whose_original_was_typed_over_is_told_which_cell_to_mend(marked):
+    rows = sheet_of(marked)
+    rows["s1"] |= {"original": "2", "version": ""}
+    with pytest.raises(UserError, match="`2` is not what `original` held"):
+        store_sheet(marked, rows)
+
+
 def test_a_sheet_outlasts_a_match_and_a_dismissal(term):
     term.grade({"homework": work("Interest on interest."), "visitor": work("Luck.")}, ON_TIME)
     give(term, "visitor", 1)
