@@ -58,3 +58,16 @@ def test_an_import_may_stand_in_for_an_unstarted_function(load):
 def test_the_stubs_line_for_a_variable_takes_no_answer_away(load, source, value):
     loader = load(source)
     assert (loader.module.x, loader.problems) == (value, [])
+
+
+@pytest.mark.parametrize("stub", [UNSTARTED, 'def exp():\n    """Doc."""\n    raise NotImplementedError()\n'])
+def test_a_stub_below_a_function_takes_no_answer_away(load, stub):
+    loader = load(ONE + stub)
+    assert (loader.module.exp(), loader.problems) == (1, [])
+
+
+@pytest.mark.parametrize(("last", "value"), [("raise NotImplementedError", 1), ("return 2", 2)])
+def test_a_class_is_replaced_only_by_one_with_new_work(load, last, value):
+    kind = "class A:\n    def given(self): return 0\n    def f(self): {}\n    def g(self): {}\n"
+    source = kind.format("return 1", "return 1") + kind.format("raise NotImplementedError", last)
+    assert load(source).module.A().g() == value

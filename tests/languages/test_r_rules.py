@@ -115,3 +115,8 @@ def test_r_spellings_are_accepted():
     entries = ["is.na", "stats::lm", "%*%", "repeat in my.total", "library('dplyr')", "as.numeric()"]
     assert _forbid(entries) == ["is.na", "stats::lm", "%*%", "while in my.total", "import dplyr", "as.numeric"]
     assert lines("f <- function(a) a %*% a", entries) == [1]
+
+
+def test_a_stub_below_the_answer_hides_nothing():
+    source = "f <- function(x) optim(x)\nf <- function(x) {\n  .NotYetImplemented()\n}"
+    assert lines(source, forbid=["optim"]) == [1]

@@ -12,7 +12,8 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Optional
 
-from autograder.kit.statements import DEFINITIONS, dotted_parts, parse, split
+from autograder.kit.as_meant import as_meant
+from autograder.kit.statements import DEFINITIONS, dotted_parts, parse
 from autograder.kit.work import module_name
 
 MAIN = "__main__"
@@ -88,7 +89,7 @@ class CallGraph:
         self._unread: deque[tuple[Part, Scope]] = deque()
         self._mentions: list[tuple[Part, Part | None, list[str], ast.AST]] = []
         for file, text in listing.items():
-            for statement in split(text) if file.endswith(".py") else ():
+            for statement in as_meant(text) if file.endswith(".py") else ():
                 if isinstance(statement, ast.stmt):
                     self._read_statement(file, statement)
         while self._unread:  # A function's body sees the names as they are once its file has run.

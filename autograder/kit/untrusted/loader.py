@@ -19,6 +19,7 @@ from collections.abc import Sequence
 from types import CodeType, ModuleType
 from typing import Any, Callable, TypeVar
 
+from autograder.kit.as_meant import as_meant
 from autograder.kit.protocol.messages import Load, LoadProblem, LoadStep, Start
 from autograder.kit.results import Location
 from autograder.kit.statements import DEFINITIONS, Broken, split
@@ -63,7 +64,7 @@ class Loader:
         self._step: LoadStep | None = None
 
     def load(self, source: str, request: Load) -> None:
-        self._request, pieces = request, split(source)
+        self._request, pieces = request, as_meant(source)
         for path, file in self.sources.items() if self._forbids else ():
             own = pieces if path == self.path else split(_text_of(path))
             uses = self.guard.uses(piece for piece in own if not isinstance(piece, Broken))
@@ -132,7 +133,7 @@ class Loader:
             self.guard.cover_builtins(module.__dict__)
         try:
             if self._written and file and file != "_mistakes.py":
-                self._run_forgivingly(module, split(source))
+                self._run_forgivingly(module, as_meant(source))
                 return
             statements = ast.parse(source, path).body
             for step, statement in self._steps(path, statements):

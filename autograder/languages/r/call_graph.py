@@ -68,7 +68,10 @@ class CallGraph:
         entry, *others = listing
         for file in (*others, entry):
             for statement in parse(listing[file]):
-                self._define(Part(file, statement.name, statement.node, statement, statement.is_function))
+                part = Part(file, statement.name, statement.node, statement, statement.is_function)
+                # The loader skips a stub that was left below the answer.
+                if not (part.name in self.functions and _is_stub(part)):
+                    self._define(part)
         self._methods: dict[str, list[Part]] = {}
         for name, part in self.functions.items():
             self._methods.setdefault(name.partition(".")[0], []).extend([part] if "." in name else [])
@@ -184,6 +187,14 @@ class CallGraph:
 def graph_of(listing: tuple[tuple[str, str], ...]) -> CallGraph:
     """Return the graph of these files, which must not be changed."""
     return CallGraph(dict(listing))
+
+
+def _is_stub(part: Part) -> bool:
+    found = assignment(part.node)
+    body = found.value.parts[-1] if found and part.is_function else part.node
+    return body.kind == "{" and [(inner.called, len(inner.parts)) for inner in body.parts] == [
+        (".NotYetImplemented", 1)
+    ]
 
 
 def _set_by_broken(part: Part, text: str) -> list[str]:

@@ -41,6 +41,11 @@ is_definition <- function(statement) {
   !is.null(assigned(statement)) && is.call(statement[[3]]) && identical(statement[[3]][[1]], quote(`function`))
 }
 
+is_stub <- function(statement) {
+  body <- if (is_definition(statement) && is.name(statement[[2]])) statement[[3]][[3]]
+  called(body) == "{" && length(body) == 2 && identical(body[[2]], quote(.NotYetImplemented()))
+}
+
 # Returns the name of the function that a statement calls, without its package, or "".
 called <- function(statement) {
   head <- if (is.call(statement)) statement[[1]]
@@ -135,6 +140,7 @@ load_work <- function(path, env, run = function(code, step, line) eval(code, env
       code <- call("<-", as.name(statement$name), unreadable(statement$error, line))
     }
     name <- assigned(code)
+    if (is_stub(code) && !is.null(functions[[name]])) next  # It was left below the answer.
     if (!is.null(name) && is.name(code[[2]]) && identical(code[[3]], NA) && !is.function(env[[name]])) {
       if (!identical(env[[name]], NA)) blanked[[name]] <- env[[name]]
     }
