@@ -3,12 +3,20 @@
 from __future__ import annotations
 
 import ast
+import builtins
+import re
 
 from autograder.kit.statements import DEFINITIONS, Broken, dotted_parts, split
 
+CELL = re.compile(r"^# (Cell \d+$|%%)", re.MULTILINE)
+_MOST_ROUNDS = 10
+
 
 def as_meant(source: str) -> list[ast.stmt | Broken]:
-    """Return the file's statements, without the stubs that were left below their answers."""
+    """Return the file's statements, without the stubs that were left below their answers.
+
+    Cells can be run in any order, so in a file of cells an assignment that needs a later line comes last.
+    """
     pieces: list[ast.stmt | Broken] = []
     defined: dict[str, ast.stmt | Broken] = {}
     for piece in split(source):
@@ -17,7 +25,48 @@ def as_meant(source: str) -> list[ast.stmt | Broken]:
                 continue
             defined[piece.name] = piece
         pieces.append(piece)
-    return pieces
+    late = _too_early(pieces) if CELL.search(source) else {}
+    return [*(piece for piece in pieces if piece not in late), *late]
+
+
+def _too_early(pieces: list[ast.stmt | Broken]) -> dict[ast.stmt, None]:
+    """Return the assignments that can only fail where they stand, and would replace no other value at the end."""
+    known, waiting = {*vars(builtins), "__file__"}, {}
+    for piece in (piece for piece in pieces if isinstance(piece, ast.stmt)):
+        sets, needs = _names(piece)
+        if isinstance(piece, (ast.Assign, ast.AugAssign)) and not needs <= known and "*" not in known:
+            waiting[piece] = sets, needs
+        elif not (isinstance(piece, ast.Assign) and getattr(piece.value, "value", None) is ...):
+            known |= sets
+    waiting = {piece: (sets, needs) for piece, (sets, needs) in waiting.items() if sets and known.isdisjoint(sets)}
+    late: dict[ast.stmt, None] = {}
+    for _ in range(_MOST_ROUNDS):
+        for piece, (sets, needs) in waiting.items():
+            if piece not in late and needs <= known:
+                late[piece] = None
+                known |= sets
+    return late
+
+
+def _names(statement: ast.stmt) -> tuple[set[str], set[str]]:
+    """Return the names that a statement may set, and those that it reads at once if it is an assignment."""
+    sets, needs, own = set[str](), set[str](), set[str]()
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Name):
+            (needs if isinstance(node.ctx, ast.Load) else sets).add(node.id)
+        elif isinstance(node, ast.alias):
+            sets.add((node.asname or node.name).partition(".")[0])
+        elif isinstance(node, DEFINITIONS):
+            sets.add(node.name)
+        elif isinstance(node, (ast.comprehension, ast.Lambda)):
+            inner = node.target if isinstance(node, ast.comprehension) else node
+            own |= {name.id for name in ast.walk(inner) if isinstance(name, ast.Name)}
+    if not isinstance(statement, (ast.Assign, ast.AugAssign)):
+        return sets, needs
+    targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+    whole = {node.id for target in targets for node in ast.walk(target) if isinstance(node, ast.Name)} & sets
+    needs -= own | (sets - whole)
+    return whole | (sets - own), needs | whole if isinstance(statement, ast.AugAssign) else needs
 
 
 def _is_stub_of(later: ast.stmt | Broken, earlier: ast.stmt | Broken) -> bool:

@@ -71,3 +71,25 @@ def test_a_class_is_replaced_only_by_one_with_new_work(load, last, value):
     kind = "class A:\n    def given(self): return 0\n    def f(self): {}\n    def g(self): {}\n"
     source = kind.format("return 1", "return 1") + kind.format("raise NotImplementedError", last)
     assert load(source).module.A().g() == value
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "x = y + 1\ny = 1",
+        "x = ...\nx = int(math.sqrt(4))\nimport math",
+        "x = y\nx += 1\ny = 1",
+        "x = y + 1\ny = z\nz = 1",
+        "x = sum(f(n) for n in [1, 1])\ndef f(n): return n",
+        "x = y\nx = 2\ny = 1",
+        "x = abs(-2)\nabs = 1",
+        "from math import *\nx = floor(2.5)\nfloor = 1",
+        "f = lambda: y\ndef g(): return f()\ny = 2\nx = g()",
+    ],
+)
+def test_an_assignment_in_a_cell_waits_for_a_name_that_is_set_below(load, source):
+    assert load(f"# Cell 1\n{source}").module.x == 2
+
+
+def test_a_file_without_cells_runs_from_top_to_bottom(load):
+    assert not hasattr(load("x = y\ny = 1").module, "x")

@@ -43,6 +43,7 @@ def lost_at(source, forbid=(), require=(), names=("f",), starter="", **beside):
         ("for", LOOP.replace("h(", "f(") + "def f(xs): return 1", None),
         ("for", LOOP.replace("h(", "f(") + "old = f\ndef f(xs): return old(xs)", 2),
         ("for", LOOP.replace("h(", "f(") + "def f(xs): raise NotImplementedError", 2),
+        ("for", "# %%\nf = h([1])\n" + LOOP, 4),
         ("for in f", LOOP + "f = h", 2),
         ("for in f", "f = lambda xs: [x for x in xs]", 1),
         ("for", LOOP + "@h\ndef f(): pass", 2),
