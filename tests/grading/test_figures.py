@@ -28,3 +28,33 @@ def test_each_cell_show_and_public_call_gives_a_figure_and_no_hidden_call_does(c
     figures = {name: re.findall(r'src="data:image/png;base64,([^"]+)"', page) for name, page in pages.items()}
     assert {name: len(own) for name, own in figures.items()} == {"cells": 3, "calls": 1, "forged": 0}
     assert all(base64.b64decode(figure).startswith(b"\x89PNG") for figure in figures["cells"])
+
+
+CHECKS = """
+    def lines_now(module):
+        return len(module.plt.gca().lines)
+
+    def draws(module):
+        return len(module.draw().lines)
+
+    def test_top_level(probe): assert probe(lines_now) == 1
+    def test_variable(student): assert len(student.axes.lines) == 1
+    def test_first(student): assert len(student.draw().lines) == 1
+    def test_second(student): assert len(student.draw().lines) == 1
+    def test_probe(probe): assert probe(draws) == 1
+"""
+DRAW = IMPORT + "def draw():\n    plt.plot([1, 2])\n    plt.show()\n    return plt.gca()\n"
+
+
+@pytest.mark.slow
+def test_no_plot_is_drawn_on_that_of_an_earlier_check_cell_or_trial(course):
+    works = {
+        "plain": DRAW + "axes = draw()",
+        "shown": DRAW + "draw()\naxes = draw()",
+        "cells": DRAW + "plt.plot([3])\n# %%\naxes = draw()",
+    }
+    course.write({"solutions/interest/interest.py": works["plain"], "solutions/interest/test_interest.py": CHECKS})
+    (course / "solutions/interest/mistakes.py").unlink()
+    course.write({f"in/{name}/interest.py": text for name, text in works.items()})
+    scores = {name: result["score"] for name, result in course.grade("interest", "in").items()}
+    assert scores == dict.fromkeys(works, 5)

@@ -176,9 +176,8 @@ class Child:
         sys.dont_write_bytecode = True
         sys.argv = [start.entry]
         self.use_loader(start)
-        if start.keeps_figures:
-            with open(self.loader.path, encoding="utf-8") as file:
-                self.figures = Figures(file.read())
+        with open(self.loader.path, encoding="utf-8", errors="replace") as file:
+            self.figures = Figures(file.read(), keeps=start.keeps_figures)
         OwnModules(scratch, start.entry, self.loader.run_helper).install()
         self.randomness.start()
         sys.stdin, sys.stdout, sys.stderr = self.streams
@@ -221,7 +220,7 @@ class Child:
     def begin_check(self, seed: int) -> None:
         self.output.kept = b""
         if self.figures:
-            self.figures.end()
+            self.figures.begin_check()
         DENIALS.begin_check()
         self.randomness.seed(seed)
         self.loader.seed(seed)
@@ -299,6 +298,8 @@ class Child:
                 if not is_ours:
                     args, kwargs = self.temp.inward((args, kwargs))
                 function = found if kind is messages.Call else self.function_for(question, args)
+                if self.figures and (kind is messages.Call or (kind is messages.Apply and not is_ours)):
+                    self.figures.begin_call()
                 where = self.loader.first_line(args[0] if kind is messages.Apply and args else function)
                 if self.patches and not is_ours:
                     with self.patched():
