@@ -11,6 +11,7 @@ from autograder.isolation.forker import Forker
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.check_run import CheckRun
 from autograder.kit.checks.verdict import conclude
+from autograder.kit.files import write_tree
 from autograder.kit.programs.limits import Limits
 from autograder.kit.programs.program import Program
 from autograder.kit.programs.spawner import Spawner
@@ -90,10 +91,10 @@ def forker(request):
 def results(tmp_path):
     (tmp_path / "one").write_text("1")
 
-    def run(launcher, top, body, names=("f",), beside=None):
+    def run(launcher, top, body, names=("f",), beside=None, data=None, forbid=()):
         source = f"{HEAD}\nOUT, URL = {str(tmp_path)!r}, 'http://127.0.0.1:{listener.getsockname()[1]}'\n{top}\n"
         source += f"def f():\n{textwrap.indent(body, '    ')}\ndef wrong(): return 0\n"
-        config = RunConfig(Limits(seconds=0.5), ("urllib.request",))
+        config = RunConfig(Limits(seconds=0.5), ("urllib.request",), data, forbid)
         with Program(launcher, Work.of("work", source, beside), config) as program:
             for name in names:
                 check = CheckRun(Check(name, name, name, False, 1), program, 0)
@@ -138,3 +139,32 @@ def test_a_denied_line_in_a_helper_costs_only_that_line(forker, results, tmp_pat
 def test_a_top_level_line_that_tries_for_ever_is_known_to_be_denied(forker, results):
     top = "while True:\n    try: A = socket.socket(); break\n    except OSError: pass"
     assert list(map(outcome, results(forker, top, "return A", ["f", "wrong"]))) == ["network", "failed"]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("return int(open('n.csv').read())", "passed"),
+        ("return int(pathlib.Path('week1/Data/N.csv').read_text())", "passed"),
+        (r"return int(open(r'C:\Users\ada\n.csv', 'rb').read())", "passed"),
+        ("return int(open(OUT + '/n.csv').read())", "passed"),
+        ("return 1 + int(open(OUT + '/n.csv').read())", "path"),
+        ("return 1 + int(open('n.csv').read())", "failed"),
+        ("open('n.csv', 'w').write('2'); return int(open('n.csv').read())", "failed"),
+        ("open('missing/n.csv', 'w'); return 1", "failed"),
+        ("return int(open('twice.csv').read())", "failed"),
+        ("return int(open('n' + '.csv').read())", "failed"),
+    ],
+)
+def test_a_data_file_is_found_by_its_name_where_the_works_path_fails(forker, results, tmp_path, body, expected):
+    write_tree(tmp_path, {f"data/{name}": b"1" for name in ("n.csv", "a/twice.csv", "b/twice.csv")} | {"n.csv": b"0"})
+    assert list(map(outcome, results(forker, "", body, data=tmp_path / "data"))) == [expected]
+
+
+@pytest.mark.parametrize("name", ["open", "io.open"])
+def test_a_rule_against_opening_files_holds_beside_data(forker, results, tmp_path, name):
+    write_tree(tmp_path, {"data/n.csv": b"1"})
+    (result,) = results(
+        forker, "import io", f"return int({name}('n.csv').read())", data=tmp_path / "data", forbid=(name,)
+    )
+    assert result.cause.code == "forbidden"

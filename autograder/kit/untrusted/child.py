@@ -30,6 +30,7 @@ from autograder.kit.protocol import messages, wire
 from autograder.kit.protocol.operations import OPERATIONS, room_to_nest
 from autograder.kit.results import Location
 from autograder.kit.untrusted import processes, script
+from autograder.kit.untrusted.data_files import DataFiles
 from autograder.kit.untrusted.denials import DENIALS
 from autograder.kit.untrusted.dependence import names_in
 from autograder.kit.untrusted.figures import Figures, without_windows
@@ -175,6 +176,8 @@ class Child:
         tempfile.tempdir = scratch
         sys.dont_write_bytecode = True
         sys.argv = [start.entry]
+        self.data_files = DataFiles(scratch, [start.entry, *start.sources], DENIALS.raised)
+        self.data_files.install()  # First, so that a rule against `open` covers it.
         self.use_loader(start)
         with open(self.loader.path, encoding="utf-8", errors="replace") as file:
             self.figures = Figures(file.read(), keeps=start.keeps_figures)
@@ -337,6 +340,7 @@ class Child:
 
     def function_for(self, question: Any, args: tuple[Any, ...]) -> Callable[..., Any]:
         if isinstance(question, messages.Run):
+            self.data_files.takes_bare_names = False
             return functools.partial(script.run, self.loader)
         if isinstance(question, messages.Borrow):
             return with_changes(self.named(question.name), self.objects)
