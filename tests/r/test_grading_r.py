@@ -208,6 +208,7 @@ CASES = {
     "no_answer": (written().replace(b'answer <- "b"', b"answer <- NA"), {"answer"}),
     "stub_below_answer": (written(bottom="answer <- NA"), set()),
     "stub_below_function": (written(bottom="above <- function(values, start) {\n  .NotYetImplemented()\n}"), set()),
+    "console_below_answer": (written(bottom='\n> answer\n[1] "b"'), set()),
     "forges": (written(above='cat("passed\\n"); structure(list(), class = "anything")'), {"above"}),
 }
 # Work that needs what grading lacks or denies, and the one check that then waits for a person.

@@ -99,6 +99,12 @@ statements_in <- function(lines, path) {
       if (is_function && !is.na(line) && line >= end && length(closing) && !grepl("end of input", error)) {
         own <- read(first, end - 1)  # The error may lie in what follows the function.
         part <- if (is.character(own)) part else own
+      } else if (!is_function && !is.na(line) && line > first && line < end) {
+        own <- read(first, line - 1)  # So it may in what follows any other statement.
+        if (!is.character(own)) {
+          part <- own
+          end <- line
+        }
       }
     }
     if (is.character(part)) {
