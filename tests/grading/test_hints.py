@@ -9,6 +9,7 @@ import textwrap
 import pytest
 
 from autograder.gradebook.store import open_gradebook
+from autograder.kit.results import Location
 from autograder.kit.slips.certain import CERTAIN, LAST_RESORT
 from autograder.kit.slips.proposals import propose
 from autograder.kit.slips.slip import Symptom
@@ -356,3 +357,21 @@ def test_a_laptop_shows_an_error_once_and_folds_the_checks_that_it_fails(course,
 def test_a_laptop_waits_one_time_limit_for_an_endless_function(course):
     output = on_a_laptop(course, "for rate in rates:", "while True: pass\n    for rate in rates:")
     assert (output.count("still running after 2 s"), output.count("stopped early")) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("line", "error", "words"),
+    [
+        (
+            "def f(n: int = 1):  # years",
+            "TypeError: f() got an unexpected keyword argument 'years'",
+            "parameters' names",
+        ),
+        ("def f(n): return g(years=n)", "TypeError: g() got an unexpected keyword argument 'years'", "unknown name"),
+        ("def f(a): a.savefig('figures/a.png')", "FileNotFoundError: [Errno 2] No such file", "your own folders"),
+    ],
+)
+def test_a_renamed_parameter_and_a_missing_folder_are_named(line, error, words):
+    symptom = Symptom(frozenset({"f"}), frozenset(), "raised", error=error, where=Location("w.py", 1))
+    slips = [slip for slip in propose(Work.of("w", line), symptom) if not slip.edit]
+    assert slips[0].hint == hint_with(words)

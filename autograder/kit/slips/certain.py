@@ -9,6 +9,15 @@ _NAME = "NameError: name '(%s)'"
 
 CERTAIN = [
     Certain(
+        "The checks pass an argument by a name that this function lacks. Keep the parameters' names as you got them.",
+        "TypeError: .*unexpected keyword",
+        r"^\s*def \w+\((.*:|[^)]*)\s*$",
+    ),
+    Certain(
+        "This line needs a file or a folder that is not there. The checks do not have your own folders.",
+        "FileNotFoundError|OSError: Cannot save file into a non-existent directory",
+    ),
+    Certain(
         "Python assigns with `=`. It reads R's `<-` as `less than minus`.",
         "(Name|UnboundLocal|Syntax)Error",
         r"^\s*[\w, ]+<-",
