@@ -268,3 +268,13 @@ def test_the_packed_file_is_graded_as_it_was_checked(released, bundle, tmp_path,
     shutil.copy(bundle.path / "interest-handin.zip", tmp_path / "uploads/s1")
     checks = released.grade("interest", tmp_path / "uploads")["s1"]["checks"]
     assert ["failed" if check.get("through") else check["status"] for check in checks[:4]] == expected
+
+
+def test_a_student_who_worked_in_the_notebook_is_told_that_it_is_not_packed(released, tmp_path):
+    bundle, warning = Bundle(released, tmp_path), "hand in the notebook itself"
+    assert warning not in bundle.run()[1]
+    notebook = bundle.path / "interest.ipynb"
+    notebook.write_bytes(notebook.read_bytes().replace(b'"execution_count": null', b'"execution_count": 1'))
+    assert warning in bundle.run("handin.py")[1]
+    bundle.solve()
+    assert warning not in bundle.run()[1]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -56,6 +57,17 @@ def remarks_on_files(folder: Path, settings: Mapping[str, Any], work: Work) -> l
     return [
         *(f"You changed {name}. The checks use the course's copy of it, here and in grading." for name in changed),
         *(f"There is no {name} in this folder yet. It is to be handed in with your code." for name in missing),
+    ]
+
+
+def remarks_on_notebook(folder: Path, entry: str) -> list[str]:
+    """Return a warning if the bundle's notebook has been run, for a student whose file is untouched."""
+    notebook = (folder / entry).with_suffix(".ipynb")
+    if not (notebook.is_file() and re.search(rb'"execution_count": *\d', notebook.read_bytes())):
+        return []
+    return [
+        f"Only {entry} is checked and packed here, and it is as you got it. "
+        f"If your work is in {notebook.name}, run the checks in that notebook, and hand in the notebook itself."
     ]
 
 

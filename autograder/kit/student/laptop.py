@@ -21,6 +21,7 @@ from autograder.kit.checks.fixtures import CheckPlugin
 from autograder.kit.checks.hints import Hinter, Known, Seen
 from autograder.kit.checks.plain_text import check_lines, note_lines
 from autograder.kit.checks.replay import Replayer
+from autograder.kit.checks.structure import is_untouched
 from autograder.kit.checks.verdict import blamed_call, conclude
 from autograder.kit.errors import count, shorten
 from autograder.kit.objects.permits import Permits
@@ -32,7 +33,7 @@ from autograder.kit.rules import Rules
 from autograder.kit.slips.slip import Slip, Symptom
 from autograder.kit.slips.trials import Experience, Trials
 from autograder.kit.student.blame import Blame
-from autograder.kit.student.folder import remarks_on_files
+from autograder.kit.student.folder import remarks_on_files, remarks_on_notebook
 from autograder.kit.student.portability import only_here
 from autograder.kit.student.report import is_reported, report_lines
 from autograder.kit.work import RunConfig, Work
@@ -204,7 +205,10 @@ class Laptop(CheckPlugin):
             self._say(f"\n{first}", yellow=True)
             for line in rest:
                 self._say(line)
-        for remark in remarks_on_files(self._folder, self._settings, self._work):
+        remarks = remarks_on_files(self._folder, self._settings, self._work)
+        if is_untouched(self._work, self._config.rules):
+            remarks += remarks_on_notebook(self._folder, self._work.entry)
+        for remark in remarks:
             self._say(f"\n{remark}", yellow=True)
         passed = sum(result.status == "passed" for result in results)
         kind = "public check" if results[0].public else "hidden check"
