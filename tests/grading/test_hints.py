@@ -375,3 +375,14 @@ def test_a_renamed_parameter_and_a_missing_folder_are_named(line, error, words):
     symptom = Symptom(frozenset({"f"}), frozenset(), "raised", error=error, where=Location("w.py", 1))
     slips = [slip for slip in propose(Work.of("w", line), symptom) if not slip.edit]
     assert slips[0].hint == hint_with(words)
+
+
+def test_a_class_that_refuses_its_arguments_is_shown_with_its_constructor(new_course):
+    course, right = new_course(), "class Account:\n    def __init__(self, cents):\n        self.x = cents\n"
+    checks = "from interest import Account\ndef test_new(): assert Account(cents=1).x == 1\n"
+    course.write({"solutions/interest/interest.py": right, "solutions/interest/test_interest.py": checks})
+    (course / "solutions/interest/mistakes.py").unlink()
+    course.write({"in/ada/interest.py": right.replace("cents", "n")})
+    course.grade("interest", "in")
+    shown = course.run("show", "interest", "ada").stdout
+    assert "line 2" in shown and hint_with("parameters' names") in shown

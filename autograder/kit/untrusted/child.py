@@ -280,6 +280,7 @@ class Child:
     def reply_to(self, question: Any) -> messages.Reply:
         where, value, kind = None, None, type(question)
         found: Any = None
+        target: Any = None
         generators: list[np.random.Generator] = []
         try:
             if kind is messages.Call or kind is messages.Get:
@@ -303,7 +304,8 @@ class Child:
                 function = found if kind is messages.Call else self.function_for(question, args)
                 if self.figures and (kind is messages.Call or (kind is messages.Apply and not is_ours)):
                     self.figures.begin_call()
-                where = self.loader.first_line(args[0] if kind is messages.Apply and args else function)
+                target = args[0] if kind is messages.Apply and args else function
+                where = self.loader.first_line(target)
                 if self.patches and not is_ours:
                     with self.patched():
                         value = function(*args, **kwargs)
@@ -321,6 +323,9 @@ class Child:
             encoded = b""
             with contextlib.suppress(Exception):
                 encoded = wire.encode(error, objects=self.objects)
+            is_call = kind is messages.Call or getattr(question, "operation", "") == "call"
+            if is_call and issubclass(type(target), type):  # A class refuses arguments in its `__init__`.
+                where = self.loader.first_line(inspect.getattr_static(target, "__init__"))
             where, states = self.loader.locate(error) or where, self.settle(generators)
             return messages.Raised(where, states, nearest_builtin_name(error), message_of(error), encoded)
         return _returned(where, self.settle(generators), value, self.objects)
