@@ -152,6 +152,8 @@ def test_a_top_level_line_that_tries_for_ever_is_known_to_be_denied(forker, resu
         ("return 1 + int(open('n.csv').read())", "failed"),
         ("open('n.csv', 'w').write('2'); return int(open('n.csv').read())", "failed"),
         ("open('missing/n.csv', 'w'); return 1", "failed"),
+        ("return int(open(__file__[:-7] + 'n.csv').read())", "passed"),
+        ("return int(open(str(10**6) + '/n.csv').read())", "failed"),
         ("return int(open('twice.csv').read())", "failed"),
         ("return int(open('n' + '.csv').read())", "failed"),
     ],

@@ -44,10 +44,13 @@ class DataFiles:
         return [Path(folder, name) for folder, _, names in os.walk(self._folder) for name in names]
 
     def _meant(self, path: str) -> Path | None:
-        """Return the only data file with this path's name, if the work's own text has that name."""
-        *folders, name = re.split(r"[\\/]", path.lower())
+        """Return the only data file with this path's name, if the work's own text has that name and its folder's.
+
+        Otherwise the path may be a check's, which is meant to be missing.
+        """
+        *folders, name = re.split(r"[\\/]", path.removeprefix(self._folder.parent.as_posix() + "/").lower())
         found = [file for file in self._files if file.name.lower() == name]
         if len(found) != 1 or not (folders or self.takes_bare_names):
             return None
-        texts = (source.read_bytes() for source in self._sources if source.is_file())
-        return found[0] if any(name in text.decode(errors="replace").lower() for text in texts) else None
+        text = " ".join(source.read_bytes().decode(errors="replace") for source in self._sources if source.is_file())
+        return found[0] if all(part in text.lower() for part in (*folders[-1:], name)) else None
