@@ -108,6 +108,14 @@ def test_a_variable_is_read_and_set(program):
     assert isinstance(program.ask(Get("rates")), Missing)
 
 
+def test_a_variable_that_is_set_only_in_indented_code_is_pointed_out():
+    work = Work.of("lab", "if __name__ == '__main__':\n    total = 3\n")
+    with Program(Spawner(), work, RunConfig()) as program:
+        program.begin_check(0)
+        assert "`total` is set only in indented code" in program.ask(Get("total")).suggestion
+        assert program.ask(Get("other")).suggestion == program.ask(call("total")).suggestion == ""
+
+
 def test_an_error_is_located_in_whichever_file_it_is(program):
     reply = program.ask(call("fails"))
     assert (reply.error, reply.where) == ("ZeroDivisionError", Location("tools/helper.py", 2))

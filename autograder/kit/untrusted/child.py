@@ -44,6 +44,7 @@ from autograder.kit.untrusted.temp_copy import TempCopy
 
 _KEPT_OUTPUT = 2000
 _ABSENT = object()
+_SET_INSIDE = "`{name}` is set only in indented code, such as a function or an `if`. Set it at the left margin."
 _WHILE_WAITING = (*messages.REQUESTS, messages.Returned, messages.Raised)
 _class_named = functools.cache(pkgutil.resolve_name)
 
@@ -291,7 +292,7 @@ class Child:
                 else:
                     found = getattr(self.loader.module_named(module), name, _ABSENT)
                 if found is _ABSENT or found is ...:
-                    return self.missing(module, name, is_absent=found is _ABSENT)
+                    return self.missing(module, name, is_absent=found is _ABSENT, is_variable=kind is messages.Get)
             if kind is messages.Get:
                 value = self.objects.shared.marked(found) if question.shares else found
             elif kind is messages.Set:
@@ -330,10 +331,13 @@ class Child:
             return messages.Raised(where, states, nearest_builtin_name(error), message_of(error), encoded)
         return _returned(where, self.settle(generators), value, self.objects)
 
-    def missing(self, module: str, name: str, *, is_absent: bool) -> messages.Missing:
-        others = vars(self.loader.module_named(module)).keys() - {name}
-        is_misspelt = is_absent and not self.loader.has_line_for(name)
-        return messages.Missing(None, b"", did_you_mean(name, others).strip() if is_misspelt else "")
+    def missing(self, module: str, name: str, *, is_absent: bool, is_variable: bool) -> messages.Missing:
+        if not is_absent or self.loader.has_line_for(name):
+            return messages.Missing(None, b"", "")
+        advice = did_you_mean(name, vars(self.loader.module_named(module)).keys()).strip()
+        if not advice and is_variable and self.loader.sets_inside(name):
+            advice = _SET_INSIDE.format(name=name)
+        return messages.Missing(None, b"", advice)
 
     def settle(self, generators: list[np.random.Generator]) -> bytes:
         """Send what a question has changed in place, and return the states of its Generators."""

@@ -97,6 +97,10 @@ class Loader:
         """Return whether a line of the entry starts with the name, as one that failed to set it does."""
         return bool(re.search(rf"^{re.escape(name)}\b", _text_of(self.path), re.MULTILINE))
 
+    def sets_inside(self, name: str) -> bool:
+        """Return whether an indented line of the entry sets the name."""
+        return bool(re.search(rf"^[ \t]+{re.escape(name)} (=|<-) ", _text_of(self.path), re.MULTILINE))
+
     def module_named(self, name: str) -> ModuleType:
         """Return one of the work's modules. The empty name is the entry's."""
         return self.module if name in self._own_names else self._import(name)
