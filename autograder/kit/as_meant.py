@@ -29,6 +29,13 @@ def as_meant(source: str) -> list[ast.stmt | Broken]:
     return [*(piece for piece in pieces if piece not in late), *late]
 
 
+def blanked_by(statement: ast.stmt) -> list[ast.expr]:
+    """Return the targets of a statement like the stub's `x = ...`. Any other statement has none."""
+    if isinstance(statement, ast.Assign) and getattr(statement.value, "value", None) is ...:
+        return statement.targets
+    return []
+
+
 def _too_early(pieces: list[ast.stmt | Broken]) -> dict[ast.stmt, None]:
     """Return the assignments that can only fail where they stand, and would replace no other value at the end."""
     known, waiting = {*vars(builtins), "__file__"}, {}
@@ -36,7 +43,7 @@ def _too_early(pieces: list[ast.stmt | Broken]) -> dict[ast.stmt, None]:
         sets, needs = _names(piece)
         if isinstance(piece, (ast.Assign, ast.AugAssign)) and not needs <= known and "*" not in known:
             waiting[piece] = sets, needs
-        elif not (isinstance(piece, ast.Assign) and getattr(piece.value, "value", None) is ...):
+        elif not blanked_by(piece):
             known |= sets
     waiting = {piece: (sets, needs) for piece, (sets, needs) in waiting.items() if sets and known.isdisjoint(sets)}
     late: dict[ast.stmt, None] = {}

@@ -19,7 +19,7 @@ from collections.abc import Sequence
 from types import CodeType, ModuleType
 from typing import Any, Callable, TypeVar
 
-from autograder.kit.as_meant import as_meant
+from autograder.kit.as_meant import as_meant, blanked_by
 from autograder.kit.protocol.messages import Load, LoadProblem, LoadStep, Start
 from autograder.kit.results import Location
 from autograder.kit.statements import DEFINITIONS, Broken, split
@@ -252,9 +252,8 @@ def _runs_nothing(statement: ast.stmt) -> bool:
 
 def _would_blank(statement: ast.stmt, module: ModuleType) -> bool:
     """Return whether this is the stub's `x = ...`, left below the answer."""
-    if isinstance(statement, ast.Assign) and getattr(statement.value, "value", None) is ...:
-        return all(getattr(target, "id", "") in vars(module) for target in statement.targets)
-    return False
+    targets = blanked_by(statement)
+    return bool(targets) and all(getattr(target, "id", "") in vars(module) for target in targets)
 
 
 def _is_constant(statement: ast.stmt) -> bool:
