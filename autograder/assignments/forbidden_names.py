@@ -8,7 +8,7 @@ import threading
 from collections.abc import Container, Iterator
 
 from autograder.grading.solution import Solution
-from autograder.kit.checks.call_graph import CallGraph
+from autograder.kit.checks.call_graph import graph_of
 from autograder.kit.errors import did_you_mean
 from autograder.kit.rules import Rule
 
@@ -31,7 +31,7 @@ def known_names(solution: Solution) -> set[str]:
 def idle_rules(solution: Solution, known: Container[str] = ()) -> Iterator[str]:
     """Yield a sentence for each rule that names nothing. `known` is from `known_names`."""
     rules = _rules(solution)
-    graph, runtimes = CallGraph(solution.work.listing), [version.runtime for version in solution.versions]
+    graph, runtimes = graph_of(solution.work.listing), [version.runtime for version in solution.versions]
     names = [name for version in solution.versions for name in version.runtime.names(version.work)]
     for entry, rule in zip(rules, map(Rule.parse, rules)):
         if rule.function and not (graph.meant(rule.function) or rule.function in names):

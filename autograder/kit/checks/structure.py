@@ -42,7 +42,7 @@ def rules_of(forbid: Sequence[str], require: Sequence[str], starter: Callable[[]
 
 def given_digests(starter: Work) -> list[str]:
     """Return the digests of the functions that students start with in Python, and of what those use."""
-    parts = CallGraph(starter.listing).parts
+    parts = graph_of(starter.listing).parts
     wholes = [_digest_of_part(part) for part in parts if part.is_function]
     return [*wholes, *(_digest_of_use(part, use) for part in parts for use in part.uses)]
 

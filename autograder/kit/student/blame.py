@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from autograder.kit.checks.call_graph import CallGraph
+from autograder.kit.checks.call_graph import graph_of
 from autograder.kit.checks.check import Check
 from autograder.kit.checks.hints import Seen
 from autograder.kit.work import Work
@@ -16,7 +16,7 @@ _OWN_ERRORS = ("NameError", "UnboundLocalError", "SyntaxError", "IndentationErro
 
 class Blame:
     def __init__(self, work: Work) -> None:
-        self._graph = CallGraph(work.listing)
+        self._graph = graph_of(work.listing)
 
     def function(self, asked: Collection[str], last: str) -> str:
         """Return the definition that a check tests. `last` is the name in the step at which it failed."""
